@@ -10,12 +10,12 @@ import kinodyn
 from kinodyn.api.recording import Labelled
 from kinodyn.contact.forces import INTERVAL
 from kinodyn.contact.labels import sole_points
-from kinodyn.measurement.plates import CONTACT_LOAD, read_plates, sample
+from kinodyn.dynamics.joints.loads import joint_loads
+from kinodyn.measurement.plates.forces import CONTACT_LOAD, read_plates, sample
 from kinodyn.measurement.scores import by_activity, score
 from kinodyn.measurement.trials import read_trials
 from kinodyn.measurement.truth import measure
 from kinodyn.motion.gaps import runs
-from kinodyn.sensing.joint_loads import joint_loads
 from kinodyn.sensing.signals import required_wrench
 from kinodyn.synthetic.capture_errors import as_inertial, as_video
 

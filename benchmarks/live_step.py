@@ -7,7 +7,7 @@ from _common import best_of, long_walk, table
 from _peers import PaperStack, clarabel_solver, cvxopt_solver, onnx_step, standard_form
 
 import kinodyn
-from kinodyn.contact.cone_program import ConeProgram, solve
+from kinodyn.contact.cone.program import ConeProgram, solve
 from kinodyn.sensing import correction
 from kinodyn.sensing.live import CorrectionStage, FeatureStage, InferenceStage
 from kinodyn.sensing.network import run

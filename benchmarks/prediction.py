@@ -10,11 +10,11 @@ import kinodyn
 from kinodyn.api.recording import Labelled
 from kinodyn.measurement.trials import read_trials
 from kinodyn.motion.gaps import runs
-from kinodyn.prediction.library import design_cases
+from kinodyn.prediction.optimiser.solver import solve
 from kinodyn.prediction.outcome import evenly
-from kinodyn.prediction.regression import REGRESSIONS
-from kinodyn.prediction.solver import solve
-from kinodyn.prediction.surrogates import fitted_for
+from kinodyn.prediction.surrogates.library import design_cases
+from kinodyn.prediction.surrogates.model import fitted_for
+from kinodyn.prediction.surrogates.regression import REGRESSIONS
 from kinodyn.prediction.tasks import all_tasks
 from kinodyn.prediction.trajectory import verify
 

@@ -13,8 +13,8 @@ from _common import long_walk, table
 from kinodyn_nodes.testing import Graph, free_port
 from kinodyn_nodes.topics import WRENCH
 
-from kinodyn.devices.network import send
-from kinodyn.devices.xsens_simulator import mvn_packets
+from kinodyn.sources.network import send
+from kinodyn.sources.xsens.simulator import mvn_packets
 
 LOOK_AHEAD = 5  # frames
 PACKETS = list(mvn_packets(long_walk(12.0).motion))

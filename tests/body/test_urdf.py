@@ -10,8 +10,8 @@ from kinodyn.body.body import Body
 from kinodyn.body.pinocchio_model import build_model, configuration
 from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.body.urdf import to_urdf
-from kinodyn.body.urdf_joints import HINGES, SEQUENCES, hinge_angles, hinge_efforts
+from kinodyn.body.urdf.description import to_urdf
+from kinodyn.body.urdf.joints import HINGES, SEQUENCES, hinge_angles, hinge_efforts
 from kinodyn.cli import build_app
 
 BODY = Body.from_skeleton(Skeleton.from_height(1.7), 65.0, sex="female")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from kinodyn.contact.cone_program import ConeProgram, SolverFailure, solve
+from kinodyn.contact.cone.program import ConeProgram, SolverFailure, solve
 from kinodyn.errors import InvalidInput
 
 

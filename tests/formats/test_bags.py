@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import kinodyn
-from kinodyn.formats.bag import read_forces
-from kinodyn.formats.bag_storage import BAG, LINK_STATES, BagWriter, serialize
+from kinodyn.formats.bag.recording import read_forces
+from kinodyn.formats.bag.storage import BAG, LINK_STATES, BagWriter, serialize
 from kinodyn.motion.resampling import resample
 
 

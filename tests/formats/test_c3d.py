@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from kinodyn import UnreadableFile
-from kinodyn.formats.c3d import read_c3d
+from kinodyn.formats.c3d.reader import read_c3d
 
 POINTS = np.random.default_rng(0).uniform(-2000.0, 2000.0, (30, 16, 3)).astype(np.float32)
 LEGS = ["LASI", "RASI", *(side + part for side in "LR" for part in ("KNE", "ANK", "TOE"))]

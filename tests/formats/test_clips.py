@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import kinodyn
 from kinodyn.body.segments import INDEX
-from kinodyn.motion import smpl
+from kinodyn.motion.animation import smpl
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 from kinodyn import KinodynError, read_motion
 from kinodyn.formats import read_markers
 from kinodyn.formats.force_table import read_force_table
-from kinodyn.measurement.plates import read_plates
+from kinodyn.measurement.plates.forces import read_plates
 
 TOKENS = [
     b"",

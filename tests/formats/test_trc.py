@@ -6,7 +6,7 @@ import pytest
 
 from kinodyn import UnreadableFile, read_motion
 from kinodyn.body.segments import INDEX
-from kinodyn.formats.trc import read_trc
+from kinodyn.formats.trc.reader import read_trc
 
 POINTS = np.random.default_rng(0).uniform(-2000.0, 2000.0, (40, 3, 3)).round(3)
 POINTS[5, 1] = POINTS[6, 2] = np.nan

@@ -7,8 +7,8 @@ import kinodyn
 from kinodyn import Flag, UnusableMotion
 from kinodyn.formats import read_markers
 from kinodyn.motion.axes import TO_Z_UP
-from kinodyn.motion.landmarks import identify
-from kinodyn.motion.marker_fit import fit_markers
+from kinodyn.motion.markers.fit import fit_markers
+from kinodyn.motion.markers.landmarks import identify
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import kinodyn
-from kinodyn.synthetic.supports import supported
+from kinodyn.synthetic.multi_contact.simulation import supported
 
 NAME = "</title></script><script>alert(1)</script>=1+1"
 

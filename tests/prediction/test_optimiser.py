@@ -5,10 +5,10 @@ import pytest
 from scipy.signal import find_peaks
 
 import kinodyn
+from kinodyn.body import hinges
 from kinodyn.body.segments import INDEX
-from kinodyn.prediction import rig
-from kinodyn.prediction.dynamics import Sharing, derivatives, inverse_dynamics, joint_axes
-from kinodyn.prediction.solver import solve
+from kinodyn.prediction.optimiser.dynamics import Sharing, derivatives, inverse_dynamics, joint_axes
+from kinodyn.prediction.optimiser.solver import solve
 from kinodyn.prediction.tasks import find_task
 from kinodyn.prediction.trajectory import verify
 
@@ -26,7 +26,7 @@ def walk(**parameters):
 
 
 def test_the_body_has_55_coordinates():
-    assert solved("walk")[0].model.nv == rig.SIZE == 55
+    assert solved("walk")[0].model.nv == hinges.SIZE == 55
 
 
 @pytest.mark.parametrize("name", ["walk", "box-jump"])
@@ -36,9 +36,11 @@ def test_the_derivatives_of_torques_and_wrenches_are_finite_differences(name):
     sharing, states = Sharing.at(plan, time, plan.phase_at(time)), plan.states(unknowns, plan.basis(time))
 
     def loads(at):
-        return inverse_dynamics(plan.model, at, sharing, joint_axes(plan.model, at[:, 0, : rig.SIZE]))
+        return inverse_dynamics(plan.model, at, sharing, joint_axes(plan.model, at[:, 0, : hinges.SIZE]))
 
-    slopes = derivatives(plan.model, states, sharing, joint_axes(plan.model, states[:, 0, : rig.SIZE]), loads(states))
+    slopes = derivatives(
+        plan.model, states, sharing, joint_axes(plan.model, states[:, 0, : hinges.SIZE]), loads(states)
+    )
     change = np.random.default_rng(0).normal(size=states.shape)
     ahead, behind = loads(states + 1e-6 * change), loads(states - 1e-6 * change)
     for field in ("torques", "wrenches"):

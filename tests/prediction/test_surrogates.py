@@ -3,10 +3,10 @@ import pytest
 
 import kinodyn
 from kinodyn import Status
-from kinodyn.prediction.library import Library
-from kinodyn.prediction.regression import REGRESSIONS, Grnn
-from kinodyn.prediction.solver import correct
-from kinodyn.prediction.surrogates import fitted_for
+from kinodyn.prediction.optimiser.solver import correct
+from kinodyn.prediction.surrogates.library import Library
+from kinodyn.prediction.surrogates.model import fitted_for
+from kinodyn.prediction.surrogates.regression import REGRESSIONS, Grnn
 from kinodyn.prediction.tasks import find_task
 from kinodyn.prediction.trajectory import verify
 

@@ -13,7 +13,7 @@ from kinodyn.sensing.frames import CentroidalFrame, WrenchPrior
 from kinodyn.sensing.live import CorrectionStage, FeatureStage, InferenceStage
 from kinodyn.sensing.model import METHODS, Model
 from kinodyn.synthetic.gait import walk
-from kinodyn.synthetic.supports import supported
+from kinodyn.synthetic.multi_contact.simulation import supported
 
 either_mode = pytest.mark.parametrize("live", [False, True])
 

@@ -10,10 +10,10 @@ from kinodyn.body.pinocchio_model import build_model, configuration
 from kinodyn.body.segments import INDEX, JOINTS, MIRROR, OPPOSITE, PARENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.contact.forces import CONTACTS, ContactForces
+from kinodyn.dynamics.joints.live import JointLoadStage
+from kinodyn.dynamics.joints.loads import Kinematics, joint_loads, newton_euler
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.motion import Motion
-from kinodyn.sensing.joint_loads import Kinematics, joint_loads, newton_euler
-from kinodyn.sensing.joint_loads_live import JointLoadStage
 
 BODY = Body.from_skeleton(Skeleton.from_height(1.75), 70.0)
 

@@ -8,8 +8,8 @@ import pytest
 from kinodyn import Flag, Scene
 from kinodyn.contact.scene import Box, Load, Plane
 from kinodyn.sensing.estimator import estimate_contacts
+from kinodyn.synthetic.multi_contact.scripts import SCRIPTS, standing
 from kinodyn.synthetic.posing import blend, pose
-from kinodyn.synthetic.support_poses import SCRIPTS, standing
 
 FEET, HANDS, SEAT = slice(0, 2), slice(2, 4), 4
 either_mode = pytest.mark.parametrize("live", [False, True])

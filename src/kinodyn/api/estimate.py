@@ -13,15 +13,15 @@ import kinodyn
 from kinodyn.api.recording import scene_of, stored_settings
 from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
-from kinodyn.contact.cone_program import Solver
+from kinodyn.contact.cone.program import Solver
 from kinodyn.contact.forces import Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import read_motion
 from kinodyn.formats.body_weights import STAND_IN_MASS, in_body_weights
 from kinodyn.formats.force_table import read_touching
-from kinodyn.formats.result import Result
 from kinodyn.motion.motion import Motion
+from kinodyn.result import Result
 from kinodyn.sensing.estimator import estimate_contacts
 from kinodyn.sensing.model import Method, Model
 

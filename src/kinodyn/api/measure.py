@@ -12,9 +12,9 @@ from kinodyn.body.dumas import Sex
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import read_motion
-from kinodyn.formats.result import Result
 from kinodyn.measurement import truth
 from kinodyn.measurement.trials import Trial
+from kinodyn.result import Result
 
 
 def measure(

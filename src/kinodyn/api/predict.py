@@ -12,22 +12,22 @@ from numpy.typing import ArrayLike
 
 import kinodyn
 from kinodyn.body.body import GRAVITY
+from kinodyn.body.hinges import HINGES
 from kinodyn.contact import scene
 from kinodyn.formats import read_motion
-from kinodyn.formats.result import Result
 from kinodyn.motion.motion import Motion
-from kinodyn.prediction import solver
 from kinodyn.prediction.errors import Infeasible, InvalidRequest, Status
-from kinodyn.prediction.library import torque_unit
+from kinodyn.prediction.optimiser import solver
+from kinodyn.prediction.optimiser.plan import Plan
 from kinodyn.prediction.outcome import Summary, evenly, summary_of
 from kinodyn.prediction.person import SEXES, measurements
-from kinodyn.prediction.plan import Plan
-from kinodyn.prediction.regression import REGRESSIONS
-from kinodyn.prediction.rig import HINGES
 from kinodyn.prediction.schedule import FRICTION
-from kinodyn.prediction.surrogates import fitted_for
+from kinodyn.prediction.surrogates.library import torque_unit
+from kinodyn.prediction.surrogates.model import fitted_for
+from kinodyn.prediction.surrogates.regression import REGRESSIONS
 from kinodyn.prediction.tasks import Task, find_task
 from kinodyn.prediction.trajectory import Placement, Trajectory, verify
+from kinodyn.result import Result
 
 MOST_FRAMES, MOST_CANDIDATES = 100_000, 100_000
 _OVERSTRAINED = (1.3, 20.0)  # times a torque limit, plus N m: more than a surrogate's error explains

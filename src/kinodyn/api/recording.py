@@ -24,7 +24,7 @@ def stored_settings(recording: object) -> dict[str, Any]:
     """Return the `mass`, `sex` and `scene` that one of our bags holds; nothing for any other recording."""
     if not (isinstance(recording, str | PathLike) and is_bag(Path(recording))):
         return {}
-    from kinodyn.formats.bag import read_session
+    from kinodyn.formats.bag.recording import read_session
 
     session = read_session(Path(recording))
     if session is None:
@@ -68,7 +68,7 @@ class Labelled:
     def simulate(cls, seed: int, rate: float = 50.0) -> Self:
         """Simulate someone who leans on a wall or a table, sits, hangs or holds a plank."""
         from kinodyn.body.skeleton import Skeleton
-        from kinodyn.synthetic.supports import supported
+        from kinodyn.synthetic.multi_contact.simulation import supported
 
         kinds, hands = (
             ("wall", "table", "seat", "wall", "table", "bar", "plank"),

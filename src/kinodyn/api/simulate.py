@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.contact.forces import SITES, ContactForces
-from kinodyn.devices import mxtp
-from kinodyn.devices.netft_simulator import NetFTSimulator
-from kinodyn.devices.network import Network, send
-from kinodyn.devices.xsens_simulator import mvn_packets
 from kinodyn.measurement.rig import Rig, Sensor
 from kinodyn.motion.motion import Motion
+from kinodyn.sources.netft.simulator import NetFTSimulator
+from kinodyn.sources.network import Network, send
+from kinodyn.sources.xsens import mxtp
+from kinodyn.sources.xsens.simulator import mvn_packets
 
 Load = Callable[[np.ndarray], np.ndarray]
 

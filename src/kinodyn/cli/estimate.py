@@ -106,7 +106,7 @@ def _estimate_one(recording: Path, output: Path, options: dict[str, Any], saving
 
 
 def _estimate_many(source: Path, output: Path, options: dict[str, Any]) -> None:
-    from kinodyn.api.batch import SUMMARY, estimate_batch
+    from kinodyn.api.batch.run import SUMMARY, estimate_batch
 
     trials = estimate_batch(source, output, progress=True, **options)
     for trial in trials:

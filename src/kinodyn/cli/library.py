@@ -22,7 +22,7 @@ def build(
 ) -> None:
     """Solve cases into a folder, skipping those that it has, and list them in its summary.csv."""
     from kinodyn.formats.table import write_table
-    from kinodyn.prediction.library import Library, design_cases
+    from kinodyn.prediction.surrogates.library import Library, design_cases
     from kinodyn.prediction.tasks import find_task
 
     chosen = find_task(task)
@@ -38,8 +38,8 @@ def build(
 @command.command()
 def fit(library: Annotated[Path, Argument(help="A folder from `build`.")], output: Output) -> None:
     """Fit the GRNN and the Gaussian process, and write them as one .npz."""
-    from kinodyn.prediction.library import Library
-    from kinodyn.prediction.surrogates import Fitted
+    from kinodyn.prediction.surrogates.library import Library
+    from kinodyn.prediction.surrogates.model import Fitted
 
     fitted = Fitted.fit(Library.load(library))
     fitted.save(output)

@@ -26,8 +26,8 @@ def command(
     """Play a recording on loopback as an Xsens suit and Net F/T boxes would send it."""
     import kinodyn
     from kinodyn.api.simulate import rig_loads, simulated_devices
-    from kinodyn.devices.network import Network
     from kinodyn.measurement.rig import read_rig
+    from kinodyn.sources.network import Network
 
     network, loads, motion = Network(loss, jitter, reorder), {}, kinodyn.read_motion(recording)
     if rig:

@@ -16,7 +16,7 @@ def command(
     """Write a person's URDF, with inertias and simple shapes."""
     from kinodyn.body.body import Body
     from kinodyn.body.skeleton import Skeleton
-    from kinodyn.body.urdf import to_urdf
+    from kinodyn.body.urdf.description import to_urdf
     from kinodyn.errors import InvalidInput
     from kinodyn.formats import read_motion
     from kinodyn.formats.atomic import atomic_path

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.contact.cone_program import ConeProgram
+from kinodyn.contact.cone.program import ConeProgram
 from kinodyn.contact.forces import ContactForces
-from kinodyn.contact.touch import Touch
+from kinodyn.contact.patch import Touch
 
 _LEAST_LOAD = 0.002  # body weights
 

@@ -17,18 +17,18 @@ from kinodyn.errors import InvalidInput, UnreadableFile
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from kinodyn.formats.result import Result
-    from kinodyn.motion.markers import Markers
+    from kinodyn.motion.markers.markers import Markers
     from kinodyn.motion.motion import Motion
+    from kinodyn.result import Result
 
-MARKER_READERS = {".c3d": "c3d:read_c3d", ".trc": "trc:read_trc"}
+MARKER_READERS = {".c3d": "c3d.reader:read_c3d", ".trc": "trc.reader:read_trc"}
 """Each takes a path and returns `Markers`."""
 
 READERS = {
-    ".bvh": "bvh:read_bvh",
-    ".db3": "bag:read_bag",
-    ".mcap": "bag:read_bag",
-    ".mvnx": "mvnx:read_mvnx",
+    ".bvh": "bvh.reader:read_bvh",
+    ".db3": "bag.recording:read_bag",
+    ".mcap": "bag.recording:read_bag",
+    ".mvnx": "mvnx.reader:read_mvnx",
     ".npy": "clip:read_clip",
     ".npz": "clip:read_clip",
 }
@@ -36,11 +36,11 @@ READERS = {
 
 WRITERS = {
     ".csv": "csv_result:write_csv",
-    ".bvh": "bvh_writer:write_bvh",
-    ".trc": "trc_writer:write_trc",
+    ".bvh": "bvh.writer:write_bvh",
+    ".trc": "trc.writer:write_trc",
     ".html": "kinodyn.report.page:write_report",
-    ".mcap": "bag:write_bag",
-    ".db3": "bag:write_bag",
+    ".mcap": "bag.recording:write_bag",
+    ".db3": "bag.recording:write_bag",
     ".mot": "opensim:write_mot",
     ".npz": "npz_writer:write_npz",
 }
@@ -77,7 +77,7 @@ def read_motion(
     path = Path(path)
     ending = ".db3" if is_bag(path) else path.suffix.lower()
     if ending in MARKER_READERS:
-        from kinodyn.motion.marker_fit import fit_markers
+        from kinodyn.motion.markers.fit import fit_markers
 
         if marker_map is not None and not isinstance(marker_map, Mapping):
             marker_map = _load("marker_map:read_marker_map")(Path(marker_map))
@@ -138,4 +138,4 @@ def _with_options(function: Callable[..., Any], path: Path, options: Mapping[str
 
 
 def _load(name: str) -> Any:
-    return resolve_name(name if "." in name else f"{__name__}.{name}")
+    return resolve_name(name if name.startswith("kinodyn.") else f"{__name__}.{name}")

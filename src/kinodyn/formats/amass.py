@@ -10,7 +10,7 @@ import numpy as np
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.arrays import entry, numbers, open_arrays
 from kinodyn.formats.limits import Malformed
-from kinodyn.motion.smpl import PARENTS
+from kinodyn.motion.animation.smpl import PARENTS
 
 POSE_KEYS = ("poses", "pose_body", "body_pose")
 

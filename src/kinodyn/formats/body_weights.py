@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from kinodyn.errors import InvalidInput
-from kinodyn.formats.result import Result
+from kinodyn.result import Result
 
 STAND_IN_MASS = 70.0
 """In kg. Contacts, and forces in body weights, come out the same with any other."""

@@ -14,9 +14,9 @@ from kinodyn.formats import limits
 from kinodyn.formats.amass import POSE_KEYS, read_parameters
 from kinodyn.formats.arrays import numbers, open_arrays
 from kinodyn.formats.limits import Malformed
-from kinodyn.motion.joint_clip import motion_from_joints
+from kinodyn.motion.animation.joint_clip import motion_from_joints
+from kinodyn.motion.animation.smpl import motion_from_smpl
 from kinodyn.motion.motion import Motion
-from kinodyn.motion.smpl import motion_from_smpl
 
 VERSION = 1
 """Of the .npz that kinodyn writes."""

@@ -9,7 +9,7 @@ import polars as pl
 from kinodyn.contact.forces import ContactForces
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.body_weights import column_in_body_weights
-from kinodyn.formats.result import Result
+from kinodyn.result import Result
 
 _DECIMALS = 6
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import yaml
 
-from kinodyn.contact.settings import read_settings
 from kinodyn.errors import InvalidInput
+from kinodyn.settings import read_settings
 
 
 def read_marker_map(path: Path) -> dict[str, str]:

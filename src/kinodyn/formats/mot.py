@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from kinodyn.errors import UnreadableFile
-from kinodyn.formats.c3d_plates import Plates, check_size
+from kinodyn.formats.c3d.plates import Plates, check_size
 
 # What the X column of each triple is called. The first kind that matches claims the column.
 _X_COLUMNS = {

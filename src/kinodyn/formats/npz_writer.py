@@ -13,10 +13,10 @@ from kinodyn.errors import InvalidInput
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.clip import VERSION
 from kinodyn.formats.limits import MAX_FRAMES, RATE_RANGE
-from kinodyn.formats.result import Result
-from kinodyn.motion import smpl
+from kinodyn.motion.animation import smpl
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import neighbours, resample
+from kinodyn.result import Result
 
 _SMPL_ORDER = [INDEX[segment] for segment in smpl.SEGMENTS]
 

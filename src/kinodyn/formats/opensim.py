@@ -11,9 +11,9 @@ from lxml.builder import E
 from kinodyn.body.segments import INDEX
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats.atomic import atomic_path
-from kinodyn.formats.result import Result
 from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.motion.gaps import runs
+from kinodyn.result import Result
 
 # Each contact's column names, with a place for "force" or "torque", and the body in OpenSim's gait models.
 _LOADS = {

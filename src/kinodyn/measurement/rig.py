@@ -12,7 +12,7 @@ from kinodyn.body.body import GRAVITY
 from kinodyn.body.segments import INDEX
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Vector
-from kinodyn.contact.settings import Entry, parse_settings, read_settings
+from kinodyn.settings import Entry, parse_settings, read_settings
 
 _SITE_OF = {"left_toe": "left_foot", "right_toe": "right_foot", "pelvis": "seat"} | {s: s for s in SITES[:4]}
 

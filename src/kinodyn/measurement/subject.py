@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from kinodyn.body.body import MASS_RANGE
 from kinodyn.body.skeleton import HEIGHT_RANGE
-from kinodyn.contact.settings import Entry, parse_settings, read_settings
+from kinodyn.settings import Entry, parse_settings, read_settings
 
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 

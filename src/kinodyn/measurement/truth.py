@@ -6,22 +6,22 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from kinodyn.body.body import Body
+from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Scene
-from kinodyn.contact.touch_sites import site_points
+from kinodyn.contact.sites.table import site_points
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import is_bag
 from kinodyn.formats.force_table import read_force_table
-from kinodyn.measurement.correction import at_contacts
-from kinodyn.measurement.plate_assignment import assign_plates
-from kinodyn.measurement.plates import CONTACT_LOAD, foot_forces, read_plates, sample
+from kinodyn.measurement.plates.assignment import assign_plates
+from kinodyn.measurement.plates.forces import CONTACT_LOAD, foot_forces, read_plates, sample
+from kinodyn.measurement.reconcile import at_contacts
 from kinodyn.measurement.rig import parse_rig, read_rig
 from kinodyn.measurement.sensors import Channel, sensor_touching, sensor_wrenches
 from kinodyn.measurement.trials import Trial
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import neighbours
 from kinodyn.sensing.estimator import estimate_contacts
-from kinodyn.sensing.load import with_loads
 from kinodyn.sensing.signals import required_wrench
 
 _MISMATCH = 0.25  # body weights
@@ -99,7 +99,7 @@ def _points(motion: Motion) -> np.ndarray:
 def _from_sensors(
     trial: Trial, motion: Motion, body: Body, scene: Scene | None, weight: float, correct: bool
 ) -> Measurement:
-    from kinodyn.formats.bag import read_session, read_wrenches
+    from kinodyn.formats.bag.recording import read_session, read_wrenches
 
     session = read_session(trial.forces)
     if not (trial.rig or (session and session.rig)):

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from kinodyn.motion.spatial import eliminate, kernel
+from kinodyn.compiled import kernel
+from kinodyn.motion.spatial import eliminate
 
 REACH = 3.5
 """How many widths the window extends to either side."""

@@ -3,14 +3,11 @@
 import math
 from typing import Any
 
-from numba import njit
+from kinodyn.compiled import kernel
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 Indexable = Any  # a tuple, or a row of an array
-
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz", "arcp"})
-"""Compiles a hot loop and keeps it on disk. NaN keeps its meaning."""
 
 
 @kernel

@@ -11,10 +11,10 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
+from kinodyn.body import hinges
 from kinodyn.body.body import GRAVITY
 from kinodyn.body.segments import INDEX
 from kinodyn.motion.motion import Motion
-from kinodyn.prediction import rig
 from kinodyn.prediction.archive import MODELS, read_archive, write_archive
 from kinodyn.prediction.errors import InvalidRequest
 from kinodyn.prediction.seeds import recorded_configurations
@@ -71,14 +71,14 @@ def recorded_steps(recording: Motion) -> tuple[np.ndarray, np.ndarray]:
             if not (_PACES[0] < froude(speed, leg) < _PACES[1] and duration < 1.2 and double_support < 0.45):
                 continue
             profile = spline(np.minimum(time[start] + _LANDS + duration * PROGRESS, time[-1]))
-            profile = profile if side == "right" else profile @ rig.REFLECT
+            profile = profile if side == "right" else profile @ hinges.REFLECT
             profile[:, 0] -= profile[0, 0] + PROGRESS * (profile[-1, 0] - profile[0, 0])
             profile[:, 1] -= (profile[0, 1] + profile[-1, 1]) / 2.0
             profile[:, 2] -= profile[:, 2].mean()
             profile[:, :3] /= leg
             paces.append(np.log(froude(speed, leg)))
             traits.append(np.r_[np.log(speed * duration / leg), double_support, profile.ravel()])
-    return np.array(paces), np.reshape(traits, (len(paces), 2 + len(PROGRESS) * rig.SIZE))
+    return np.array(paces), np.reshape(traits, (len(paces), 2 + len(PROGRESS) * hinges.SIZE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,7 @@ class Gait:
 
     def step(self, speed: float, leg_length: float) -> Step:
         traits = self.intercept + np.log(froude(speed, leg_length)) * self.slope
-        return Step(np.exp(traits[0]), np.clip(traits[1], 0.12, 0.45), traits[2:].reshape(-1, rig.SIZE))
+        return Step(np.exp(traits[0]), np.clip(traits[1], 0.12, 0.45), traits[2:].reshape(-1, hinges.SIZE))
 
     def save(self, path: Path) -> None:
         write_archive(path, _KIND, {}, {"intercept": self.intercept, "slope": self.slope})

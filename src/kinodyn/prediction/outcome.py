@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.prediction.plan import Plan
-from kinodyn.prediction.rig import REFLECT
-from kinodyn.prediction.terms import effort_scale
+from kinodyn.body.hinges import REFLECT
+from kinodyn.prediction.optimiser.plan import Plan
+from kinodyn.prediction.optimiser.terms import effort_scale
 from kinodyn.prediction.trajectory import Trajectory
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from kinodyn.body import hinges
 from kinodyn.body.body import GRAVITY, Body
 from kinodyn.body.dumas import Sex
 from kinodyn.body.segments import INDEX, MIRROR, OPPOSITE
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.prediction import rig
 from kinodyn.prediction.parameters import Parameter
 from kinodyn.prediction.strength import torque_limits
 
@@ -45,7 +45,7 @@ BODY_PARAMETERS = (
 
 def measurements(skeleton: Skeleton) -> dict[str, float]:
     """Read the height and the four links off a recorded skeleton, averaging its two sides."""
-    links = {n: (skeleton.length(s) + skeleton.length(rig.opposite(s))) / 2.0 for n, s in LINKS.items()}
+    links = {n: (skeleton.length(s) + skeleton.length(hinges.opposite(s))) / 2.0 for n, s in LINKS.items()}
     return {"height": skeleton.height, **links}
 
 
@@ -69,7 +69,7 @@ class Person:
 
     body: Body
     backpack: float = 0.0
-    ranges: np.ndarray = field(default_factory=rig.ranges)
+    ranges: np.ndarray = field(default_factory=hinges.ranges)
 
     @classmethod
     def from_values(cls, values: Mapping[str, float], **options: float | np.ndarray) -> Self:

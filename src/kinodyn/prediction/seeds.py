@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from kinodyn.body import hinges
 from kinodyn.motion.motion import Motion
-from kinodyn.prediction import rig
 from kinodyn.prediction.errors import InvalidRequest
 
 
@@ -20,4 +20,4 @@ def recorded_configurations(recording: Motion) -> tuple[np.ndarray, np.ndarray, 
     left_x, left_y, _ = rotations[:, 0, :, 1].mean(axis=0)
     turn = Rotation.from_euler("z", np.arctan2(left_x, left_y)).as_matrix()
     positions = motion.positions @ turn.T
-    return motion.time, rig.configurations(positions[:, 0], turn @ rotations), positions
+    return motion.time, hinges.configurations(positions[:, 0], turn @ rotations), positions

@@ -6,7 +6,7 @@ depend on a joint's angle or speed.
 
 import numpy as np
 
-from kinodyn.prediction.rig import both_sides
+from kinodyn.body.hinges import both_sides
 
 _GYMNAST = 69.6 * 9.81 * 1.732  # weight times height of the whole-body set's subject, in N m
 _MAN = 1.0 / _GYMNAST  # for men's figures that were published without their size

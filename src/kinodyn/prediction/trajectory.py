@@ -7,16 +7,17 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from kinodyn.body import hinges
 from kinodyn.body.segments import MIRROR, SEGMENTS
 from kinodyn.contact.forces import CONTACTS, ContactForces
 from kinodyn.motion.motion import Motion
-from kinodyn.prediction import check, rig
-from kinodyn.prediction.dynamics import Sharing, inverse_dynamics, joint_axes
+from kinodyn.prediction.optimiser import check
+from kinodyn.prediction.optimiser.dynamics import Sharing, inverse_dynamics, joint_axes
+from kinodyn.prediction.optimiser.plan import WRENCH_REFLECT, Plan
 from kinodyn.prediction.person import Person
-from kinodyn.prediction.plan import WRENCH_REFLECT, Plan
 from kinodyn.prediction.schedule import FRICTION
 
-_OTHER_SIDE = [CONTACTS.index(rig.opposite(name)) for name in CONTACTS]
+_OTHER_SIDE = [CONTACTS.index(hinges.opposite(name)) for name in CONTACTS]
 
 
 class Placement(NamedTuple):
@@ -64,16 +65,16 @@ class Trajectory:
         local = time - step * plan.duration
         sharing = Sharing.at(plan, local, plan.phase_at(local))
         states = plan.states(unknowns, plan.basis(local))
-        axes = joint_axes(plan.model, states[:, 0, : rig.SIZE])
+        axes = joint_axes(plan.model, states[:, 0, : hinges.SIZE])
         loads = inverse_dynamics(plan.model, states, sharing, axes, admissible=True)
-        states, torques, total = states[..., : rig.SIZE], loads.torques, loads.total
+        states, torques, total = states[..., : hinges.SIZE], loads.torques, loads.total
         touching, wrenches, anchors = np.zeros((n, 4), dtype=bool), np.zeros((n, 4, 6)), np.zeros((n, 4, 3))
         own = [CONTACTS.index(name) for name in plan.contacts]
         touching[:, own], anchors[:, own] = sharing.touching, sharing.anchor
         wrenches[:, own] = sharing.share[..., None] * loads.wrenches
 
         odd = step % 2.0 == 1.0
-        states[odd], torques[odd] = states[odd] @ rig.REFLECT, torques[odd] @ rig.REFLECT[6:, 6:]
+        states[odd], torques[odd] = states[odd] @ hinges.REFLECT, torques[odd] @ hinges.REFLECT[6:, 6:]
         touching[odd], total[odd] = touching[odd][:, _OTHER_SIDE], total[odd] * WRENCH_REFLECT
         wrenches[odd] = wrenches[odd][:, _OTHER_SIDE] * WRENCH_REFLECT
         anchors[odd] = anchors[odd][:, _OTHER_SIDE] * MIRROR
@@ -82,7 +83,7 @@ class Trajectory:
         origin = at.move(np.outer(step, [plan.advance or 0.0, 0.0, 0.0]))
         states[..., :3] = at.turn(states[..., :3])
         states[:, 0, :3] += origin
-        states[:, 0, rig.AT["root_z"]] += at.yaw
+        states[:, 0, hinges.AT["root_z"]] += at.yaw
         total = at.turn(total.reshape(-1, 3)).reshape(n, 6)
         total[:, 3:] += np.cross(origin, total[:, :3])
         wrenches = at.turn(wrenches.reshape(-1, 3)).reshape(n, 4, 6)
@@ -98,7 +99,7 @@ class Trajectory:
 
     @cached_property
     def _poses(self) -> tuple[np.ndarray, np.ndarray]:
-        rotations = rig.segment_rotations(self.states[:, 0])
+        rotations = hinges.segment_rotations(self.states[:, 0])
         return self.person.body.skeleton.positions(self.states[:, 0, :3], rotations), rotations
 
     def root_path(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from kinodyn.contact.forces import INTERVAL, ContactForces
 from kinodyn.formats.atomic import atomic_path
-from kinodyn.formats.result import Result
+from kinodyn.result import Result
 
 
 def save_figure(result: Result, path: Path, other: ContactForces | None = None, label: str = "measured") -> None:

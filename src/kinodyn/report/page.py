@@ -9,9 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.atomic import atomic_path
-from kinodyn.formats.result import Result
 from kinodyn.motion.gaps import runs
 from kinodyn.report.series import series
+from kinodyn.result import Result
 
 _MOST_SPANS = 8
 _FLAGS = {

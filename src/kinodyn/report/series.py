@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX, JOINTS, PARENTS
 from kinodyn.contact.forces import INTERVAL, ContactForces
-from kinodyn.contact.shapes import shapes
-from kinodyn.contact.touch_sites import site_points
-from kinodyn.formats.result import Result
+from kinodyn.contact.scene.shapes import shapes
+from kinodyn.contact.sites.table import site_points
+from kinodyn.result import Result
 
 _MOST_SAMPLES, _MOST_POSES = 61_000, 19_000  # ten minutes at 100 and at 30 Hz
 _UNKNOWN = -32768

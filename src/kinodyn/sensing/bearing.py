@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.body.body import GRAVITY, Body
 from kinodyn.contact.forces import SITES, Flag
+from kinodyn.contact.patch import Touch
+from kinodyn.contact.rules.finder import TouchFinder
+from kinodyn.contact.rules.posture import Posture
+from kinodyn.contact.rules.survey import survey
 from kinodyn.contact.scene import Scene
-from kinodyn.contact.touch import Touch
-from kinodyn.contact.touch_finder import TouchFinder
-from kinodyn.contact.touch_posture import Posture
-from kinodyn.contact.touch_survey import survey
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.sensing import sharing
 from kinodyn.sensing.effort import least_effort

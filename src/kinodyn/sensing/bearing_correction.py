@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from kinodyn.contact.cone_program import Solver, solve
+from kinodyn.contact.cone.program import Solver, solve
 from kinodyn.contact.forces import ContactForces, Flag
-from kinodyn.contact.touch_sites import FEET
+from kinodyn.contact.sites.table import FEET
 from kinodyn.contact.wrenches import program_of, touches_of, write_row
 from kinodyn.sensing.bearing import Bearing
 from kinodyn.sensing.sharing import SharingWeights, heading_axes

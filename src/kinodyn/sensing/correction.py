@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from kinodyn.contact.cone_program import ConeProgram, Solver, solve
+from kinodyn.compiled import kernel
+from kinodyn.contact.cone.program import ConeProgram, Solver, solve
 from kinodyn.contact.forces import SITES, ContactForces
-from kinodyn.motion.spatial import Vector, cross, kernel, plus, store
+from kinodyn.motion.spatial import Vector, cross, plus, store
 from kinodyn.sensing.decode import CHANCE, COP, FORCE, NOVELTY, STD, TORSION
 from kinodyn.sensing.features import AGITATION, CENTRE, FORCES, HEADING, MOMENT, SIZE, SOLES
 

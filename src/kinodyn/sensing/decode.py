@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
+from kinodyn.compiled import kernel
 from kinodyn.contact.forces import Flag
-from kinodyn.motion.spatial import kernel
 from kinodyn.sensing.features import AGITATION, FORCES, SIZE
 from kinodyn.sensing.network import affine
 

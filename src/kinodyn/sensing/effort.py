@@ -15,9 +15,9 @@ import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import INDEX, SUBTREES
-from kinodyn.contact.touch import Touch
-from kinodyn.contact.touch_posture import Posture
-from kinodyn.contact.touch_sites import SITE_SEGMENTS
+from kinodyn.contact.patch import Touch
+from kinodyn.contact.rules.posture import Posture
+from kinodyn.contact.sites.table import SITE_SEGMENTS
 
 # Round figures for an adult's largest torque at a segment's joint, in body weights times body height.
 _LIMBS = {"upper_arm": 0.055, "forearm": 0.05, "hand": 0.012, "upper_leg": 0.16, "lower_leg": 0.16, "foot": 0.10}

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from kinodyn.body.body import Body
-from kinodyn.contact.cone_program import Solver
+from kinodyn.body.carried import with_loads
+from kinodyn.contact.cone.program import Solver
 from kinodyn.contact.forces import SITES, ContactForces, Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput, UnusableMotion
@@ -17,7 +18,6 @@ from kinodyn.sensing.decode import decode, decode_as_told
 from kinodyn.sensing.features import FORCES, LONGEST_GAP, LOOK_AHEAD, PERIOD, TICK, network_instants, observe
 from kinodyn.sensing.impulse import REACH, keep_impulse
 from kinodyn.sensing.live import CorrectionStage, FeatureStage, InferenceStage
-from kinodyn.sensing.load import with_loads
 from kinodyn.sensing.model import Model
 from kinodyn.sensing.paper import Instant, PaperInference, nearest, write_paper_row
 from kinodyn.sensing.signals import signals

@@ -11,8 +11,9 @@ import math
 import numpy as np
 
 from kinodyn.body.body import GRAVITY
+from kinodyn.compiled import kernel
 from kinodyn.motion.derivatives import differentiate
-from kinodyn.motion.spatial import Vector, cross, dot, kernel, plus
+from kinodyn.motion.spatial import Vector, cross, dot, plus
 from kinodyn.sensing.signals import BALL, CHEST, COM, COUNT, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
 
 LAYOUT = "centroidal-1"

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from kinodyn.compiled import kernel
 from kinodyn.contact.forces import Flag
-from kinodyn.motion.spatial import kernel
 from kinodyn.sensing.decode import FORCE
 from kinodyn.sensing.features import FORCES, HEADING
 

@@ -10,8 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from kinodyn.body.body import Body
+from kinodyn.body.carried import with_loads
 from kinodyn.body.segments import SEGMENTS
-from kinodyn.contact.cone_program import Solver
+from kinodyn.contact.cone.program import Solver
 from kinodyn.contact.forces import SITES, ContactForces, Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput
@@ -22,7 +23,6 @@ from kinodyn.sensing.decode import PRIOR_WIDTH, decode, decode_as_told
 from kinodyn.sensing.features import CONTEXT_WIDTH, FORCES, LONGEST_GAP, LOOK_AHEAD, PERIOD, TICK, WIDTH, observe
 from kinodyn.sensing.frames import CentroidalFrame, WrenchPrior
 from kinodyn.sensing.impulse import keep_impulse_live, no_past
-from kinodyn.sensing.load import with_loads
 from kinodyn.sensing.model import Method, Model
 from kinodyn.sensing.paper import Instant, PaperInference, nearest, write_paper_row
 from kinodyn.sensing.signals import COUNT, Build, advance

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.motion.spatial import kernel
+from kinodyn.compiled import kernel
 
 _ONE, _HALF = np.float32(1.0), np.float32(0.5)
 _SATURATED = np.float32(4.97)

@@ -14,13 +14,13 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.body import Body
 from kinodyn.body.segments import SUBTREES
 from kinodyn.contact.forces import CONTACTS, SITES, ContactForces
-from kinodyn.contact.touch import Touch
-from kinodyn.contact.touch_sites import SITE_SEGMENTS, site_points
+from kinodyn.contact.patch import Touch
+from kinodyn.contact.sites.table import SITE_SEGMENTS, site_points
 from kinodyn.contact.wrenches import touches_of, write_row
+from kinodyn.dynamics.joints.loads import kinematics, newton_euler, pose_tracks
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.sensing.bearing import Stretch
 from kinodyn.sensing.effort import balance_matrix, least_squares_in_cones, moments_about
-from kinodyn.sensing.joint_loads import kinematics, newton_euler, pose_tracks
 from kinodyn.sensing.paper_network import PaperNetwork
 from kinodyn.sensing.signals import COM, SPIN
 

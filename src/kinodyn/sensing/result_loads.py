@@ -1,8 +1,8 @@
 """The joint loads of an estimate or a prediction."""
 
-from kinodyn.formats.result import Result
-from kinodyn.sensing.joint_loads import JointLoads, joint_loads
-from kinodyn.sensing.load import with_loads
+from kinodyn.body.carried import with_loads
+from kinodyn.dynamics.joints.loads import JointLoads, joint_loads
+from kinodyn.result import Result
 
 
 def result_loads(result: Result) -> JointLoads:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.contact.touch import Touch
-from kinodyn.contact.touch_posture import Posture
-from kinodyn.contact.touch_sites import SEAT, SITE_SEGMENTS
+from kinodyn.contact.patch import Touch
+from kinodyn.contact.rules.posture import Posture
+from kinodyn.contact.sites.table import SEAT, SITE_SEGMENTS
 
 LAYOUT = "sharing-1"
 _VECTORS, _SCALARS = 9, 7

@@ -11,6 +11,7 @@ import numpy as np
 
 from kinodyn.body.body import GRAVITY, Body
 from kinodyn.body.segments import INDEX
+from kinodyn.compiled import kernel
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.spatial import (
@@ -19,7 +20,6 @@ from kinodyn.motion.spatial import (
     cross,
     dot,
     inverse,
-    kernel,
     normalised,
     plus,
     quaternion_at,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from kinodyn.measurement.plates import sample
+from kinodyn.measurement.plates.forces import sample
 from kinodyn.sensing.features import CONTEXT_WIDTH, HEADING, PERIOD, SOLES, WIDTH, live_horizons, observe
 from kinodyn.sensing.signals import BALL, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
 from kinodyn.synthetic.capture_errors import smooth_noise

@@ -8,19 +8,19 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kinodyn.body.body import GRAVITY, Body
+from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats import MARKER_READERS, read_markers
 from kinodyn.measurement.clock import find_lag
-from kinodyn.measurement.plates import sample
+from kinodyn.measurement.plates.forces import sample
 from kinodyn.measurement.trials import Trial
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.gaps import runs
-from kinodyn.motion.landmarks import identify
-from kinodyn.motion.marker_fit import fit_markers
+from kinodyn.motion.markers.fit import fit_markers
+from kinodyn.motion.markers.landmarks import identify
 from kinodyn.motion.motion import Motion
-from kinodyn.sensing.load import with_loads
 from kinodyn.sensing.signals import COM, signals
 from kinodyn.synthetic.capture_errors import INERTIAL_RATE, VIDEO_RATE, as_inertial, as_video
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from kinodyn.measurement.plates import CONTACT_LOAD
+from kinodyn.measurement.plates.forces import CONTACT_LOAD
 from kinodyn.training.torch_network import Priors
 
 COP_LOAD = 0.2  # body weights; under it a measured centre of pressure is mostly noise

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from kinodyn.body.body import Body
 from kinodyn.contact.forces import CONTACTS, ContactForces
-from kinodyn.measurement.plates import sample
+from kinodyn.measurement.plates.forces import sample
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.estimator import blocks, stretches

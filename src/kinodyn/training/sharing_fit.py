@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from kinodyn.body.body import Body
+from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.motion.motion import Motion
@@ -14,7 +15,6 @@ from kinodyn.sensing import sharing
 from kinodyn.sensing.bearing import BearingFinder
 from kinodyn.sensing.estimator import blocks, stretches
 from kinodyn.sensing.features import FORCES, observe
-from kinodyn.sensing.load import with_loads
 from kinodyn.sensing.sharing import SharingWeights
 from kinodyn.training.fit import descend, schedule
 

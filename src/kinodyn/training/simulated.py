@@ -6,7 +6,7 @@ import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.measurement.plates import low_pass
+from kinodyn.measurement.plates.forces import low_pass
 from kinodyn.synthetic.gait import walk
 from kinodyn.training.examples import Example, examples_of
 

@@ -7,7 +7,7 @@ from std_msgs.msg import String
 
 from kinodyn.contact.forces import SITES
 from kinodyn.errors import InvalidInput
-from kinodyn.formats.bag_messages import PoseSample, PoseStatus, nanoseconds
+from kinodyn.formats.bag.messages import PoseSample, PoseStatus, nanoseconds
 from kinodyn.sensing.frames import CentroidalFrame
 from kinodyn.sensing.live import FeatureStage
 from kinodyn_interfaces import msg

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from kinodyn.contact.forces import SITES
-from kinodyn.formats.bag_messages import wrenches_about_origin
+from kinodyn.formats.bag.messages import wrenches_about_origin
 from kinodyn.sensing.frames import WrenchPrior
 from kinodyn.sensing.live import CorrectionStage, InferenceStage
 from kinodyn_interfaces import msg

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from ament_index_python.packages import get_package_share_path
 
-from kinodyn.formats.bag import read_forces
-from kinodyn.formats.bag_messages import forces_of
+from kinodyn.formats.bag.messages import forces_of
+from kinodyn.formats.bag.recording import read_forces
 from kinodyn_nodes.testing import Graph
 from kinodyn_nodes.topics import FORCES
 

@@ -10,7 +10,7 @@ from visualization_msgs.msg import Marker
 
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.scene import Scene
-from kinodyn.contact.shapes import shapes
+from kinodyn.contact.scene.shapes import shapes
 from kinodyn_nodes.topics import ROS
 
 _PER_NEWTON, _PER_NEWTON_METRE, _CONE_HEIGHT = 0.001, 0.02, 0.12  # m

@@ -8,7 +8,7 @@ import numpy as np
 
 from kinodyn.body.body import Body, check_mass
 from kinodyn.contact.scene import Scene, parse_scene
-from kinodyn.formats.bag_messages import Session, skeleton_of
+from kinodyn.formats.bag.messages import Session, skeleton_of
 from kinodyn.measurement.rig import Rig, parse_rig
 from kinodyn_interfaces import msg
 from kinodyn_nodes.base import WARN, KinodynNode, Status

@@ -8,7 +8,7 @@ from geometry_msgs.msg import WrenchStamped
 from pydantic import Field
 
 from kinodyn.contact.forces import SITES
-from kinodyn.formats.bag_messages import PoseSample, PoseStatus, xyz
+from kinodyn.formats.bag.messages import PoseSample, PoseStatus, xyz
 from kinodyn.measurement.rig import forces_now
 from kinodyn_interfaces import msg
 from kinodyn_nodes.base import OK, WARN, Settings, Status, run

@@ -14,13 +14,13 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.task import Future
 
 from kinodyn.api.predict import Prediction, predict, summarize
-from kinodyn.devices.network import paced
 from kinodyn.errors import KinodynError
-from kinodyn.formats.bag import samples_of
-from kinodyn.formats.bag_messages import WORLD, PoseStatus, Session
+from kinodyn.formats.bag.messages import WORLD, PoseStatus, Session
+from kinodyn.formats.bag.recording import samples_of
 from kinodyn.prediction.errors import Status as Outcome
-from kinodyn.prediction.surrogates import Fitted
+from kinodyn.prediction.surrogates.model import Fitted
 from kinodyn.prediction.tasks import all_tasks
+from kinodyn.sources.network import paced
 from kinodyn_interfaces.srv import ListTasks, PredictMotion, PredictSummaries
 from kinodyn_nodes.base import KinodynNode, Settings, Topic, run
 from kinodyn_nodes.prediction_messages import arguments, columns, motion_response, summaries_response, task_message

@@ -10,9 +10,9 @@ from geometry_msgs.msg import WrenchStamped
 from pydantic import Field
 from std_srvs.srv import Trigger
 
-from kinodyn.devices import rdt
-from kinodyn.devices.netft import NetFT, Readings
 from kinodyn.errors import KinodynError
+from kinodyn.sources.netft import rdt
+from kinodyn.sources.netft.client import NetFT, Readings
 from kinodyn_interfaces.msg import ForceSamples
 from kinodyn_nodes.base import ERROR, OK, WARN, KinodynNode, Settings, Status, Topic, run
 from kinodyn_nodes.topics import EVENTS, ROS

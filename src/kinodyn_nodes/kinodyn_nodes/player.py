@@ -14,8 +14,8 @@ from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool
 
 from kinodyn.formats import read_motion
-from kinodyn.formats.bag import holds_our_poses, recorded_inputs, samples_of
-from kinodyn.formats.bag_messages import WORLD, PoseSample, PoseStatus, nanoseconds
+from kinodyn.formats.bag.messages import WORLD, PoseSample, PoseStatus, nanoseconds
+from kinodyn.formats.bag.recording import holds_our_poses, recorded_inputs, samples_of
 from kinodyn_nodes.base import OK, WARN, KinodynNode, Settings, Status, Topic, run
 from kinodyn_nodes.topics import FEATURES, POSES, PRIOR, ROS, SENSOR, TOUCHING, message_class
 

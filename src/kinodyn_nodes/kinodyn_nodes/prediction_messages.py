@@ -7,10 +7,10 @@ from builtin_interfaces.msg import Duration
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from kinodyn.api.predict import Prediction, Summaries
+from kinodyn.body.hinges import HINGES
 from kinodyn.contact.forces import CONTACTS
-from kinodyn.formats.bag_messages import WORLD
+from kinodyn.formats.bag.messages import WORLD
 from kinodyn.prediction.errors import InvalidRequest
-from kinodyn.prediction.rig import HINGES
 from kinodyn.prediction.tasks import Task
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import PredictMotion, PredictSummaries

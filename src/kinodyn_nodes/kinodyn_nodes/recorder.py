@@ -8,9 +8,9 @@ from pathlib import Path
 from pydantic import Field
 
 from kinodyn.errors import InvalidInput, KinodynError
-from kinodyn.formats.bag_messages import WORLD, nanoseconds
-from kinodyn.formats.bag_storage import BAG, serialize
-from kinodyn.formats.bag_trials import TrialBag, prepare_folder
+from kinodyn.formats.bag.messages import WORLD, nanoseconds
+from kinodyn.formats.bag.storage import BAG, serialize
+from kinodyn.formats.bag.trials import TrialBag, prepare_folder
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import Trial
 from kinodyn_nodes.base import ERROR, OK, WARN, Settings, Status, Topic, run

@@ -7,13 +7,13 @@ from pydantic import Field
 
 import kinodyn
 from kinodyn.contact.scene import parse_scene
-from kinodyn.contact.settings import read_settings
 from kinodyn.errors import InvalidInput
 from kinodyn.formats import is_bag
-from kinodyn.formats.bag_messages import BAG_VERSION, WORLD, Session
+from kinodyn.formats.bag.messages import BAG_VERSION, WORLD, Session
 from kinodyn.measurement.rig import parse_rig
 from kinodyn.measurement.subject import Subject, read_subject
 from kinodyn.sensing.model import Method, Model
+from kinodyn.settings import read_settings
 from kinodyn_nodes.base import KinodynNode, Settings, run
 from kinodyn_nodes.experiment import Experiment
 from kinodyn_nodes.topics import ROS, SESSION
@@ -61,7 +61,7 @@ class SessionNode(KinodynNode):
         self.publisher(SESSION).publish(message)
 
     def _stored(self) -> Session:
-        from kinodyn.formats.bag import read_session
+        from kinodyn.formats.bag.recording import read_session
 
         path = self.settings.recording
         return (read_session(path) if path and is_bag(path) else None) or Session(None)

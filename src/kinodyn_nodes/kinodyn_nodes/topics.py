@@ -8,7 +8,7 @@ import numpy as np
 from geometry_msgs.msg import WrenchStamped
 from std_msgs.msg import String
 
-from kinodyn.formats.bag_messages import Messages
+from kinodyn.formats.bag.messages import Messages
 from kinodyn_interfaces import msg
 from kinodyn_nodes.base import Topic
 

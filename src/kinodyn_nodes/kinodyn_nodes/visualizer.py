@@ -11,12 +11,12 @@ from std_msgs.msg import Header, String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-from kinodyn.body.urdf import hinges, to_urdf
-from kinodyn.body.urdf_joints import HINGES, hinge_angles, hinge_efforts, hinge_rotations
+from kinodyn.body.carried import with_loads
+from kinodyn.body.urdf.description import hinges, to_urdf
+from kinodyn.body.urdf.joints import HINGES, hinge_angles, hinge_efforts, hinge_rotations
 from kinodyn.contact.scene import parse_scene
-from kinodyn.formats.bag_messages import BODY, WORLD, PoseSample, PoseStatus, forces_of
-from kinodyn.sensing.joint_loads_live import JointLoadStage
-from kinodyn.sensing.load import with_loads
+from kinodyn.dynamics.joints.live import JointLoadStage
+from kinodyn.formats.bag.messages import BODY, WORLD, PoseSample, PoseStatus, forces_of
 from kinodyn_interfaces import msg
 from kinodyn_nodes.base import Settings, Topic, run
 from kinodyn_nodes.drawing import force_markers, scene_markers

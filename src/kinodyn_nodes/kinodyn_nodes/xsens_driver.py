@@ -6,10 +6,10 @@ import time
 
 from pydantic import Field
 
-from kinodyn.devices import mxtp
-from kinodyn.devices.xsens import XsensStream
 from kinodyn.errors import InvalidInput
-from kinodyn.formats.bag_messages import WORLD
+from kinodyn.formats.bag.messages import WORLD
+from kinodyn.sources.xsens import mxtp
+from kinodyn.sources.xsens.stream import XsensStream
 from kinodyn_nodes.base import ERROR, OK, WARN, KinodynNode, Settings, Status, run
 from kinodyn_nodes.topics import POSES, ROS
 

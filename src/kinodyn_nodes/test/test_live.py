@@ -11,9 +11,9 @@ from kinodyn_nodes.testing import free_port
 from kinodyn_nodes.topics import FORCES, WRENCH
 
 from kinodyn import Flag
-from kinodyn.devices.network import Network, send
-from kinodyn.devices.xsens_simulator import mvn_packets
-from kinodyn.formats.bag_messages import forces_of, nanoseconds, xyz
+from kinodyn.formats.bag.messages import forces_of, nanoseconds, xyz
+from kinodyn.sources.network import Network, send
+from kinodyn.sources.xsens.simulator import mvn_packets
 
 STAGES = ("centroidal_features", "lstm_inference", "cone_correction")
 

@@ -8,10 +8,10 @@ from kinodyn_nodes.topics import FORCES, MEASURED
 import kinodyn
 from kinodyn.api.simulate import sensor_load, simulated_devices
 from kinodyn.contact.scene import Scene
-from kinodyn.formats.bag import read_events, read_forces
-from kinodyn.formats.bag_messages import forces_of
+from kinodyn.formats.bag.messages import forces_of
+from kinodyn.formats.bag.recording import read_events, read_forces
 from kinodyn.measurement.rig import Rig, Sensor
-from kinodyn.synthetic.supports import supported
+from kinodyn.synthetic.multi_contact.simulation import supported
 from kinodyn_nodes import netft_driver, recorder
 
 

@@ -4,7 +4,7 @@ from kinodyn_nodes.player import CLOCK
 from kinodyn_nodes.topics import FORCES
 
 import kinodyn
-from kinodyn.formats.bag_messages import forces_of, nanoseconds
+from kinodyn.formats.bag.messages import forces_of, nanoseconds
 from kinodyn_nodes import visualizer
 
 

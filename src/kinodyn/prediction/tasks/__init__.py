@@ -10,8 +10,8 @@ import numpy as np
 
 from kinodyn.motion.motion import Motion
 from kinodyn.prediction.errors import InvalidRequest
+from kinodyn.prediction.optimiser.plan import Plan
 from kinodyn.prediction.parameters import Space
-from kinodyn.prediction.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
+from kinodyn.body import hinges
 from kinodyn.body.body import GRAVITY
 from kinodyn.body.segments import INDEX
 from kinodyn.motion.motion import Motion
-from kinodyn.prediction import rig
 from kinodyn.prediction.errors import InvalidRequest
+from kinodyn.prediction.optimiser.plan import Plan, Style
 from kinodyn.prediction.parameters import Parameter, Space
 from kinodyn.prediction.person import BODY_PARAMETERS, Person
-from kinodyn.prediction.plan import Plan, Style
 from kinodyn.prediction.schedule import Box, Phase, Stance
 from kinodyn.prediction.seeds import recorded_configurations
 from kinodyn.prediction.tasks import Task
@@ -36,7 +36,7 @@ _LOW, _HIGH = np.array(
 ).swapaxes(0, 1)
 _TAKE_OFF, _LANDING = 3, 6
 # The legs pass between the arms, and not through each other.
-_RANGES = rig.ranges(hip_z=(-8, 8), hip_x=(-15, 2))
+_RANGES = hinges.ranges(hip_z=(-8, 8), hip_x=(-15, 2))
 _BOX_RANGE = (0.26, 0.67)  # the low and the high box, in body heights
 
 
@@ -81,16 +81,16 @@ def _style(person: Person, phases: tuple[Phase, ...], box: Box, high: float, rec
     at_edge = (box.front - 0.05 * size, start[1], box.height + 0.06 * size)
     balls = np.array([start] * (_TAKE_OFF + 1) + [midway, at_edge] + [end] * 3)
     poses = np.array([_pose(**dict(zip(_KEYS, key, strict=True))) for key in _LOW + high * (_HIGH - _LOW)])
-    toes = person.body.skeleton.positions(np.zeros(3), rig.segment_rotations(poses))[:, INDEX["right_toe"]]
+    toes = person.body.skeleton.positions(np.zeros(3), hinges.segment_rotations(poses))[:, INDEX["right_toe"]]
     poses[:, [0, 2]] = (balls - toes)[:, [0, 2]]
     pauses = np.r_[times[0], 0.25 * times[1], times[1:-1], times[-1] - 0.2 * phases[-1].duration, times[-1]]
     keyed = PchipInterpolator(pauses, np.pad(poses, ((1, 1), (0, 0)), mode="edge"))
     return Style(
         keyed if recording is None else _following(recording, keyed),
-        posture=rig.per_coordinate(1.0, root_p=0.1, l=4.0, t=4.0, c1=4.0, ball=0.3),
-        acceleration=rig.per_coordinate(0.003, root_p=0.03, root_y=0.03, l=0.03, t=0.03, c1=0.03),
-        jerk=rig.per_coordinate(1e-5, root_p=3e-3, root_y=3e-4, l=3e-4, t=3e-4, c1=3e-4),
-        effort=rig.per_coordinate(1.0, shoulder=4.0, elbow=4.0, wrist=4.0, t4=4.0),
+        posture=hinges.per_coordinate(1.0, root_p=0.1, l=4.0, t=4.0, c1=4.0, ball=0.3),
+        acceleration=hinges.per_coordinate(0.003, root_p=0.03, root_y=0.03, l=0.03, t=0.03, c1=0.03),
+        jerk=hinges.per_coordinate(1e-5, root_p=3e-3, root_y=3e-4, l=3e-4, t=3e-4, c1=3e-4),
+        effort=hinges.per_coordinate(1.0, shoulder=4.0, elbow=4.0, wrist=4.0, t4=4.0),
         guides=(("right_ball", PchipInterpolator(times, balls)),),
     )
 
@@ -100,7 +100,7 @@ def _pose(spine: float, palm: float, **angles: float) -> np.ndarray:
     back = {f"{joint}_y": spine / 4.0 for joint in ("l5_s1", "l4_l3", "l1_t12", "t9_t8")}
     neck = {f"{joint}_y": -0.2 * (spine + angles["root_y"]) for joint in ("t1_c7", "c1_head")}
     arms = {"shoulder_x": 82.0, "elbow_y": 10.0 + 70.0 * palm, "wrist_x": -60.0 * palm}
-    return rig.pose(**angles, **back, **neck, **arms)
+    return hinges.pose(**angles, **back, **neck, **arms)
 
 
 def _following(recording: Motion, keyed: PchipInterpolator) -> Callable[[np.ndarray], np.ndarray]:
@@ -112,7 +112,7 @@ def _following(recording: Motion, keyed: PchipInterpolator) -> Callable[[np.ndar
     take_off = np.argmax(height > height[0] + 0.03) - 1
     settling = np.hypot(*np.diff(positions[:, INDEX["right_toe"], ::2], axis=0).T) < 0.3 * np.diff(time)
     landing = np.argmax(np.r_[settling & (np.abs(height[1:] - height[-1]) < 0.03), True])
-    recorded = PchipInterpolator(time, (q + q @ rig.REFLECT) / 2.0)
+    recorded = PchipInterpolator(time, (q + q @ hinges.REFLECT) / 2.0)
     events = keyed.x[[0, _TAKE_OFF + 1, _LANDING + 1, -1]], time[[0, int(take_off), int(landing), -1]]
     return lambda at: np.hstack([keyed(at)[:, :3], recorded(np.interp(at, *events))[:, 3:]])
 

@@ -7,13 +7,13 @@ from itertools import product
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from kinodyn.body import hinges
 from kinodyn.motion.motion import Motion
-from kinodyn.prediction import rig
 from kinodyn.prediction.errors import InvalidRequest
 from kinodyn.prediction.gait import PROGRESS, Step, usual_gait
+from kinodyn.prediction.optimiser.plan import Plan, Style
 from kinodyn.prediction.parameters import Parameter, Space
 from kinodyn.prediction.person import BODY_PARAMETERS, LINKS, Person
-from kinodyn.prediction.plan import Plan, Style
 from kinodyn.prediction.schedule import Phase, Stance
 from kinodyn.prediction.tasks import Task
 
@@ -39,7 +39,7 @@ def _lay_out(values: Mapping[str, float], recording: Motion | None) -> Plan:
     for hinge, (low, high) in spans.items():
         if high - low < 1.0:
             raise InvalidRequest(f"the {hinge[:-2]}'s limits leave it no range; keep them 1 degree apart or more")
-    person = Person.from_values(values, backpack=values["backpack_weight"], ranges=rig.ranges(**spans))
+    person = Person.from_values(values, backpack=values["backpack_weight"], ranges=hinges.ranges(**spans))
     leg = person.body.skeleton.leg_length
     step = (usual_gait() if recording is None else usual_gait().like(recording)).step(values["speed"], leg)
     length, apart = step.length * leg, _HALF_WIDTH * person.height
@@ -64,19 +64,19 @@ def _lay_out(values: Mapping[str, float], recording: Motion | None) -> Plan:
 def _style(person: Person, step: Step, duration: float) -> Style:
     skeleton, profile = person.body.skeleton, step.profile.copy()
     # Recorded steps do not end quite as the next begins. Spread the mismatch over the step.
-    mismatch = profile[-1] - profile[0] @ rig.REFLECT
-    profile -= (np.outer(PROGRESS, mismatch) - np.outer(1.0 - PROGRESS, mismatch @ rig.REFLECT)) / 2.0
+    mismatch = profile[-1] - profile[0] @ hinges.REFLECT
+    profile -= (np.outer(PROGRESS, mismatch) - np.outer(1.0 - PROGRESS, mismatch @ hinges.REFLECT)) / 2.0
     profile[:, 0] += step.length * PROGRESS
     profile[:, 2] += 0.97 - skeleton.heel[2] / skeleton.leg_length
     profile[:, :3] *= skeleton.leg_length
     return Style(
         CubicSpline(duration * PROGRESS, profile),
-        posture=rig.per_coordinate(10.0, root_p=0.1, root_y=1.0, l=10.0, t=10.0, ankle=3.0, ball=1.0),
-        acceleration=rig.per_coordinate(
+        posture=hinges.per_coordinate(10.0, root_p=0.1, root_y=1.0, l=10.0, t=10.0, ankle=3.0, ball=1.0),
+        acceleration=hinges.per_coordinate(
             0.01, root_p=10.0, root_y=0.3, l=0.3, t=0.3, c1=0.3, hip=0.003, knee=0.002, ankle=0.0005, ball=0.0001
         ),
-        jerk=rig.per_coordinate(0.0),
-        effort=rig.per_coordinate(1.0, ball=0.1),
+        jerk=hinges.per_coordinate(0.0),
+        effort=hinges.per_coordinate(1.0, ball=0.1),
     )
 
 

@@ -1,0 +1,1 @@
+"""Contact forces from many recordings."""

@@ -1,0 +1,1 @@
+"""The cone program that makes wrenches physical, and its two solvers."""

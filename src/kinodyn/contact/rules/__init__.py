@@ -1,0 +1,1 @@
+"""The rules that tell, from a posture and a scene, which sites touch what."""

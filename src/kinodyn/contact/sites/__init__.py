@@ -1,0 +1,1 @@
+"""The parts of the body that can touch something."""

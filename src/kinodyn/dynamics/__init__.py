@@ -1,0 +1,1 @@
+"""Rigid-body mechanics: the momentum rate, wrenches and joint loads."""

@@ -1,0 +1,1 @@
+"""The net force and moment at each joint."""

@@ -1,0 +1,228 @@
+"""Motion, sessions, sensors and results in ROS 2 bags."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from rosbags.interfaces import Connection
+
+from kinodyn.contact.forces import ContactForces
+from kinodyn.errors import UnusableMotion
+from kinodyn.formats import is_bag
+from kinodyn.formats.atomic import atomic_path
+from kinodyn.formats.bag.messages import (
+    BAG_VERSION,
+    WORLD,
+    PoseSample,
+    PoseStatus,
+    Session,
+    forces_of,
+    nanoseconds,
+    skeleton_of,
+    skeleton_rows,
+    wrenches_about_origin,
+    xyz,
+)
+from kinodyn.formats.bag.storage import (
+    BAG,
+    EVENT,
+    FORCES,
+    LINK_STATES,
+    POSES,
+    SESSION,
+    TOUCHING,
+    WRENCH,
+    Bag,
+    BagWriter,
+    open_bag,
+    serialize,
+)
+from kinodyn.formats.bag.xsens import read_link_states
+from kinodyn.formats.limits import Malformed, check_size
+from kinodyn.motion.motion import Motion
+from kinodyn.result import Result
+
+_BREAK = 0.5  # s without a pose between two streams, so that nothing is interpolated across them
+
+
+class Event(NamedTuple):
+    """An `Event` message, with its time on the clock of the bag's `Motion`."""
+
+    time: float
+    kind: str
+    label: str
+    values: np.ndarray
+
+
+def motion_topic(bag: Bag) -> Connection:
+    """Return the one topic that holds motion: ours, or else the official Xsens driver's."""
+    topics = bag.topics(POSES) or bag.topics(LINK_STATES)
+    if not topics:
+        raise bag.lacks(f"motion, which is a {POSES} or a {LINK_STATES}")
+    if len(topics) > 1:
+        names = ", ".join(each.topic for each in topics)
+        raise Malformed(f"it holds several people ({names}); keep one with `ros2 bag convert`")
+    return topics[0]
+
+
+def holds_our_poses(path: Path) -> bool:
+    """Tell whether a path is a bag whose motion can be played as it is."""
+    if not is_bag(path):
+        return False
+    with open_bag(path) as bag:
+        return motion_topic(bag).msgtype == POSES
+
+
+def recorded_inputs(path: Path, *, first_only: bool = False) -> Iterator[tuple[int, str, str, bytes]]:
+    """Yield what an estimate started from: time of recording in ns, topic without the namespace, type and data."""
+    with open_bag(path) as bag:
+        poses = motion_topic(bag)
+        namespace = poses.topic.rpartition("/")[0] + "/"
+        others = [each for each in bag.topics(TOUCHING, WRENCH) if not each.topic.startswith(f"{namespace}wrench/")]
+        for group in [[each] for each in (poses, *others)] if first_only else [[poses, *others]]:
+            for topic, recorded, data in islice(bag.reader.messages(group), 1 if first_only else None):
+                name = "segment_poses" if topic.msgtype == POSES else topic.topic.removeprefix(namespace)
+                yield recorded, name, topic.msgtype, bytes(data)
+
+
+def read_bag(path: Path) -> Motion:
+    """Read a bag's motion. Its first frame keeps its source's time, and the stamps give the rest."""
+    with open_bag(path) as bag:
+        topic = motion_topic(bag)
+        check_size(topic.msgcount)
+        if topic.msgtype == LINK_STATES:
+            return read_link_states(bag.messages([topic]))
+        return _motion_of(map(PoseSample.from_message, bag.messages([topic])), path)
+
+
+def _motion_of(samples: Iterator[PoseSample], path: Path) -> Motion:
+    rows: list[tuple] = []
+    notes, first, latest, skeleton, blank_until = [], None, None, None, 0
+    for sample in (each for each in samples if each.status != PoseStatus.END):
+        if latest and sample.stamp <= latest.stamp:
+            notes.append(f"The stamps run backwards after {len(rows)} frames, as in a loop; the rest is left out.")
+            break
+        if latest and sample.stream != latest.stream:
+            blank_until = latest.stamp + round(_BREAK * 1e9)
+        first, latest = first or sample, sample
+        if sample.stamp < blank_until:
+            sample.status = PoseStatus.NO_POSE
+        if sample.status == PoseStatus.OK:
+            skeleton = sample.skeleton
+        time = first.time + (sample.stamp - first.stamp) / 1e9
+        rows.append((time, *(array.copy() for array in sample.body_pose()), sample.filled))
+    if skeleton is None or len(rows) < 2:
+        raise UnusableMotion(
+            f"{path} holds no poses that can give forces: the suit was silent, frozen or set up "
+            "with a fixed pelvis or an upper body only"
+        )
+    if blank_until:
+        notes.append("The stream stopped and started again; each part is estimated on its own.")
+    times, positions, orientations, filled = map(np.array, zip(*rows, strict=True))
+    return Motion(times, positions, orientations, skeleton_of(skeleton), filled=filled, notes=tuple(notes))
+
+
+def read_session(path: Path) -> Session | None:
+    """Return what a bag says of its subject, scene and sensors; None if it is not one of ours."""
+    with open_bag(path) as bag:
+        sessions = [Session.from_message(message) for message in bag.messages(bag.topics(SESSION))]
+        if sessions and sessions[-1].settings.get("bag_version", BAG_VERSION) != BAG_VERSION:
+            raise Malformed("a later kinodyn wrote it; upgrade")
+        return sessions[-1] if sessions else None
+
+
+def read_forces(path: Path) -> ContactForces | None:
+    """Return the contact forces that were stored with the motion, on its clock; None if there are none."""
+    with open_bag(path) as bag:
+        if not (messages := list(bag.messages(bag.topics(FORCES)[:1]))):
+            return None
+        forces = forces_of([each for each in messages if len(each.contacts) == len(messages[0].contacts)])
+        stamps = [each.header.stamp for each in messages if len(each.contacts) == len(forces.names)]
+        forces.time[:] = _on_motion_clock(bag, stamps)
+        return forces
+
+
+def read_wrenches(path: Path, topic: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return a `WrenchStamped` topic's times on the motion's clock, and its rows of force and torque.
+
+    A relative name matches in any namespace.
+    """
+    with open_bag(path) as bag:
+        ending = "/" + topic.strip("/")
+        topics = [each for each in bag.topics(WRENCH) if ("/" + each.topic.lstrip("/")).endswith(ending)]
+        if not topics:
+            raise bag.lacks(f"{WRENCH} on {topic}")
+        rows = [
+            (each.header.stamp, (*xyz(each.wrench.force), *xyz(each.wrench.torque)))
+            for each in bag.messages([min(topics, key=lambda each: len(each.topic))])
+        ]
+        return _on_motion_clock(bag, [stamp for stamp, _ in rows]), np.array([wrench for _, wrench in rows])
+
+
+def read_events(path: Path) -> list[Event]:
+    """Return the bias events, and the trials' starts, marks and stops."""
+    with open_bag(path) as bag:
+        messages = list(bag.messages(bag.topics(EVENT)))
+        times = _on_motion_clock(bag, [each.header.stamp for each in messages]).tolist()
+        return [Event(at, each.kind, each.label, each.values) for at, each in zip(times, messages, strict=True)]
+
+
+def _on_motion_clock(bag: Bag, stamps: list) -> np.ndarray:
+    messages = bag.messages([motion_topic(bag)])
+    first = next((each for each in messages if getattr(each, "status", None) != PoseStatus.END), None)
+    if first is None:
+        raise bag.lacks("poses")
+    since = np.array([nanoseconds(stamp) for stamp in stamps]) - nanoseconds(first.header.stamp)
+    return getattr(first, "time", 0.0) + since / 1e9
+
+
+def samples_of(motion: Motion) -> Iterator[PoseSample]:
+    """Yield a motion as one stream, with its end. The stamps are its times, moved only if negative."""
+    skeleton, start = skeleton_rows(motion.skeleton), min(float(motion.time[0]), 0.0)
+    for index, (time, valid) in enumerate(zip(motion.time.tolist(), motion.valid, strict=True)):
+        sample = PoseSample(
+            round((time - start) * 1e9),
+            0,
+            index,
+            time,
+            PoseStatus.OK if valid else PoseStatus.NO_POSE,
+            skeleton,
+            motion.positions[index],
+            motion.orientations[index],
+            filled=bool(motion.filled[index]),
+        )
+        yield sample
+    yield sample.ending()
+
+
+def write_bag(result: Result, path: Path) -> None:
+    """Write a result as one .mcap or .db3 file, with the topics that the nodes would publish."""
+    settings = {key: str(value) for key, value in result.settings.items() if value is not None}
+    session = Session(
+        mass=result.body.mass,
+        height=result.body.skeleton.height,
+        sex=result.body.sex,
+        scene=settings.pop("scene", ""),
+        settings=settings | {"bag_version": BAG_VERSION},
+    )
+    wrenches, storage = wrenches_about_origin(result.forces), path.suffix.lower()
+    with atomic_path(path) as scratch:
+        folder = scratch.with_name("bag")
+        writer = BagWriter(folder, storage)
+        for sample in samples_of(result.motion):
+            header, row = BAG.header(sample.stamp, WORLD), sample.sequence
+            messages = {"session": BAG.session(header, session)} if row == 0 else {}
+            messages["segment_poses"] = BAG.poses(sample, WORLD)
+            if sample.status != PoseStatus.END:
+                messages["contact_forces"] = BAG.contact_forces(
+                    header, result.forces, row, sequence=row, model=settings.get("model", "")
+                )
+                for name, wrench in zip(result.forces.names, wrenches[row], strict=True):
+                    if np.isfinite(wrench).all():
+                        messages[f"wrench/{name}"] = BAG.wrench_stamped(header, wrench)
+            for topic, message in messages.items():
+                writer.write(f"/{topic}", message.__msgtype__, sample.stamp, serialize(message))
+        writer.close()
+        (folder / f"bag{storage}").replace(scratch)

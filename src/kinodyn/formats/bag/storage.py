@@ -1,0 +1,157 @@
+"""Opening and writing rosbag2 without ROS."""
+
+import sqlite3
+import struct
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from copy import copy
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import apsw
+import numpy as np
+from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
+from rosbags.rosbag2 import Reader, ReaderError, StoragePlugin, Writer
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+
+from kinodyn.errors import UnreadableFile
+from kinodyn.formats.bag.messages import Messages
+from kinodyn.formats.limits import Malformed, check_file
+
+POSES, SESSION, FORCES, EVENT, TOUCHING = (
+    f"kinodyn_interfaces/msg/{name}" for name in ("SegmentPoses", "Session", "ContactForces", "Event", "Touching")
+)
+WRENCH = "geometry_msgs/msg/WrenchStamped"
+LINK_STATES = "xsens_mvn_msgs/msg/LinkStateArray"
+STORAGE = {".mcap": StoragePlugin.MCAP, ".db3": StoragePlugin.SQLITE3}
+
+_XSENS_TYPES = {
+    "xsens_mvn_msgs/msg/LinkState": "std_msgs/Header header\ngeometry_msgs/Pose pose\n"
+    "geometry_msgs/Twist twist\ngeometry_msgs/Accel accel",
+    LINK_STATES: "std_msgs/Header header\nxsens_mvn_msgs/LinkState[] states",
+}
+_NEVER = QosTime(0, 0)
+_LATCHED = Qos(
+    QosHistory.KEEP_LAST,
+    1,
+    QosReliability.RELIABLE,
+    QosDurability.TRANSIENT_LOCAL,
+    _NEVER,
+    _NEVER,
+    QosLiveliness.AUTOMATIC,
+    _NEVER,
+    False,
+)
+
+
+@cache
+def typestore() -> Typestore:
+    """Jazzy's message types, ours, and those of the official Xsens driver."""
+    store = get_typestore(Stores.ROS2_JAZZY)
+    ours = {
+        f"kinodyn_interfaces/msg/{file.stem}": file.read_text(encoding="utf-8")
+        for file in Path(__file__).with_name("definitions").glob("*.msg")
+    }
+    for name, definition in (ours | _XSENS_TYPES).items():
+        store.register(get_types_from_msg(definition, name))
+    return store
+
+
+BAG = Messages(lambda name: typestore().types[name], lambda array: np.asarray(array, dtype=float).ravel())
+"""Builds messages for a bag."""
+
+
+def serialize(message: Any) -> bytes:
+    """Encode a message that `BAG` built."""
+    return bytes(typestore().serialize_cdr(message, message.__msgtype__))
+
+
+class Bag:
+    """An open bag."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+
+    def topics(self, *types: str) -> list[Connection]:
+        """Return the topics of these types that hold messages."""
+        # A killed recorder's counts are behind, so they cannot tell.
+        return [
+            each
+            for each in self.reader.connections
+            if each.msgtype in types and next(self.reader.messages([each]), None)
+        ]
+
+    def messages(self, topics: Sequence[Connection]) -> Iterator[Any]:
+        """Yield these topics' messages in the order of their recording."""
+        for topic, _, data in self.reader.messages(topics) if topics else ():
+            yield typestore().deserialize_cdr(data, topic.msgtype)
+
+    def lacks(self, what: str) -> Malformed:
+        """Describe a missing topic, with those that there are."""
+        found = ", ".join(f"{each.topic} ({each.msgtype})" for each in self.reader.connections)
+        return Malformed(f"it has no {what}. Its topics are: {found or 'none'}")
+
+
+@contextmanager
+def open_bag(path: Path) -> Iterator[Bag]:
+    """Open a bag's folder, or its .mcap or .db3 file. Whatever goes wrong is one `UnreadableFile`."""
+    path = path.parent if path.name == "metadata.yaml" else path
+    if not path.is_dir():
+        check_file(path, max_bytes=10**12)
+    try:
+        for database in path.glob("*.db3") if path.is_dir() else [path]:
+            if database.with_name(f"{database.name}-journal").exists():
+                with closing(sqlite3.connect(database)) as connection:  # undoes a killed recorder's last write
+                    connection.execute("SELECT count(*) FROM topics")
+        reader = Reader(path) if path.is_dir() or path.suffix in STORAGE else _reader_in_any_case(path)
+        with reader:
+            yield Bag(reader)
+    except Malformed as error:
+        raise UnreadableFile(f"cannot read {path}: {error}") from error
+    except (ReaderError, SerdeError, OSError, EOFError, struct.error, sqlite3.Error, apsw.Error) as error:
+        raise UnreadableFile(f"cannot read {path}: it is cut off or is not a ROS 2 bag: {error}") from error
+
+
+def _reader_in_any_case(path: Path) -> Reader:
+    plugins = {path.suffix: Reader.STORAGE_PLUGINS[path.suffix.lower()]}
+    return type("Reader", (Reader,), {"STORAGE_PLUGINS": plugins})(path)
+
+
+class BagWriter:
+    """Writes a new bag folder. In sqlite3 storage, it opens as of the latest `flush` even after a kill."""
+
+    def __init__(self, folder: Path, storage: str = ".db3") -> None:
+        self._writer = Writer(folder, version=8, storage_plugin=STORAGE[storage])
+        self._writer.open()
+        self._topics: dict[str, Connection] = {}
+        self._described = (-1, 0.0)  # topics, and when
+
+    def write(self, topic: str, type_name: str, stamp: int, data: bytes) -> None:
+        """Add a serialised message, recorded at `stamp` ns."""
+        if topic not in self._topics:
+            self._topics[topic] = self._writer.add_connection(
+                topic,
+                type_name,
+                typestore=typestore(),
+                offered_qos_profiles=[_LATCHED] if type_name in (SESSION, EVENT) else [],
+            )
+        self._writer.write(self._topics[topic], stamp, data)
+
+    def flush(self) -> None:
+        """Commit, and keep metadata.yaml about current: `rosbags` itself does both only on closing."""
+        storage: Any = self._writer.storage
+        storage.conn.commit()
+        if len(self._topics) != self._described[0] or time.monotonic() - self._described[1] > 5.0:
+            twin: Any = copy(self._writer)
+            twin.storage = SimpleNamespace(path=storage.path, close=lambda *_: None)
+            twin.close()
+            self._described = len(self._topics), time.monotonic()
+
+    def close(self) -> None:
+        """Finish the bag."""
+        self._writer.close()

@@ -1,0 +1,1 @@
+"""BVH animation files."""

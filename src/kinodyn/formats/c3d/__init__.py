@@ -1,0 +1,1 @@
+"""C3D files: markers and force plates."""

@@ -1,0 +1,1 @@
+"""Xsens MVNX files."""

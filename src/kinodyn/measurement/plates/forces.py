@@ -1,0 +1,90 @@
+"""Force plates to one wrench per foot."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.signal import butter, sosfiltfilt
+
+from kinodyn.contact.forces import SITES, ContactForces
+from kinodyn.errors import InvalidInput
+from kinodyn.formats.c3d.plates import Plates, read_c3d_plates
+from kinodyn.formats.mot import read_mot_plates
+from kinodyn.motion.axes import TO_Z_UP
+
+CUTOFF = 15.0  # Hz
+CONTACT_LOAD = 0.05  # body weights
+NOISE = 20.0  # N; under it a centre of pressure means nothing
+_LARGEST_OFFSET = 50.0  # N; a plate that never reads less is never unloaded
+_FEWEST_SAMPLES = 10
+
+
+def read_plates(path: Path, up_axis: str | None = None) -> Plates:
+    """Read a C3D or `.mot`, turn Z up and subtract what each plate reads while unloaded.
+
+    Without `up_axis`, up is where the mean force points.
+    """
+    plates = read_c3d_plates(path) if path.suffix.lower() == ".c3d" else read_mot_plates(path)
+    if len(plates.time) < _FEWEST_SAMPLES:
+        raise InvalidInput(f"{path} has {len(plates.time)} samples; at least {_FEWEST_SAMPLES} are needed")
+    mean = np.nan_to_num(plates.force).sum(axis=1).mean(axis=0)
+    loaded_axis = max(TO_Z_UP, key=lambda axis: TO_Z_UP[axis][2] @ mean)
+    if up_axis not in (None, loaded_axis) and np.linalg.norm(mean) > _LARGEST_OFFSET:
+        raise InvalidInput(
+            f"{path}: the forces point along {loaded_axis}, but up is {up_axis}. They must be what the "
+            "floor applies to the person; if their axes differ from the motion's, give the trial an up_axis"
+        )
+    turn = TO_Z_UP[up_axis or loaded_axis].T
+    force = plates.force @ turn
+    vertical = low_pass(plates.time, np.nan_to_num(force[..., 2]))
+    for plate, lightest in enumerate(np.percentile(vertical, 10, axis=0)):
+        if abs(lightest) < _LARGEST_OFFSET:
+            unloaded = force[vertical[:, plate] < lightest + NOISE, plate]
+            force[:, plate] -= np.median(np.nan_to_num(unloaded), axis=0)
+    return replace(plates, force=force, cop=plates.cop @ turn, moment=plates.moment @ turn)
+
+
+def low_pass(time: np.ndarray, signal: np.ndarray) -> np.ndarray:
+    """Filter along the first axis at `CUTOFF` without lag. A slower signal is returned as it is."""
+    rate = 1.0 / np.diff(time).mean()
+    return signal if rate <= 2.0 * CUTOFF else sosfiltfilt(butter(2, CUTOFF, fs=rate, output="sos"), signal, 0)
+
+
+def sample(time: np.ndarray, signal: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Interpolate along the first axis. NaN more than one step beyond the ends."""
+    columns = signal.reshape(len(time), -1).T
+    values = np.column_stack([np.interp(at, time, column) for column in columns])
+    step = 1.001 * np.median(np.diff(time))
+    values[(at < time[0] - step) | (at > time[-1] + step)] = np.nan
+    return values.reshape(len(at), *signal.shape[1:])
+
+
+def foot_forces(plates: Plates, owners: np.ndarray, at: np.ndarray, weight: float) -> ContactForces:
+    """Sum each foot's plates, low-pass them and sample them at the times `at`. Hands stay unknown.
+
+    Args:
+        owners: The foot on each plate at each sample (0 left, 1 right, -1 neither), shape (n, p) or (p,).
+        weight: The person's, in N.
+    """
+    result = ContactForces.unknown(at, SITES)
+
+    def smoothed(per_plate: np.ndarray) -> np.ndarray:
+        return sample(plates.time, low_pass(plates.time, np.nan_to_num(per_plate).sum(axis=1)), at)
+
+    for foot in range(2):
+        mine = np.broadcast_to(owners == foot, plates.force.shape[:2])[..., None]
+        force = np.where(mine, plates.force, 0.0)
+        loaded = (force[..., 2:] > NOISE) & np.isfinite(plates.cop).all(axis=2, keepdims=True)
+        load = np.where(loaded, force[..., 2:], 0.0)
+        total = smoothed(force)
+        total[sample(plates.time, np.isnan(force).any(axis=(1, 2)).astype(float), at) > 0.0] = np.nan
+        cop = smoothed(load * plates.cop) / np.maximum(smoothed(load), 1.0)
+        about_origin = smoothed(loaded * (np.cross(plates.cop, force) + np.nan_to_num(plates.moment)))
+        free = about_origin - np.cross(cop, smoothed(loaded * force))
+        touching = total[:, 2] > CONTACT_LOAD * weight
+        result.force[:, foot] = total
+        result.in_contact[:, foot] = np.where(np.isnan(total[:, 2]), np.nan, touching)
+        result.cop[touching, foot] = cop[touching]
+        result.moment[np.isfinite(total[:, 2]), foot] = 0.0
+        result.moment[touching, foot, 2] = free[touching, 2] if np.isfinite(plates.moment).any() else np.nan
+    return result

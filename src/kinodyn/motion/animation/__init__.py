@@ -1,0 +1,1 @@
+"""From animation skeletons, joint positions and SMPL parameters to a Motion."""

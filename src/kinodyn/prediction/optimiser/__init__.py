@@ -1,0 +1,1 @@
+"""Predictive dynamics: the optimisation that the surrogates are fitted to."""

@@ -1,0 +1,1 @@
+"""Libraries of solved cases, and the regressions fitted to them."""

@@ -1,0 +1,1 @@
+"""Live devices: their wire formats, and simulators that speak them."""

@@ -1,0 +1,1 @@
+"""ATI's Net F/T force sensor box."""
