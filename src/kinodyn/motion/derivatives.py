@@ -1,8 +1,10 @@
 """Values, velocities and accelerations at any instant, from samples at any times.
 
-A cubic is fitted under a Gaussian window. With samples on both sides its acceleration is the
-Gaussian-smoothed one; at an end, beside a gap or with limited look-ahead it becomes one-sided by
-itself. This is also how a recording at any rate is brought to the network's.
+A cubic is fitted by least squares under a Gaussian window. With samples on both sides of the instant,
+its acceleration is the Gaussian-smoothed one. At an end, beside a gap or with limited look-ahead it
+becomes one-sided by itself. This is also how a recording at any rate is brought to the network's.
+
+The cubic's variable is the `lag`: a sample's time since the instant, in widths of the window.
 """
 
 import math
@@ -15,64 +17,117 @@ from kinodyn.motion.spatial import eliminate
 REACH = 3.5
 """How many widths the window extends to either side."""
 
-_EDGE = math.exp(-0.5 * REACH**2)
-_RIDGE = (0.0, 1e-9, 1e-7, 0.02)  # on each power; that on the cube calms one-sided fits
+_POWERS = 4  # of the lag in a cubic
+_ORDERS = 3  # value, velocity and acceleration
+_FACTORIALS = (1.0, 1.0, 2.0)
 
+# Taken off the Gaussian, so that a sample's weight is zero as it enters or leaves the window.
+_WEIGHT_AT_EDGE = math.exp(-0.5 * REACH**2)
 
-@kernel
-def _third_nearest(time: np.ndarray, at: float) -> float:
-    after = np.searchsorted(time, at)
-    before, distance = after - 1, 0.0
-    for _ in range(min(3, len(time))):
-        if after == len(time) or (before >= 0 and at - time[before] < time[after] - at):
-            distance, before = at - time[before], before - 1
-        else:
-            distance, after = time[after] - at, after + 1
-    return distance
+# A penalty on each power's coefficient, as a share of the window's whole weight. The small ones keep
+# the fit solvable with too few samples, and that on the cube calms one-sided fits.
+_RIDGE = (0.0, 1e-9, 1e-7, 0.02)
 
-
-@kernel
-def differentiate(time: np.ndarray, samples: np.ndarray, at: float, width: float, out: np.ndarray) -> None:
-    """Fit the samples around one instant.
-
-    Args:
-        time: Increasing, shape (n,).
-        samples: Shape (n, c).
-        at: The instant.
-        width: The window's standard deviation in s. It widens where samples are too sparse for it.
-        out: Filled with the value and two derivatives of the first channels, shape (3, at most c).
-    """
-    width = max(width, 0.6 * _third_nearest(time, at))
-    first, stop = np.searchsorted(time, at - REACH * width), np.searchsorted(time, at + REACH * width)
-    weights, system = np.empty(stop - first), np.zeros((4, 7))
-    for i in range(stop - first):
-        u = (time[first + i] - at) / width
-        weights[i] = math.exp(-0.5 * u * u) - _EDGE
-        powers = (1.0, u, u * u, u * u * u)
-        for row in range(4):
-            for column in range(4):
-                system[row, column] += weights[i] * powers[row] * powers[column]
-    for row in range(4):
-        system[row, row] += _RIDGE[row] * system[0, 0]
-    for order in range(3):
-        system[order, 4 + order] = max(order, 1) / width**order
-    eliminate(system)
-    out[:] = 0.0
-    for i in range(stop - first):
-        u = (time[first + i] - at) / width
-        for order in range(3):
-            c = 4 + order
-            tap = weights[i] * (system[0, c] + u * (system[1, c] + u * (system[2, c] + u * system[3, c])))
-            for channel in range(out.shape[1]):
-                out[order, channel] += tap * (samples[first + i, channel] - samples[first, channel])
-    for channel in range(out.shape[1]):
-        out[0, channel] += samples[first, channel]
+# An acceleration takes three samples, so the window widens until the third lies within 1.7 widths.
+_FEWEST_SAMPLES = 3
+_WIDTH_PER_DISTANCE = 0.6
 
 
 @kernel
 def derivatives(time: np.ndarray, samples: np.ndarray, queries: np.ndarray, width: float) -> np.ndarray:
-    """Return value, velocity and acceleration at each query time, shape (queries, 3, c)."""
-    out = np.empty((len(queries), 3, samples.shape[1]))
-    for query, at in enumerate(queries):
-        differentiate(time, samples, at, width, out[query])
-    return out
+    """Smooth and differentiate sampled signals at many instants.
+
+    Args:
+        time: Of each sample, in s, increasing, shape (n,).
+        samples: One column for each signal, in any unit, shape (n, channels).
+        queries: The instants, in s, shape (q,).
+        width: The window's standard deviation, in s. It widens where samples are too sparse for it.
+
+    Returns:
+        At each instant the value, its rate per s and its rate per s^2, shape (q, 3, channels).
+    """
+    fits = np.empty((len(queries), _ORDERS, samples.shape[1]))
+    for query, instant in enumerate(queries):
+        differentiate(time, samples, instant, width, fits[query])
+    return fits
+
+
+@kernel
+def differentiate(time: np.ndarray, samples: np.ndarray, at: float, width: float, out: np.ndarray) -> None:
+    """Smooth and differentiate sampled signals at one instant.
+
+    Args:
+        time: Of each sample, in s, increasing, shape (n,).
+        samples: One column for each signal, in any unit, shape (n, channels).
+        at: The instant, in s.
+        width: The window's standard deviation, in s. It widens where samples are too sparse for it.
+        out: Filled with the value, its rate per s and its rate per s^2, shape (3, channels). With
+            fewer columns than `samples`, it gets the first signals.
+    """
+    width = max(width, _WIDTH_PER_DISTANCE * _distance_to_enough_samples(time, at))
+    first = np.searchsorted(time, at - REACH * width)
+    stop = np.searchsorted(time, at + REACH * width)
+
+    weights = np.empty(stop - first)
+    for sample in range(first, stop):
+        lag = (time[sample] - at) / width
+        weights[sample - first] = math.exp(-0.5 * lag * lag) - _WEIGHT_AT_EDGE
+    filters = _solve_filters(time[first:stop], weights, at, width)
+
+    # Filtering the change since the first sample keeps the digits of a signal that is far from zero.
+    channels = out.shape[1]
+    out[:] = 0.0
+    for sample in range(first, stop):
+        lag = (time[sample] - at) / width
+        for order in range(_ORDERS):
+            cubic = filters[0, order] + lag * (filters[1, order] + lag * (filters[2, order] + lag * filters[3, order]))
+            tap = weights[sample - first] * cubic
+            for channel in range(channels):
+                out[order, channel] += tap * (samples[sample, channel] - samples[first, channel])
+    for channel in range(channels):
+        out[0, channel] += samples[first, channel]
+
+
+@kernel
+def _distance_to_enough_samples(time: np.ndarray, at: float) -> float:
+    """Return how far from an instant, in s, its third nearest sample lies."""
+    later = np.searchsorted(time, at)
+    earlier = later - 1
+    distance = 0.0
+    for _ in range(min(_FEWEST_SAMPLES, len(time))):
+        if later == len(time) or (earlier >= 0 and at - time[earlier] < time[later] - at):
+            distance = at - time[earlier]
+            earlier -= 1
+        else:
+            distance = time[later] - at
+            later += 1
+    return distance
+
+
+@kernel
+def _solve_filters(time: np.ndarray, weights: np.ndarray, at: float, width: float) -> np.ndarray:
+    """Solve the fit once for all signals, as one linear filter for each order of derivative.
+
+    A sample's tap in a filter is its weight times a cubic in its lag.
+
+    Returns:
+        The coefficients of those cubics, by power and then by order, shape (4, 3).
+    """
+    # The normal equations, followed by a right-hand side for each order.
+    system = np.zeros((_POWERS, _POWERS + _ORDERS))
+    for sample in range(len(time)):
+        lag = (time[sample] - at) / width
+        powers = (1.0, lag, lag * lag, lag * lag * lag)
+        for row in range(_POWERS):
+            for column in range(_POWERS):
+                system[row, column] += weights[sample] * powers[row] * powers[column]
+
+    whole_weight = system[0, 0]
+    for power in range(_POWERS):
+        system[power, power] += _RIDGE[power] * whole_weight
+
+    # At zero lag, a cubic's k-th derivative in time is its k-th coefficient times k! / width^k.
+    for order in range(_ORDERS):
+        system[order, _POWERS + order] = _FACTORIALS[order] / width**order
+    eliminate(system)
+    return system[:, _POWERS:]
