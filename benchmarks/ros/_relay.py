@@ -6,8 +6,10 @@ import time
 from array import array
 
 from geometry_msgs.msg import WrenchStamped
-from kinodyn_nodes.base import KinodynNode, run
-from kinodyn_nodes.topics import FEATURES, POSES, PRIOR, ROS, WRENCH
+from kinodyn_nodes.common.messages import ROS
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import FEATURES, POSES, PRIOR, WRENCH
 
 from kinodyn_interfaces import msg
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from kinodyn_nodes.testing import free_port
+from kinodyn_nodes.harness.graph import free_port
 
 import kinodyn
 

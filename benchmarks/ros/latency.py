@@ -10,8 +10,8 @@ import numpy as np
 
 from _stream import start_nodes  # isort: skip
 from _common import long_walk, table
-from kinodyn_nodes.testing import Graph, free_port
-from kinodyn_nodes.topics import WRENCH
+from kinodyn_nodes.common.topics import WRENCH
+from kinodyn_nodes.harness.graph import Graph, free_port
 
 from kinodyn.sources.network import send
 from kinodyn.sources.xsens.simulator import mvn_packets

@@ -7,8 +7,8 @@ from time import perf_counter
 import _stream  # noqa: F401  # isort: skip
 import numpy as np
 from _common import table
-from kinodyn_nodes.motion_prediction import PREDICT, SUMMARIES, TASKS
-from kinodyn_nodes.testing import Graph
+from kinodyn_nodes.harness.graph import Graph
+from kinodyn_nodes.nodes.motion_prediction import PREDICT, SUMMARIES, TASKS
 
 WALK = {"task": "walk", "names": ["speed", "backpack_weight"], "values": [1.4, 220.0]}
 JUMP = {"task": "box-jump", "names": ["box_height"], "values": [0.68]}

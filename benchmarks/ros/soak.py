@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 from _stream import start_nodes, start_suit  # isort: skip
 from _common import table
-from kinodyn_nodes.testing import Graph
-from kinodyn_nodes.topics import WRENCH
+from kinodyn_nodes.common.topics import WRENCH
+from kinodyn_nodes.harness.graph import Graph
 
 SECONDS = 300.0
 

@@ -1,25 +1,31 @@
-from pathlib import Path
-
-from setuptools import setup
+from setuptools import find_packages, setup
 
 PACKAGE = "kinodyn_nodes"
-MODULES = sorted((Path(__file__).resolve().parent / PACKAGE).glob("*.py"))
 
 setup(
     name=PACKAGE,
     version="0.1.0",
-    packages=[PACKAGE],
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    # Each module with a `main` is an executable of the same name.
     entry_points={
         "console_scripts": [
-            f"{module.stem} = {PACKAGE}.{module.stem}:main"
-            for module in MODULES
-            if "\ndef main(" in module.read_text(encoding="utf-8")
+            "centroidal_features = kinodyn_nodes.nodes.centroidal_features:main",
+            "cone_correction = kinodyn_nodes.nodes.cone_correction:main",
+            "force_sensors = kinodyn_nodes.nodes.force_sensors:main",
+            "lstm_inference = kinodyn_nodes.nodes.lstm_inference:main",
+            "motion_prediction = kinodyn_nodes.nodes.motion_prediction:main",
+            "netft_driver = kinodyn_nodes.nodes.netft_driver:main",
+            "pipeline = kinodyn_nodes.nodes.pipeline:main",
+            "player = kinodyn_nodes.nodes.player:main",
+            "recorder = kinodyn_nodes.nodes.recorder:main",
+            "session = kinodyn_nodes.nodes.session:main",
+            "visualizer = kinodyn_nodes.nodes.visualizer:main",
+            "xsens_driver = kinodyn_nodes.nodes.xsens_driver:main",
+            "demo = kinodyn_nodes.demo:main",
         ]
     },
 )

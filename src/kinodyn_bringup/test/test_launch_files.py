@@ -7,14 +7,15 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 from ament_index_python.packages import get_package_share_path
-from kinodyn_nodes.reference import node_classes, reference
-from kinodyn_nodes.testing import EXECUTABLES
+from kinodyn_nodes.harness.graph import EXECUTABLES
+from kinodyn_nodes.reference import NODE_CLASSES, reference
 
 from kinodyn.contact.scene import read_scene
 from kinodyn.measurement.rig import read_rig
 from kinodyn.measurement.subject import read_subject
 
-SHARE, NODES = get_package_share_path("kinodyn_bringup"), node_classes()
+SHARE = get_package_share_path("kinodyn_bringup")
+NODES = {node.NAME: node for node in NODE_CLASSES}
 LIVE = {"mass", "subject", "scene", "rig", "port", "rviz", "composed"}
 PROMISED = {"live": LIVE, "record": LIVE | {"folder"}, "replay": {"recording", "mass", "rviz"}, "predict": set()}
 

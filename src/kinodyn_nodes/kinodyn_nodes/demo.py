@@ -8,8 +8,8 @@ from ament_index_python.packages import get_package_share_path
 
 from kinodyn.formats.bag.messages import forces_of
 from kinodyn.formats.bag.recording import read_forces
-from kinodyn_nodes.testing import Graph
-from kinodyn_nodes.topics import FORCES
+from kinodyn_nodes.common.topics import FORCES
+from kinodyn_nodes.harness.graph import Graph
 
 
 def main() -> None:

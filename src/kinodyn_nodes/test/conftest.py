@@ -1,5 +1,5 @@
 import pytest
-from kinodyn_nodes.testing import Graph
+from kinodyn_nodes.harness.graph import Graph
 
 
 @pytest.fixture

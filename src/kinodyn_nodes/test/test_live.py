@@ -6,9 +6,9 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from kinodyn_nodes.player import pipeline_is_up
-from kinodyn_nodes.testing import free_port
-from kinodyn_nodes.topics import FORCES, WRENCH
+from kinodyn_nodes.common.topics import FORCES, WRENCH
+from kinodyn_nodes.harness.graph import free_port
+from kinodyn_nodes.nodes.player import pipeline_is_up
 
 from kinodyn import Flag
 from kinodyn.formats.bag.messages import forces_of, nanoseconds, xyz

@@ -1,6 +1,6 @@
 import numpy as np
-from kinodyn_nodes.motion_prediction import PREDICT, SUMMARIES, TASKS
-from kinodyn_nodes.visualizer import JOINT_STATES
+from kinodyn_nodes.nodes.motion_prediction import PREDICT, SUMMARIES, TASKS
+from kinodyn_nodes.nodes.visualizer import JOINT_STATES
 
 import kinodyn
 

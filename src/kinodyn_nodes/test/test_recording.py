@@ -2,8 +2,9 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from kinodyn_nodes.testing import free_port
-from kinodyn_nodes.topics import FORCES, MEASURED
+from kinodyn_nodes.common.topics import FORCES, MEASURED
+from kinodyn_nodes.harness.graph import free_port
+from kinodyn_nodes.nodes import netft_driver, recorder
 
 import kinodyn
 from kinodyn.api.simulate import sensor_load, simulated_devices
@@ -12,7 +13,6 @@ from kinodyn.formats.bag.messages import forces_of
 from kinodyn.formats.bag.recording import read_events, read_forces
 from kinodyn.measurement.rig import Rig, Sensor
 from kinodyn.synthetic.multi_contact.simulation import supported
-from kinodyn_nodes import netft_driver, recorder
 
 
 def play(graph, devices):

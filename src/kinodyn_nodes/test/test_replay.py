@@ -1,11 +1,11 @@
 import numpy as np
 import pinocchio as pin
-from kinodyn_nodes.player import CLOCK
-from kinodyn_nodes.topics import FORCES
+from kinodyn_nodes.common.topics import FORCES
+from kinodyn_nodes.nodes import visualizer
+from kinodyn_nodes.nodes.player import CLOCK
 
 import kinodyn
 from kinodyn.formats.bag.messages import forces_of, nanoseconds
-from kinodyn_nodes import visualizer
 
 
 def test_a_looping_file_is_estimated_and_shown_with_the_urdf_on_its_segments(graph, stroll, tmp_path):

@@ -13,9 +13,11 @@ from kinodyn.formats.bag.storage import BAG, serialize
 from kinodyn.formats.bag.trials import TrialBag, prepare_folder
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import Trial
-from kinodyn_nodes.base import ERROR, OK, WARN, Settings, Status, Topic, run
-from kinodyn_nodes.experiment import Experiment, ExperimentNode
-from kinodyn_nodes.topics import EVENTS, FORCES, POSES, SENSOR, SESSION, TOUCHING
+from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
+from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import EVENTS, FORCES, POSES, SENSOR, SESSION, TOUCHING, Topic
 
 START = Topic("start_trial", Trial, "End the running trial and start one. A name that is taken gets a number.")
 MARK = Topic("mark_trial", Trial, "Put a text into the running trial, at this instant.")

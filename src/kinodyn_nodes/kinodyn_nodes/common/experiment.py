@@ -11,8 +11,9 @@ from kinodyn.contact.scene import Scene, parse_scene
 from kinodyn.formats.bag.messages import Session, skeleton_of
 from kinodyn.measurement.rig import Rig, parse_rig
 from kinodyn_interfaces import msg
-from kinodyn_nodes.base import WARN, KinodynNode, Status
-from kinodyn_nodes.topics import SESSION
+from kinodyn_nodes.common.diagnostics import WARN, Status
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.topics import SESSION
 
 
 @dataclass(frozen=True, eq=False)

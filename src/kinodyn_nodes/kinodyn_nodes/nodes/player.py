@@ -16,8 +16,12 @@ from std_srvs.srv import SetBool
 from kinodyn.formats import read_motion
 from kinodyn.formats.bag.messages import WORLD, PoseSample, PoseStatus, nanoseconds
 from kinodyn.formats.bag.recording import holds_our_poses, recorded_inputs, samples_of
-from kinodyn_nodes.base import OK, WARN, KinodynNode, Settings, Status, Topic, run
-from kinodyn_nodes.topics import FEATURES, POSES, PRIOR, ROS, SENSOR, TOUCHING, message_class
+from kinodyn_nodes.common.diagnostics import OK, WARN, Status
+from kinodyn_nodes.common.messages import MESSAGE_CLASSES, ROS
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import FEATURES, POSES, PRIOR, SENSOR, TOUCHING, Topic
 
 CLOCK = Topic("/clock", Clock, "The stamp of the latest pose.", depth=1)
 PAUSE = Topic("~/pause", SetBool, "True pauses and false resumes.")
@@ -57,7 +61,7 @@ class Player(KinodynNode):
         if holds_our_poses(path):
             for _, name, type_name, _ in recorded_inputs(path, first_only=True):
                 if name not in self._outlets:
-                    self._outlets[name] = self.publisher(Topic(name, message_class(type_name), ""))
+                    self._outlets[name] = self.publisher(Topic(name, MESSAGE_CLASSES[type_name], ""))
         else:
             self._motion = read_motion(path, height=self.settings.height)
             for note in self._motion.notes:
@@ -84,7 +88,7 @@ class Player(KinodynNode):
                 yield sample.stamp, POSES.name, ROS.poses(sample, WORLD)
         else:
             for recorded, name, type_name, data in recorded_inputs(self.settings.recording):
-                yield recorded, name, deserialize_message(data, message_class(type_name))
+                yield recorded, name, deserialize_message(data, MESSAGE_CLASSES[type_name])
 
     def _play(self) -> None:
         while self.settings.wait and not pipeline_is_up(self) and not self.closing.wait(0.1):

@@ -14,9 +14,12 @@ from kinodyn.measurement.rig import parse_rig
 from kinodyn.measurement.subject import Subject, read_subject
 from kinodyn.sensing.model import Method, Model
 from kinodyn.settings import read_settings
-from kinodyn_nodes.base import KinodynNode, Settings, run
-from kinodyn_nodes.experiment import Experiment
-from kinodyn_nodes.topics import ROS, SESSION
+from kinodyn_nodes.common.experiment import Experiment
+from kinodyn_nodes.common.messages import ROS
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import SESSION
 
 
 class SessionNode(KinodynNode):

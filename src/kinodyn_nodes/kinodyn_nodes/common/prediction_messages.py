@@ -14,7 +14,7 @@ from kinodyn.prediction.errors import InvalidRequest
 from kinodyn.prediction.tasks import Task
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import PredictMotion, PredictSummaries
-from kinodyn_nodes.topics import numbers
+from kinodyn_nodes.common.messages import numbers
 
 
 def columns(request: Any) -> dict[str, np.ndarray]:

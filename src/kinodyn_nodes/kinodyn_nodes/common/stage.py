@@ -12,9 +12,9 @@ from kinodyn.errors import InvalidInput
 from kinodyn.sensing.frames import CentroidalFrame, WrenchPrior
 from kinodyn.sensing.live import FeatureStage
 from kinodyn.sensing.model import LAYOUT, Method
-from kinodyn_nodes.base import OK, WARN, Status
-from kinodyn_nodes.experiment import ExperimentNode
-from kinodyn_nodes.topics import numbers
+from kinodyn_nodes.common.diagnostics import OK, WARN, Status
+from kinodyn_nodes.common.experiment import ExperimentNode
+from kinodyn_nodes.common.messages import numbers
 
 
 class StageNode(ExperimentNode):

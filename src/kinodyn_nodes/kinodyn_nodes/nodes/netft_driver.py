@@ -14,8 +14,12 @@ from kinodyn.errors import KinodynError
 from kinodyn.sources.netft import rdt
 from kinodyn.sources.netft.client import NetFT, Readings
 from kinodyn_interfaces.msg import ForceSamples
-from kinodyn_nodes.base import ERROR, OK, WARN, KinodynNode, Settings, Status, Topic, run
-from kinodyn_nodes.topics import EVENTS, ROS
+from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
+from kinodyn_nodes.common.messages import ROS
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import EVENTS, Topic
 
 READING = Topic(
     "~/wrench",

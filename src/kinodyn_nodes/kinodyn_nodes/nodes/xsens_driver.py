@@ -10,8 +10,12 @@ from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.messages import WORLD
 from kinodyn.sources.xsens import mxtp
 from kinodyn.sources.xsens.stream import XsensStream
-from kinodyn_nodes.base import ERROR, OK, WARN, KinodynNode, Settings, Status, run
-from kinodyn_nodes.topics import POSES, ROS
+from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
+from kinodyn_nodes.common.messages import ROS
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import POSES
 
 _FAULTS = ("malformed", "duplicates", "late", "skipped", "strays")
 

@@ -7,10 +7,10 @@ from kinodyn.sensing.frames import CentroidalFrame
 from kinodyn.sensing.live import InferenceStage
 from kinodyn.sensing.model import Model
 from kinodyn_interfaces import msg
-from kinodyn_nodes.base import run
-from kinodyn_nodes.experiment import Experiment
-from kinodyn_nodes.stage import StageNode, rehearsal, values_of
-from kinodyn_nodes.topics import FEATURES, PRIOR, SESSION
+from kinodyn_nodes.common.experiment import Experiment
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.stage import StageNode, rehearsal, values_of
+from kinodyn_nodes.common.topics import FEATURES, PRIOR, SESSION
 
 _SETTLING = 0.3  # s for which a network that joined a stream midway is flagged
 

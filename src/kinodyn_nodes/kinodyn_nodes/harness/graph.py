@@ -15,8 +15,8 @@ from ament_index_python.packages import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
 
-from kinodyn_nodes.base import Topic
-from kinodyn_nodes.player import PAUSE
+from kinodyn_nodes.common.topics import Topic
+from kinodyn_nodes.nodes.player import PAUSE
 
 PATIENCE = 120.0  # s; a node's first start compiles, and the machine may be busy
 EXECUTABLES = Path(get_package_prefix("kinodyn_nodes")) / "lib" / "kinodyn_nodes"

@@ -11,10 +11,10 @@ from kinodyn.formats.bag.messages import PoseSample, PoseStatus, nanoseconds
 from kinodyn.sensing.frames import CentroidalFrame
 from kinodyn.sensing.live import FeatureStage
 from kinodyn_interfaces import msg
-from kinodyn_nodes.base import run
-from kinodyn_nodes.experiment import Experiment
-from kinodyn_nodes.stage import StageNode, rehearsal
-from kinodyn_nodes.topics import FEATURES, POSES, SCENE, SESSION, TOUCHING
+from kinodyn_nodes.common.experiment import Experiment
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.stage import StageNode, rehearsal
+from kinodyn_nodes.common.topics import FEATURES, POSES, SCENE, SESSION, TOUCHING
 
 _TOLD_FOR = 0.2e9  # ns
 

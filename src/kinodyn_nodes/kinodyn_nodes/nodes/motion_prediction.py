@@ -22,9 +22,18 @@ from kinodyn.prediction.surrogates.model import Fitted
 from kinodyn.prediction.tasks import all_tasks
 from kinodyn.sources.network import paced
 from kinodyn_interfaces.srv import ListTasks, PredictMotion, PredictSummaries
-from kinodyn_nodes.base import KinodynNode, Settings, Topic, run
-from kinodyn_nodes.prediction_messages import arguments, columns, motion_response, summaries_response, task_message
-from kinodyn_nodes.topics import FORCES, POSES, ROS, SESSION
+from kinodyn_nodes.common.messages import ROS
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.prediction_messages import (
+    arguments,
+    columns,
+    motion_response,
+    summaries_response,
+    task_message,
+)
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import FORCES, POSES, SESSION, Topic
 
 PREDICT = Topic("predict_motion", PredictMotion, "One whole motion, with its torques and contact forces.")
 SUMMARIES = Topic("predict_summaries", PredictSummaries, "Effort, peak torques and duration of many candidates.")

@@ -11,9 +11,12 @@ from kinodyn.contact.forces import SITES
 from kinodyn.formats.bag.messages import PoseSample, PoseStatus, xyz
 from kinodyn.measurement.rig import forces_now
 from kinodyn_interfaces import msg
-from kinodyn_nodes.base import OK, WARN, Settings, Status, run
-from kinodyn_nodes.experiment import Experiment, ExperimentNode
-from kinodyn_nodes.topics import MEASURED, POSES, ROS, SENSOR, SESSION, TOUCHING, numbers
+from kinodyn_nodes.common.diagnostics import OK, WARN, Status
+from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
+from kinodyn_nodes.common.messages import ROS, numbers
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import MEASURED, POSES, SENSOR, SESSION, TOUCHING
 
 _FRESH = 0.1  # s
 

@@ -5,17 +5,19 @@ from pathlib import Path
 
 from pydantic import Field
 
-from kinodyn_nodes.base import KinodynNode, Settings, run
-from kinodyn_nodes.centroidal_features import CentroidalFeatures
-from kinodyn_nodes.cone_correction import ConeCorrection
-from kinodyn_nodes.force_sensors import ForceSensors
-from kinodyn_nodes.lstm_inference import LstmInference
-from kinodyn_nodes.netft_driver import NetFTDriver
-from kinodyn_nodes.player import Player
-from kinodyn_nodes.recorder import Recorder
-from kinodyn_nodes.session import SessionNode
-from kinodyn_nodes.visualizer import Visualizer
-from kinodyn_nodes.xsens_driver import XsensDriver
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.nodes.centroidal_features import CentroidalFeatures
+from kinodyn_nodes.nodes.cone_correction import ConeCorrection
+from kinodyn_nodes.nodes.force_sensors import ForceSensors
+from kinodyn_nodes.nodes.lstm_inference import LstmInference
+from kinodyn_nodes.nodes.netft_driver import NetFTDriver
+from kinodyn_nodes.nodes.player import Player
+from kinodyn_nodes.nodes.recorder import Recorder
+from kinodyn_nodes.nodes.session import SessionNode
+from kinodyn_nodes.nodes.visualizer import Visualizer
+from kinodyn_nodes.nodes.xsens_driver import XsensDriver
 
 
 class Pipeline(KinodynNode):

@@ -10,10 +10,12 @@ from kinodyn.formats.bag.messages import wrenches_about_origin
 from kinodyn.sensing.frames import WrenchPrior
 from kinodyn.sensing.live import CorrectionStage, InferenceStage
 from kinodyn_interfaces import msg
-from kinodyn_nodes.base import Settings, run
-from kinodyn_nodes.experiment import Experiment
-from kinodyn_nodes.stage import StageNode, rehearsal, values_of
-from kinodyn_nodes.topics import FORCES, PRIOR, ROS, SESSION, WRENCH
+from kinodyn_nodes.common.experiment import Experiment
+from kinodyn_nodes.common.messages import ROS
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.stage import StageNode, rehearsal, values_of
+from kinodyn_nodes.common.topics import FORCES, PRIOR, SESSION, WRENCH
 
 
 class ConeCorrection(StageNode):

@@ -11,7 +11,7 @@ from visualization_msgs.msg import Marker
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.shapes import shapes
-from kinodyn_nodes.topics import ROS
+from kinodyn_nodes.common.messages import ROS
 
 _PER_NEWTON, _PER_NEWTON_METRE, _CONE_HEIGHT = 0.001, 0.02, 0.12  # m
 _BRIEF = Duration(nanosec=200_000_000)  # so that nothing stale stays on screen

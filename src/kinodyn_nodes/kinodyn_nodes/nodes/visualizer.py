@@ -18,10 +18,12 @@ from kinodyn.contact.scene import parse_scene
 from kinodyn.dynamics.joints.live import JointLoadStage
 from kinodyn.formats.bag.messages import BODY, WORLD, PoseSample, PoseStatus, forces_of
 from kinodyn_interfaces import msg
-from kinodyn_nodes.base import Settings, Topic, run
-from kinodyn_nodes.drawing import force_markers, scene_markers
-from kinodyn_nodes.experiment import Experiment, ExperimentNode
-from kinodyn_nodes.topics import FORCES, MEASURED, POSES, ROS, SCENE, SESSION, numbers
+from kinodyn_nodes.common.drawing import force_markers, scene_markers
+from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
+from kinodyn_nodes.common.messages import ROS, numbers
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import FORCES, MEASURED, POSES, SCENE, SESSION, Topic
 
 DESCRIPTION = Topic("robot_description", String, "The URDF of this person.", depth=1, latched=True)
 JOINT_STATES = Topic("joint_states", JointState, "The URDF's 66 hinges, with efforts where the forces are known.")

@@ -1,0 +1,1 @@
+"""What the nodes are built from: base classes, topics, and conversions between messages and the library."""

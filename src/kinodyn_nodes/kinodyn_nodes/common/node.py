@@ -1,0 +1,126 @@
+"""The base class of every node."""
+
+import time
+from collections.abc import Callable
+from threading import Event, Thread
+from typing import Any, ClassVar
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.subscription import Subscription
+
+from kinodyn.errors import KinodynError
+from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, ProblemLog, Status
+from kinodyn_nodes.common.parameters import Settings, read_parameters
+from kinodyn_nodes.common.topics import DIAGNOSTICS, Topic
+
+_REPORT_PERIOD = 1.0  # s
+_FAULT_LIFETIME = 3.0  # s for which a passing fault stays in the diagnostics
+
+
+class KinodynNode(Node):
+    """A node whose class declares its name, parameters and topics; the manual is made from them.
+
+    Attributes:
+        settings: The checked values of `Parameters`.
+        counts: Figures that are published on `/diagnostics` beside the status.
+        failure: The exception that ended background work. It stops the process.
+        closing: Set when the process stops, so that background work returns.
+    """
+
+    NAME: ClassVar[str]
+    PUBLISHES: ClassVar[tuple[Topic, ...]] = ()
+    SUBSCRIBES: ClassVar[tuple[Topic, ...]] = ()
+    SERVES: ClassVar[tuple[Topic, ...]] = ()
+    Parameters: ClassVar[type[Settings]] = Settings
+
+    def __init__(self, name: str | None = None, **options: Any) -> None:
+        super().__init__(name or self.NAME, **options)
+        self.settings: Any = read_parameters(self, self.Parameters)
+        self.counts: dict[str, Any] = {}
+        self.failure: Exception | None = None
+        self.closing = Event()
+        self._threads: list[Thread] = []
+        self._last_fault = Status(OK, "")
+        self._fault_expires_at = 0.0
+        self._problem_log = ProblemLog(self.get_logger())
+        self._diagnostics_publisher = self.publisher(DIAGNOSTICS)
+        self.every(_REPORT_PERIOD, self._report)
+
+    def status(self) -> Status:
+        """Say how the node is doing. This is asked once for each report on `/diagnostics`."""
+        return Status(OK, "running")
+
+    def close(self) -> None:
+        """Release sockets and files. Background work has ended before this is called."""
+
+    def fault(self, message: str, level: bytes = WARN) -> None:
+        """Report something that went wrong once, in the log and for a while in the diagnostics."""
+        self._last_fault = Status(level, message)
+        self._fault_expires_at = time.monotonic() + _FAULT_LIFETIME
+        self._problem_log.add(self._last_fault)
+
+    def publisher(self, topic: Topic, name: str | None = None) -> Publisher:
+        """Advertise a declared topic. Give `name` for a topic whose declared name has a placeholder."""
+        return self.create_publisher(topic.type, name or topic.name, topic.qos)
+
+    def subscribe(self, topic: Topic, callback: Callable[[Any], None], *, raw: bool = False) -> Subscription:
+        """Listen to a declared topic. A message that the library refuses is reported and dropped.
+
+        With `raw`, the callback gets each message's serialised bytes.
+        """
+
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except KinodynError as error:
+                self.fault(f"{topic.name}: {error}", ERROR)
+
+        return self.create_subscription(topic.type, topic.name, guarded, topic.qos, raw=raw)
+
+    def serve(self, service: Topic, callback: Callable[[Any, Any], Any]) -> None:
+        """Offer a declared service. The callback takes a request and an empty response, and returns a response."""
+        self.create_service(service.type, service.name, callback)
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        """Call back every `period` s of real time, whatever `/clock` does."""
+        self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def in_background(self, work: Callable[[], None]) -> None:
+        """Run `work`, which returns once `closing` is set, in a thread. If it fails, the node stops."""
+
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:
+                self.failure = error
+
+        thread = Thread(target=guarded, daemon=True)
+        self._threads.append(thread)
+        thread.start()
+
+    def join_background(self) -> None:
+        """Wait until all background work has returned. Set `closing` first."""
+        for thread in self._threads:
+            thread.join()
+
+    def _report(self) -> None:
+        status = self.status()
+        fault_is_recent = time.monotonic() < self._fault_expires_at
+        if fault_is_recent and self._last_fault.level > status.level:
+            status = self._last_fault
+        self._problem_log.add(status)
+
+        counts = self.counts.copy()  # background work may add to them meanwhile
+        entry = DiagnosticStatus(
+            level=status.level,
+            name=self.get_fully_qualified_name(),
+            message=status.message,
+            hardware_id="kinodyn",
+            values=[KeyValue(key=key, value=str(value)) for key, value in counts.items()],
+        )
+        report = DiagnosticArray(status=[entry])
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics_publisher.publish(report)

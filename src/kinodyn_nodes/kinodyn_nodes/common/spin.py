@@ -1,0 +1,78 @@
+"""The life of a process that runs nodes: start them, spin them, and stop them cleanly."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import rclpy
+from rclpy.executors import Executor
+from rclpy.signals import SignalHandlerOptions
+
+from kinodyn.errors import KinodynError
+from kinodyn_nodes.common.node import KinodynNode
+
+try:
+    from rclpy.experimental import EventsExecutor as FastestExecutor
+except ImportError:  # early releases of Jazzy
+    from rclpy.executors import SingleThreadedExecutor as FastestExecutor
+
+_STOP_CHECK_PERIOD = 0.1  # s
+
+
+def run(make_nodes: Callable[[], KinodynNode | Iterable[KinodynNode]], *, executor: type = FastestExecutor) -> None:
+    """Spin nodes until SIGINT or SIGTERM, or until the background work of one fails.
+
+    An error of the library ends the process with its message and exit status 1.
+
+    Args:
+        make_nodes: A node's class, or a function that yields several nodes. It is called once ROS is up.
+        executor: The class of the rclpy executor that spins them.
+    """
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    spinner = executor()
+    nodes: list[KinodynNode] = []
+    try:
+        made = make_nodes()
+        # Nodes are taken one by one, so that the earlier ones are closed if a later one refuses to start.
+        for node in [made] if isinstance(made, KinodynNode) else made:
+            nodes.append(node)
+            spinner.add_node(node)
+        _spin_until_stopped(spinner, nodes)
+    except KeyboardInterrupt:
+        pass
+    except KinodynError as error:
+        sys.exit(f"error: {error}")
+    finally:
+        _shut_down(spinner, nodes)
+
+
+def _spin_until_stopped(spinner: Executor, nodes: list[KinodynNode]) -> None:
+    # A signal is only noted, so that it cannot cut a callback short and leave half a record.
+    signals: list[int] = []
+    _handle_stop_signals(lambda number, _frame: signals.append(number))
+    gc.freeze()  # a full collection of all that was imported would hold up several frames
+    while not signals and not any(node.failure for node in nodes):
+        spinner.spin_once(timeout_sec=_STOP_CHECK_PERIOD)
+    for node in nodes:
+        if node.failure:
+            raise node.failure
+
+
+def _shut_down(spinner: Executor, nodes: list[KinodynNode]) -> None:
+    _handle_stop_signals(signal.SIG_IGN)  # under `ros2 launch`, Ctrl-C arrives twice
+    for node in nodes:
+        node.closing.set()
+    for node in nodes:
+        node.join_background()
+        node.close()
+    spinner.shutdown()
+    for node in nodes:
+        node.destroy_node()
+    rclpy.try_shutdown()
+
+
+def _handle_stop_signals(handler: Any) -> None:
+    signal.signal(signal.SIGINT, handler)
+    signal.signal(signal.SIGTERM, handler)

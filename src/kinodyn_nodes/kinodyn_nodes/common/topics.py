@@ -1,0 +1,62 @@
+"""How a topic is declared, and the topics that several nodes share."""
+
+from typing import NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import WrenchStamped
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from std_msgs.msg import String
+
+from kinodyn_interfaces import msg
+
+
+class Topic(NamedTuple):
+    """The declaration of a topic or a service, from which both of its ends and the manual are made.
+
+    Attributes:
+        name: Its name. A part in angle brackets is a placeholder that the node fills in.
+        type: The class of its message or service.
+        description: What the manual says of it.
+        depth: How many messages are queued.
+        latched: Whether a late subscriber gets the last `depth` messages.
+        reliable: Whether a busy machine delays messages instead of losing them.
+    """
+
+    name: str
+    type: type
+    description: str
+    depth: int = 1000
+    latched: bool = False
+    reliable: bool = True
+
+    @property
+    def qos(self) -> QoSProfile:
+        """The quality of service, for publishers and subscribers alike."""
+        reliability = ReliabilityPolicy.RELIABLE if self.reliable else ReliabilityPolicy.BEST_EFFORT
+        durability = DurabilityPolicy.TRANSIENT_LOCAL if self.latched else DurabilityPolicy.VOLATILE
+        return QoSProfile(depth=self.depth, durability=durability, reliability=reliability)
+
+    @property
+    def package(self) -> str:
+        """The ROS package that defines the type, such as "std_msgs"."""
+        return self.type.__module__.partition(".")[0]
+
+
+DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, "Each node's status and counts.", depth=10)
+SESSION = Topic("session", msg.Session, "The subject, scene, rig and model.", depth=1, latched=True)
+POSES = Topic("segment_poses", msg.SegmentPoses, "Each frame of the motion.")
+TOUCHING = Topic("touching", msg.Touching, "Which contacts touch, if that is known. It holds for 0.2 s.")
+FEATURES = Topic("centroidal_features", msg.CentroidalFeatures, "What the network sees of each frame.")
+PRIOR = Topic("wrench_prior", msg.WrenchPrior, "The network's wrenches, before correction.")
+FORCES = Topic("contact_forces", msg.ContactForces, "All contacts of each frame, valid or not.")
+WRENCH = Topic(
+    "wrench/<contact>",
+    WrenchStamped,
+    "What acts on the person at one contact, in world axes, with the torque about the world's origin. "
+    "An unknown force is not published.",
+)
+SCENE = Topic("scene", String, "The scene as touches have anchored it, in YAML.", depth=1, latched=True)
+MEASURED = Topic("measured_forces", msg.ContactForces, "The rig's readings, as contact forces.")
+EVENTS = Topic("events", msg.Event, "Each time that a sensor is zeroed.", depth=100, latched=True)
+# A best-effort subscriber hears any publisher, and another maker's driver may not be reliable.
+SENSOR = Topic("<sensor>", WrenchStamped, "Each topic that the rig names.", reliable=False)
