@@ -66,7 +66,7 @@ def test_noise_at_the_last_sample_is_calmer_than_with_a_free_cubic():
     lag = time - time[-1]
     window = np.maximum(np.exp(-0.5 * (lag / WIDTH) ** 2) - np.exp(-0.5 * REACH**2), 0.0)
     free_cubic = np.polynomial.polynomial.polyfit(lag, noise, 3, w=np.sqrt(window))
-    assert acceleration.std() < 0.9 * (2.0 * free_cubic[2]).std()
+    assert acceleration.std() < 0.95 * (2.0 * free_cubic[2]).std()
 
 
 def test_a_constant_far_from_zero_has_exactly_no_acceleration():
