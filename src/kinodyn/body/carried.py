@@ -1,39 +1,80 @@
-"""A body together with what it carries."""
+"""What a person carries, and their body together with it."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import INDEX, MIRROR
-from kinodyn.contact.scene import Load
-from kinodyn.contact.sites.table import KNUCKLES
+from kinodyn.body.skeleton import KNUCKLES
+from kinodyn.settings import Entry, Vector
 
-_BEHIND_THORAX = (-0.2, 0.0, 0.0)
+_THORAX = "t8"
+_BEHIND_THORAX = (-0.2, 0.0, 0.0)  # m
+
+
+class Load(Entry):
+    """A mass that is carried throughout.
+
+    Attributes:
+        mass: In kg.
+        at: On the back, in one hand, or half in each hand.
+        offset: Of its centre, in m, in the frame of the thorax or the hand. With both hands it is the
+            right hand's, and the left mirrors it. By default the centre lies 0.2 m behind the thorax,
+            or in the palm.
+    """
+
+    mass: float = Field(gt=0.0, le=500.0)
+    at: Literal["back", "hands", "left_hand", "right_hand"] = "hands"
+    offset: Vector | None = None
 
 
 def with_loads(body: Body, loads: Iterable[Load]) -> Body:
-    """Fix each load to its segment as a point mass. One in both hands puts half in each, mirrored."""
+    """Return the body with each load fixed to its segment as a point mass."""
     for load in loads:
-        if load.at == "back":
-            body = with_point_mass(body, "t8", load.mass, load.offset or _BEHIND_THORAX)
-            continue
-        hands = ("left_hand", "right_hand") if load.at == "hands" else (load.at,)
-        for hand in hands:
-            offset = KNUCKLES * body.skeleton.fingertip if load.offset is None else np.array(load.offset)
-            mirrored = hand == "left_hand" and (load.offset is None or load.at == "hands")
-            body = with_point_mass(body, hand, load.mass / len(hands), MIRROR * offset if mirrored else offset)
+        offsets = _offsets_by_segment(load, body)
+        for segment, offset in offsets.items():
+            body = with_point_mass(body, segment, load.mass / len(offsets), offset)
     return body
 
 
 def with_point_mass(body: Body, segment: str, mass: float, offset: ArrayLike) -> Body:
-    """Add `mass` kg at `offset` in a segment's frame."""
-    at = INDEX[segment]
-    masses, coms, inertias = body.masses.copy(), body.coms.copy(), body.inertias.copy()
-    apart, share = offset - coms[at], mass / (masses[at] + mass)
-    inertias[at] += masses[at] * share * (apart @ apart * np.eye(3) - np.outer(apart, apart))
-    coms[at] += share * apart
-    masses[at] += mass
+    """Return the body with a point mass fixed to one segment.
+
+    Args:
+        body: It is left as it is.
+        segment: One of `SEGMENTS`.
+        mass: In kg.
+        offset: The place of the mass in the segment's frame, in m, shape (3,).
+    """
+    index = INDEX[segment]
+    share_of_total = mass / (body.masses[index] + mass)
+    from_com = offset - body.coms[index]
+    # About their common centre, two masses add the inertia of their reduced mass at their distance.
+    reduced_mass = body.masses[index] * share_of_total
+    parallel_axis = from_com @ from_com * np.eye(3) - np.outer(from_com, from_com)
+
+    masses = body.masses.copy()
+    coms = body.coms.copy()
+    inertias = body.inertias.copy()
+    masses[index] += mass
+    coms[index] += share_of_total * from_com
+    inertias[index] += reduced_mass * parallel_axis
     return replace(body, masses=masses, coms=coms, inertias=inertias)
+
+
+def _offsets_by_segment(load: Load, body: Body) -> dict[str, np.ndarray]:
+    """Name the segments that share a load equally, each with the load's place in its frame."""
+    if load.at == "back":
+        return {_THORAX: np.array(load.offset or _BEHIND_THORAX)}
+    if load.at != "hands" and load.offset is not None:
+        return {load.at: np.array(load.offset)}
+
+    right_palm = KNUCKLES * body.skeleton.fingertip
+    in_right_hand = right_palm if load.offset is None else np.array(load.offset)
+    in_both = {"left_hand": MIRROR * in_right_hand, "right_hand": in_right_hand}
+    return in_both if load.at == "hands" else {load.at: in_both[load.at]}

@@ -8,7 +8,10 @@ import numpy as np
 from kinodyn.body.segments import INDEX, MIRROR, OPPOSITE, PARENTS, SEGMENTS, SUBTREES
 from kinodyn.errors import InvalidInput
 
-HEIGHT_RANGE = (0.5, 2.6)
+HEIGHT_RANGE = (0.5, 2.6)  # m
+
+KNUCKLES = 0.45
+"""Where a hand presses and holds, as a share of the way from the wrist to the fingertip."""
 
 # Each segment's origin in its parent's frame, in body heights. The left side mirrors the right.
 _AVERAGE_OFFSETS = {

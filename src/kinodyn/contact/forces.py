@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from kinodyn.body.segments import INDEX
+
 CONTACTS = ("left_foot", "right_foot", "left_hand", "right_hand")
 SITES = (*CONTACTS, "seat")
 """The parts of the body that an estimate lets touch. The seat is the underside of the pelvis."""
@@ -74,6 +76,11 @@ class ContactForces:
         """Join results for the same contacts, one after the other in time."""
         arrays: dict[str, Any] = {name: np.concatenate([getattr(each, name) for each in parts]) for name in _ARRAYS}
         return replace(parts[0], **arrays)
+
+    @property
+    def segments(self) -> np.ndarray:
+        """The index of the segment on which each contact acts, shape (k,)."""
+        return np.array([INDEX["pelvis" if name == "seat" else name] for name in self.names], dtype=int)
 
     def about_com(self) -> np.ndarray:
         """Return each contact's force, and its moment about the centre of mass, shape (n, k, 6)."""

@@ -1,29 +1,27 @@
-"""Net force and moment at every joint, from the motion and the contact wrenches (Pham et al., Eq. 1).
+"""The net force and moment at every joint of a recording, from its motion and its contact wrenches."""
 
-Newton-Euler runs from the hands, feet and head inwards, so whatever the contacts leave unexplained
-ends up at the pelvis and in no joint.
-"""
-
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from kinodyn.body.body import GRAVITY, Body
-from kinodyn.body.segments import INDEX, JOINTS, PARENTS, SEGMENTS
-from kinodyn.contact.forces import ContactForces
+from kinodyn.body.body import Body
+from kinodyn.body.segments import JOINTS
 from kinodyn.dynamics.joints.axes import FORCE_AXES, MOMENT_AXES, anatomical
+from kinodyn.dynamics.joints.equations import ExternalWrenches, equations_of_motion
+from kinodyn.dynamics.joints.segment_motion import Kinematics, kinematics, pose_tracks
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.motion import Motion
-from kinodyn.motion.resampling import without_flips
 
 WIDTH = 0.014
-"""Of the Gaussian that smooths accelerations, in s. It passes 9.5 Hz and reaches under 50 ms ahead."""
+"""The width of the Gaussian that smooths accelerations, in s. It passes 9.5 Hz and reaches under 50 ms ahead."""
 
-_FRAMES_AT_ONCE = 4096
-_CARRIERS = INDEX | {"seat": INDEX["pelvis"]}
+FEWEST_POSES = 3
+"""Fewer poses than this give no acceleration."""
+
+_FRAMES_AT_ONCE = 4096  # bounds the memory that a long recording takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +31,11 @@ class JointLoads:
     These are net loads: muscles that span a joint add to the force between its bones. NaN means unknown.
 
     Attributes:
-        time: Shape (n,).
+        time: In s, shape (n,).
         force: Anterior, lateral and compression, shape (n, 22, 3).
         moment: Flexion, abduction and internal rotation, about the joint's centre, shape (n, 22, 3).
-        force_in_world: Shape (n, 22, 3).
-        moment_in_world: Shape (n, 22, 3).
+        force_in_world: The same force in world axes, shape (n, 22, 3).
+        moment_in_world: The same moment in world axes, shape (n, 22, 3).
     """
 
     time: np.ndarray
@@ -51,116 +49,113 @@ class JointLoads:
     @classmethod
     def unknown(cls, time: np.ndarray) -> Self:
         """Build loads that are all unknown, for their maker to fill."""
-        return cls(time, *np.full((4, len(time), len(JOINTS), 3), np.nan))
+        shape = (len(time), len(JOINTS), 3)
+        return cls(
+            time=time,
+            force=np.full(shape, np.nan),
+            moment=np.full(shape, np.nan),
+            force_in_world=np.full(shape, np.nan),
+            moment_in_world=np.full(shape, np.nan),
+        )
 
     def columns(self) -> dict[str, np.ndarray]:
-        """Name each anatomical component, such as `l5_s1_moment_flexion`."""
-        kinds = (("moment", MOMENT_AXES, self.moment), ("force", FORCE_AXES, self.force))
-        return {
-            f"{joint}_{kind}_{axis}": values[:, j, a]
-            for j, joint in enumerate(JOINTS)
-            for kind, axes, values in kinds
-            for a, axis in enumerate(axes)
-        }
+        """Return each anatomical component, shape (n,), under a name such as `l5_s1_moment_flexion`."""
+        columns = {}
+        for joint, joint_name in enumerate(JOINTS):
+            for axis, axis_name in enumerate(MOMENT_AXES):
+                columns[f"{joint_name}_moment_{axis_name}"] = self.moment[:, joint, axis]
+            for axis, axis_name in enumerate(FORCE_AXES):
+                columns[f"{joint_name}_force_{axis_name}"] = self.force[:, joint, axis]
+        return columns
 
 
-class Kinematics(NamedTuple):
-    """The segments' state in world axes. Vectors have shape (n, 23, 3)."""
-
-    origins: np.ndarray
-    rotations: np.ndarray
-    com_acceleration: np.ndarray
-    angular_velocity: np.ndarray
-    angular_acceleration: np.ndarray
-
-
-def joint_loads(motion: Motion, body: Body, forces: ContactForces, *, width: float = WIDTH) -> JointLoads:
+def joint_loads(motion: Motion, body: Body, forces: ExternalWrenches, *, width: float = WIDTH) -> JointLoads:
     """Find the load at every joint in every frame.
-
-    A joint's load is unknown where the pose is, or a contact beyond that joint.
 
     Args:
         motion: The poses.
         body: The inertias, with anything that is carried.
-        forces: One row per frame of `motion`, estimated, predicted or measured.
+        forces: One row for each frame of `motion`, such as an estimated or measured `ContactForces`.
         width: Standard deviation of the Gaussian that smooths accelerations, in s.
+
+    Returns:
+        The loads. A joint's is unknown where the pose is, or a contact beyond that joint.
     """
-    if len(forces) != len(motion):
-        raise InvalidInput(f"there are {len(forces)} rows of forces for {len(motion)} frames of motion")
-    loads, frames = JointLoads.unknown(motion.time), np.flatnonzero(motion.valid)
-    if len(frames) < 3:
+    if len(forces.time) != len(motion):
+        raise InvalidInput(f"there are {len(forces.time)} rows of forces for {len(motion)} frames of motion")
+    loads = JointLoads.unknown(motion.time)
+    captured = np.flatnonzero(motion.valid)
+    if len(captured) < FEWEST_POSES:
         return loads
-    time, tracks = (motion.time[frames], pose_tracks(body, motion.positions[frames], motion.orientations[frames]))
-    for start in range(0, len(frames), _FRAMES_AT_ONCE):
-        block = frames[start : start + _FRAMES_AT_ONCE]
-        fits = derivatives(time, tracks, motion.time[block], width)
-        part = newton_euler(body, kinematics(motion.positions[block], motion.orientations[block], fits), forces[block])
-        loads.force[block], loads.force_in_world[block] = part.force, part.force_in_world
-        loads.moment[block], loads.moment_in_world[block] = part.moment, part.moment_in_world
+
+    time = motion.time[captured]
+    tracks = pose_tracks(body, motion.positions[captured], motion.orientations[captured])
+    for block in _blocks(len(captured)):
+        frames = captured[block]
+        fits = derivatives(time, tracks, time[block], width)
+        state = kinematics(motion.positions[frames], motion.orientations[frames], fits)
+        found = newton_euler(body, state, forces[frames])
+        loads.force[frames] = found.force
+        loads.moment[frames] = found.moment
+        loads.force_in_world[frames] = found.force_in_world
+        loads.moment_in_world[frames] = found.moment_in_world
     return loads
 
 
-def pose_tracks(body: Body, positions: np.ndarray, orientations: np.ndarray) -> np.ndarray:
-    """Return each segment's centre of mass and quaternion, free of sign flips, shape (n, 23 * 7)."""
-    turns = without_flips(orientations)
-    swung = 2.0 * np.cross(turns[..., :3], body.coms)
-    centres = positions + body.coms + turns[..., 3:] * swung + np.cross(turns[..., :3], swung)
-    return np.concatenate([centres, turns], axis=2).reshape(len(positions), -1)
+def free_joint_moments(
+    body: Body,
+    time: np.ndarray,
+    positions: np.ndarray,
+    orientations: np.ndarray,
+    frames: np.ndarray,
+    *,
+    width: float,
+) -> np.ndarray:
+    """Find the moment that each joint would exert if nothing touched the body.
 
+    These are the joints' rows of H(q) q'' + C(q, q'), the left side of Pham et al., Eq. 1.
 
-def kinematics(positions: np.ndarray, orientations: np.ndarray, fits: np.ndarray) -> Kinematics:
-    """Join poses with the value and two derivatives of their `pose_tracks`, shape (n, 3, 23 * 7)."""
-    fits = fits.reshape(len(fits), 3, len(SEGMENTS), 7)
-    q, rates = fits[:, :1, :, 3:], fits[:, 1:, :, 3:]
-    scale = 2.0 / np.square(q).sum(axis=3, keepdims=True)  # smoothing leaves q a little short
-    v, w, dv, dw = q[..., :3], q[..., 3:], rates[..., :3], rates[..., 3:]
-    velocity, acceleration = (scale * (w * dv - dw * v + np.cross(v, dv))).swapaxes(0, 1)
-    acceleration -= velocity * (scale * (q * rates).sum(axis=3, keepdims=True))[:, 0]
-    rotations = Rotation.from_quat(orientations.reshape(-1, 4)).as_matrix().reshape(*positions.shape, 3)
-    return Kinematics(positions, rotations, fits[:, 2, :, :3], velocity, acceleration)
+    Args:
+        body: The inertias, with anything that is carried.
+        time: In s, increasing, shape (n,). Every frame must hold a pose.
+        positions: The segments' origins in the world, in m, shape (n, 23, 3).
+        orientations: Segment to world, xyzw, shape (n, 23, 4).
+        frames: The indices of the m frames wanted. The frames around them serve the derivatives.
+        width: Standard deviation of the Gaussian that smooths accelerations, in s.
 
-
-def newton_euler(body: Body, state: Kinematics, forces: ContactForces) -> JointLoads:
-    """Sum what each segment needs, less what touches it, from the extremities to the pelvis."""
-    rotations = state.rotations
-
-    def inertia_times(vectors: np.ndarray) -> np.ndarray:
-        in_segment = np.einsum("nsba,nsb->nsa", rotations, vectors)
-        return np.einsum("nsab,nsb->nsa", rotations, np.einsum("sab,nsb->nsa", body.inertias, in_segment))
-
-    # Moments are about the pelvis until the end.
-    origins = state.origins - state.origins[:, :1]
-    force = body.masses[:, None] * (state.com_acceleration + np.array([0.0, 0.0, GRAVITY]))
-    moment = (
-        inertia_times(state.angular_acceleration)
-        + np.cross(state.angular_velocity, inertia_times(state.angular_velocity))
-        + np.cross(origins + np.einsum("nsab,sb->nsa", rotations, body.coms), force)
-    )
-    wrenches = np.concatenate([force, moment], axis=2)
-    carriers, contacts = _contact_wrenches(state, forces)
-    for carrier, contact in zip(carriers.T, contacts.swapaxes(0, 1), strict=True):
-        wrenches[np.arange(len(wrenches)), carrier] -= contact
-    for child in range(len(SEGMENTS) - 1, 0, -1):
-        wrenches[:, PARENTS[child]] += wrenches[:, child]
-    force = wrenches[:, 1:, :3]
-    moment = wrenches[:, 1:, 3:] - np.cross(origins[:, 1:], force)
-    return JointLoads(forces.time, *anatomical(rotations, force, moment), force, moment)
-
-
-def _contact_wrenches(state: Kinematics, forces: ContactForces) -> tuple[np.ndarray, np.ndarray]:
-    """Return the segment that each contact acts on, shape (n, k), and its wrench about the pelvis.
-
-    The toes take a foot's wrench while it would bend them upwards, which keeps their moment continuous.
+    Returns:
+        What each parent applies to its child, about the joint's centre, in world axes and N m,
+        shape (m, 22, 3).
     """
-    moment = forces.moment + np.cross(forces.cop - state.origins[:, :1], forces.force)
-    wrenches = np.concatenate([forces.force, moment], axis=2)
-    wrenches[forces.in_contact == 0.0] = 0.0
-    carriers = np.tile([_CARRIERS[name] for name in forces.names], (len(forces), 1))
-    for k, name in enumerate(forces.names):
-        if name.endswith("foot"):
-            foot, toe = INDEX[name], INDEX[name] + 1
-            ball = state.origins[:, toe] - state.origins[:, 0]
-            about_ball = wrenches[:, k, 3:] - np.cross(ball, wrenches[:, k, :3])
-            pitch = np.einsum("na,na->n", about_ball, state.rotations[:, foot, :, 1])
-            carriers[~(pitch >= 0.0), k] = toe
-    return carriers, wrenches
+    tracks = pose_tracks(body, positions, orientations)
+    moments = np.empty((len(frames), len(JOINTS), 3))
+    for block in _blocks(len(frames)):
+        wanted = frames[block]
+        fits = derivatives(time, tracks, time[wanted], width)
+        state = kinematics(positions[wanted], orientations[wanted], fits)
+        moments[block] = equations_of_motion(body, state, external=None).moment
+    return moments
+
+
+def newton_euler(body: Body, state: Kinematics, forces: ExternalWrenches) -> JointLoads:
+    """Find the loads in frames whose velocities and accelerations are already known.
+
+    Args:
+        body: The inertias, with anything that is carried.
+        state: The segments' motion in n frames.
+        forces: The contact wrenches in the same frames.
+    """
+    in_world = equations_of_motion(body, state, forces)
+    force, moment = anatomical(state.rotations, in_world.force, in_world.moment)
+    return JointLoads(
+        time=forces.time,
+        force=force,
+        moment=moment,
+        force_in_world=in_world.force,
+        moment_in_world=in_world.moment,
+    )
+
+
+def _blocks(count: int) -> Iterator[slice]:
+    for start in range(0, count, _FRAMES_AT_ONCE):
+        yield slice(start, start + _FRAMES_AT_ONCE)

@@ -11,7 +11,8 @@ from kinodyn.body.segments import INDEX, JOINTS, MIRROR, OPPOSITE, PARENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.contact.forces import CONTACTS, ContactForces
 from kinodyn.dynamics.joints.live import JointLoadStage
-from kinodyn.dynamics.joints.loads import Kinematics, joint_loads, newton_euler
+from kinodyn.dynamics.joints.loads import free_joint_moments, joint_loads, newton_euler
+from kinodyn.dynamics.joints.segment_motion import Kinematics
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.motion import Motion
 
@@ -189,3 +190,30 @@ def test_live_loads_are_those_of_the_whole_file(rate):
             np.testing.assert_allclose(stage.step(forces[row : row + 1]).moment[0], whole.moment[row], atol=1e-4)
     stage.add_pose(0.0, motion.positions[0], motion.orientations[0])
     assert np.isnan(stage.step(forces[30:31]).moment).all()
+
+
+def test_a_contact_on_a_shin_loads_the_knee_but_not_the_ankle():
+    class OnShin(ContactForces):
+        segments = np.array([INDEX["left_lower_leg"]])
+
+    motion, untouched = held()
+    forces = OnShin.unknown(motion.time, ("left_shin",))
+    forces.in_contact[:] = 1.0
+    forces.force[:] = [100.0, 0.0, 0.0]
+    forces.moment[:] = 0.0
+    forces.cop[:] = motion.positions[0, INDEX["left_lower_leg"]] - [0.0, 0.0, 0.2]
+    added = joint_loads(motion, BODY, forces).moment - joint_loads(motion, BODY, untouched).moment
+    loaded = np.abs(added).max(axis=(0, 2)) > 1e-9
+    assert set(np.array(JOINTS)[loaded]) == {"left_hip", "left_knee"}
+    np.testing.assert_allclose(added[:, JOINTS.index("left_knee"), 0], 100.0 * 0.2)
+
+
+@pytest.mark.parametrize("frames", [[], [30], [59, 3, 20]])
+def test_free_moments_are_the_loads_of_a_body_that_nothing_touches(frames):
+    motion = flailing(np.arange(60) / 100.0)
+    untouched = ContactForces.unknown(motion.time)
+    untouched.in_contact[:] = 0.0
+    frames = np.array(frames, dtype=int)
+    expected = joint_loads(motion, BODY, untouched, width=0.05).moment_in_world[frames]
+    moments = free_joint_moments(BODY, motion.time, motion.positions, motion.orientations, frames, width=0.05)
+    np.testing.assert_allclose(moments, expected, atol=1e-9, equal_nan=False, strict=True)
