@@ -10,9 +10,9 @@ from itertools import groupby
 
 import numpy as np
 import pinocchio as pin
-from scipy.spatial.transform import Rotation
 
 from kinodyn.body.body import GRAVITY, Body
+from kinodyn.body.rotations import hinge_angles
 from kinodyn.body.segments import JOINTS, PARENTS, SEGMENTS
 
 # Each joint's hinges from parent to child, with the right side's range in degrees.
@@ -120,13 +120,9 @@ def configurations(pelvis_in_world: np.ndarray, rotations: np.ndarray) -> np.nda
     q[:, :3] = pelvis_in_world
     for segment, parent in enumerate(PARENTS):
         own = np.flatnonzero(segment == SEGMENT)[-3:]
-        order = "".join(dict.fromkeys([*("XYZ"[axis] for axis in AXIS[own]), *"YZX"]))
+        axes = "".join("xyz"[axis] for axis in AXIS[own])
         local = rotations[:, parent].mT @ rotations[:, segment] if segment else rotations[:, 0]
-        angles = Rotation.from_matrix(local).as_euler(order, suppress_warnings=True)
-        if len(own) < 3:  # of the two solutions, take the one that leaves less to the missing hinge
-            flipped = np.abs(angles[:, 2]) > np.pi / 2.0
-            angles[flipped] = (angles[flipped] * (1.0, -1.0, 1.0)) % (2.0 * np.pi) - np.pi
-        q[:, own] = np.unwrap(angles, axis=0)[:, : len(own)]
+        q[:, own] = np.unwrap(hinge_angles(local, axes), axis=0)
     return q
 
 

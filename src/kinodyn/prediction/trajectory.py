@@ -8,7 +8,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body import hinges
-from kinodyn.body.segments import MIRROR, SEGMENTS
+from kinodyn.body.rotations import quaternions_of
+from kinodyn.body.segments import MIRROR
 from kinodyn.contact.forces import CONTACTS, ContactForces
 from kinodyn.motion.motion import Motion
 from kinodyn.prediction.optimiser import check
@@ -109,8 +110,7 @@ class Trajectory:
 
     def motion(self) -> Motion:
         positions, rotations = self._poses
-        turns = Rotation.from_matrix(rotations.reshape(-1, 3, 3), assume_valid=True).as_quat(canonical=True)
-        return Motion(self.time, positions, turns.reshape(-1, len(SEGMENTS), 4), self.person.body.skeleton)
+        return Motion(self.time, positions, quaternions_of(rotations), self.person.body.skeleton)
 
     def forces(self) -> ContactForces:
         """The centre of mass includes the backpack."""

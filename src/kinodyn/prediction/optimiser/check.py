@@ -15,6 +15,7 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.body.hinges import HINGES
 from kinodyn.body.pinocchio_model import build_model
+from kinodyn.body.rotations import hinge_angles, quaternions_of
 from kinodyn.body.segments import JOINTS, PARENTS
 from kinodyn.contact.forces import ContactForces
 from kinodyn.motion.motion import Motion
@@ -133,7 +134,7 @@ def _joint_loads(
     """Return the hinges' angles and torques, and the wrench that is left on the pelvis."""
     model, rotations = build_model(person.loaded), motion.rotations()
     local = np.concatenate([rotations[:, :1], rotations[:, PARENTS[1:]].mT @ rotations[:, 1:]], axis=1)
-    turns = Rotation.from_matrix(local.reshape(-1, 3, 3), assume_valid=True).as_quat().reshape(len(motion), -1)
+    turns = quaternions_of(local).reshape(len(motion), -1)
     data, loads = model.createData(), np.empty((len(forces), model.nv))
     for row, (before, q, after) in enumerate(np.hstack([motion.positions[:, 0], turns]).reshape(-1, 3, model.nq)):
         back, ahead = pin.difference(model, q, before), pin.difference(model, q, after)
@@ -155,11 +156,7 @@ def _joint_loads(
     angles, torques = [], []
     for joint, hinges in groupby(HINGES, key=lambda hinge: hinge[:-2]):
         segment, axes = JOINTS.index(joint) + 1, "".join(hinge[-1] for hinge in hinges)
-        order = (axes + "".join(sorted(set("xyz") - set(axes)))).upper()
-        euler = Rotation.from_matrix(local[:, segment], assume_valid=True).as_euler(order, suppress_warnings=True)
-        if len(axes) == 2:  # of the two readings, take the one that leaves the missing hinge at zero
-            other = np.abs(euler[:, 2]) > np.pi / 2.0
-            euler[other] = (euler[other] * (1.0, -1.0, 1.0)) % (2.0 * np.pi) - np.pi
+        euler = hinge_angles(local[:, segment], axes)
         moment = np.einsum("nij,nj->ni", local[:, segment], moments[:, segment])
         for axis, angle in zip(axes, euler.T, strict=False):
             angles.append(angle)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import roots_jacobi
 
 from kinodyn.body import hinges
 from kinodyn.prediction.optimiser.dynamics import joint_axes
@@ -14,10 +15,10 @@ _PIECE = 0.1  # the weight of one piece's constraints against the mean cost
 _OVERBEND = 0.005  # rad: the tolerance of a joint range, and how far it is drawn in
 
 
-def _lobatto(count: int) -> tuple[np.ndarray, np.ndarray]:
+def lobatto(count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return nodes on [0, 1] and their weights. They include both ends, so a switch is held from both sides."""
     legendre = np.polynomial.Legendre.basis(count - 1, domain=(0.0, 1.0))
-    nodes = np.r_[0.0, legendre.deriv().roots(), 1.0]
+    nodes = np.r_[0.0, (roots_jacobi(count - 2, 1.0, 1.0)[0] + 1.0) / 2.0, 1.0]
     return nodes, 1.0 / (count * (count - 1) * legendre(nodes) ** 2)
 
 
@@ -36,7 +37,7 @@ class Problem:
 
     def __init__(self, plan: Plan, tracking: Tracking, *, guides: tuple = (), effort: np.ndarray | None = None) -> None:
         self.plan, self.tracking, spans = plan, tracking, np.diff(plan.breaks)
-        nodes, quadrature = _lobatto(plan.nodes)
+        nodes, quadrature = lobatto(plan.nodes)
         time = (plan.breaks[:-1, None] + spans[:, None] * nodes).ravel()
         piece = np.repeat(np.arange(len(spans)), len(nodes))
         phase = plan.phase_at(plan.breaks[:-1] + spans / 2.0)[piece]
