@@ -13,9 +13,13 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
 def _reference(folder):
-    if not (SHARED / folder).is_dir():
-        pytest.skip(f"the reference data in ../shared/{folder} is absent")
-    return SHARED / folder
+    """Return a folder of reference data. Without it a test is skipped, except in a CI that was given the data."""
+    if (SHARED / folder).is_dir():
+        return SHARED / folder
+    message = f"the reference data in ../shared/{folder} is absent"
+    if os.environ.get("CI") == "true" and SHARED.is_dir():
+        pytest.fail(message)
+    pytest.skip(message)
 
 
 @pytest.fixture(scope="session")
