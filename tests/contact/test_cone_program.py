@@ -3,7 +3,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from kinodyn.contact.cone.program import ConeProgram, SolverFailure, solve
+from kinodyn.contact.cone.projection import Cone, Wrench, differentiate_projection, project
 from kinodyn.errors import InvalidInput
+
+SOLVERS = ("newton", "cvxpy")
 
 
 def random_program(frames, contacts, *, seed, slack=(0.3, 100.0)):
@@ -54,17 +57,77 @@ def test_every_wrench_lies_in_its_cone_even_under_a_nearly_exact_balance(contact
     assert ((margins < 1e-9) & (wrench[:, 2:3] > 1)).any(axis=0).all()  # each kind of edge was reached
 
 
+def friction_only(program):
+    """The paper's program: free moments, equal weights and a nearly exact balance."""
+    program.bounds[..., 1:] = np.inf
+    program.stds[:] = 1.0
+    program.slack_stds[:] = 1e-3
+    return program
+
+
+def unbalanced_force(program, wrenches):
+    supplied = np.matvec(program.axes, wrenches[..., :3]).sum(axis=1)
+    return np.linalg.norm(program.required[:, :3] - supplied, axis=1)
+
+
+@pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
+@pytest.mark.parametrize("contacts", [1, 2, 4])
+def test_the_solvers_agree_on_friction_only_cones_whether_or_not_they_can_balance(contacts):
+    program = friction_only(random_program(100, contacts, seed=contacts))
+    wrenches = solve(program)
+    unbalanced = unbalanced_force(program, wrenches)[program.touching.any(axis=1)]
+    assert (unbalanced > 10.0).any() and (unbalanced < 0.01).any()
+    np.testing.assert_allclose(wrenches, solve(program, "cvxpy"), atol=0.1)
+
+
+@pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
+def test_the_solvers_agree_when_only_some_moments_are_free():
+    program = random_program(60, 1, seed=3)
+    program.bounds[..., 1:][np.random.default_rng(0).random((60, 1, 3)) < 0.5] = np.inf
+    np.testing.assert_allclose(solve(program), solve(program, "cvxpy"), atol=0.1)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_friction_only_contact_gives_a_moment_without_any_normal_force(solver):
+    program = friction_only(random_program(1, 1, seed=0))
+    program.touching[:] = True
+    program.bounds[..., 0] = 0.5
+    program.axes[:] = np.eye(3)
+    program.levers[:] = 0.0
+    program.required[:] = [100.0, 0.0, -1000.0, 30.0, -20.0, 10.0]
+    np.testing.assert_allclose(solve(program, solver)[0, 0], [0.0, 0.0, 0.0, 30.0, -20.0, 10.0], atol=0.01)
+
+
+@pytest.mark.parametrize("arms", [(0.04, 0.1, 0.03), (np.inf, 0.1, np.inf), (np.inf, np.inf, np.inf)])
+def test_the_projections_derivative_is_that_of_finite_differences(arms):
+    cone = Cone(0.7, *arms)
+    variances = Wrench(4.0, 4.0, 9.0, 0.02, 0.05, 0.01)
+
+    def projected(candidate):
+        return np.array(project(Wrench(*candidate), variances, cone))
+
+    for candidate in np.random.default_rng(0).normal(0.0, [1.0, 1.0, 2.0, 0.1, 0.1, 0.1], (100, 6)):
+        changes = [projected(candidate + nudge) - projected(candidate - nudge) for nudge in 1e-7 * np.eye(6)]
+        expected = np.transpose(changes) / 2e-7 * variances
+        free, outward, around = differentiate_projection(
+            Wrench(*candidate), Wrench(*projected(candidate)), variances, cone
+        )
+        derivative = np.diag(free) + np.outer(outward, outward) + np.outer(around, around)
+        np.testing.assert_allclose(derivative, expected, atol=1e-6)
+
+
 def test_one_grasp_takes_the_whole_required_wrench():
     program = random_program(50, 1, seed=1, slack=(1e-3, 1e-3))
     program.touching[:], program.bounds[..., 0], program.levers[:], program.axes[:] = (True, np.inf, 0, np.eye(3))
     np.testing.assert_allclose(solve(program)[:, 0], program.required, atol=1e-3)
 
 
-def test_a_failure_carries_its_frame():
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_failure_carries_its_frame(solver):
     program = random_program(5, 2, seed=2)
     program.touching[3], program.required[3] = True, np.nan
     with pytest.raises(SolverFailure, match="frame 3") as failure:
-        solve(program)
+        solve(program, solver)
     np.testing.assert_array_equal(failure.value.program.priors, program.priors[3:4])
 
 

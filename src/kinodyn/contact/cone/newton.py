@@ -1,146 +1,62 @@
 """The cone program solved through its dual, which has six unknowns however many contacts there are.
 
-For a multiplier lam, each wrench is F_k = Proj_K(prior_k + std_k^2 G_k^T lam), and the projection has a
-closed form. Newton's method then solves sum_k G_k F_k + slack_std^2 lam = required.
-"""
+The dual. Give the balance a multiplier. The discrepancy cost (Pham et al., Eq. 7) then falls apart into
+one problem for each contact, which a projection on its cone (Pham et al., Eq. 3 and 4) solves:
 
-import math
+    candidate_k = prior_k + variance_k G_k^T multiplier
+    F_k         = project(candidate_k)
+    slack       = slack_variance multiplier
+
+These wrenches are the program's solution as soon as they balance, which is where the dual's gradient
+
+    imbalance = required - sum_k G_k F_k - slack
+
+vanishes.
+
+Newton's method. With D_k the projection's derivative times the variances, a step solves
+
+    (slack_variance + sum_k G_k D_k G_k^T) step = imbalance.
+
+The line search. D_k jumps where a wrench meets the edge of its cone, so a full step can overshoot. The
+dual is concave, so its slope along the step only falls, and bisection finds where it is nearly spent.
+
+The softening. A nearly exact balance that the cones cannot meet needs a huge multiplier, and the steps
+towards it zigzag. Such a frame is solved with a generous slack first, and then with less and less.
+"""
 
 import numpy as np
 
 from kinodyn.compiled import kernel
-from kinodyn.motion.spatial import cross, eliminate, vector_at
+from kinodyn.contact.cone.frame import (
+    BALANCE,
+    CONTACT,
+    Balance,
+    Contact,
+    about_com,
+    as_cone,
+    as_wrench,
+    set_geometry,
+    set_prior,
+    set_required,
+    wrench_scale,
+)
+from kinodyn.contact.cone.projection import differentiate_projection, project
+from kinodyn.motion.spatial import eliminate
 
-_BLOCKS = (0, 3, 4, 5)  # where each bounded block starts: f_xy, t_x, t_y, t_z
-_TOLERANCE = 1e-9  # on the balance, relative to the wrenches at play
+# Tolerances are on the imbalance's 1-norm, relative to the size of the wrenches at play.
+_TOLERANCE = 1e-9
+_MAX_STEPS = 10
+_SOFTENED_TOLERANCE = 1e-6
+_MAX_SOFTENED_STEPS = 60
 
+# The line search stops where the slope lies between these shares of its starting value.
+_LOWEST_SLOPE = -1e-3
+_HIGHEST_SLOPE = 0.3
+_MAX_BISECTIONS = 60
 
-@kernel
-def _project(wrench: np.ndarray, stds: np.ndarray, bounds: np.ndarray, slope: np.ndarray) -> None:
-    """Project in place, in the metric of `stds`. Fill `slope` (6, 6) with the derivative times the variances."""
-    slope[:] = 0.0
-    for i in range(6):
-        slope[i, i] = stds[i - (i == 1)] ** 2
-    if math.isinf(bounds[0]):
-        return
-    norms = (math.sqrt(wrench[0] ** 2 + wrench[1] ** 2), abs(wrench[3]), abs(wrench[4]), abs(wrench[5]))
-    load, previous, stiffness = max(wrench[2], 0.0), -1.0, 1.0
-    while load > previous:  # the load only rises, and blocks only leave the set that is clipped
-        pull, stiffness = wrench[2], 1.0
-        for block in range(4):
-            if norms[block] > bounds[block] * load:
-                weight = slope[2, 2] / slope[_BLOCKS[block], _BLOCKS[block]] * bounds[block]
-                pull, stiffness = pull + weight * norms[block], stiffness + weight * bounds[block]
-        previous, load = load, max(pull / stiffness, load)
-    if load <= 0.0:
-        wrench[:], slope[:] = 0.0, 0.0
-        return
-    wrench[2], variance, slope[2, 2] = load, slope[2, 2] / stiffness, 0.0
-    clipped = 4  # a bit for each component that moves with the load
-    if norms[0] > bounds[0] * load:
-        shrink, x, y = bounds[0] * load / norms[0], wrench[0] / norms[0], wrench[1] / norms[0]
-        along = shrink * slope[0, 0]
-        slope[0, 0], slope[1, 1], slope[0, 1], slope[1, 0] = (
-            along * y * y,
-            along * x * x,
-            -along * x * y,
-            -along * x * y,
-        )
-        wrench[0], wrench[1], clipped = shrink * wrench[0], shrink * wrench[1], 7
-    for i in range(3, 6):
-        if norms[i - 2] > bounds[i - 2] * load:
-            wrench[i], slope[i, i], clipped = (math.copysign(bounds[i - 2] * load, wrench[i]), 0.0, clipped | 1 << i)
-    for i in range(6):
-        for j in range(6):
-            if clipped >> i & clipped >> j & 1:
-                slope[i, j] += variance * wrench[i] * wrench[j] / load**2
-
-
-@kernel
-def _fill_map(axes: np.ndarray, lever: tuple[float, float, float], to_com: np.ndarray) -> None:
-    for column in range(3):
-        moment = cross(lever, (axes[0, column], axes[1, column], axes[2, column]))
-        for row in range(3):
-            to_com[row, column] = to_com[3 + row, 3 + column] = axes[row, column]
-            to_com[3 + row, column], to_com[row, 3 + column] = moment[row], 0.0
-
-
-@kernel
-def _evaluate(frame: tuple, softness: np.ndarray, lam: np.ndarray, wrenches: np.ndarray, work: tuple) -> float:
-    """Fill the wrenches, their slopes and the imbalance for a multiplier. Return the imbalance's 1-norm."""
-    touching, maps, bounds, priors, stds, required = frame
-    slopes, imbalance = work
-    for i in range(6):
-        imbalance[i] = required[i] - softness[i] * lam[i]
-    for k in range(len(touching)):
-        if touching[k]:
-            for i in range(6):
-                push = 0.0
-                for j in range(6):
-                    push += maps[k, j, i] * lam[j]
-                wrenches[k, i] = priors[k, i] + stds[k, i - (i == 1)] ** 2 * push
-            _project(wrenches[k], stds[k], bounds[k], slopes[k])
-            for i in range(6):
-                for j in range(6):
-                    imbalance[i] -= maps[k, i, j] * wrenches[k, j]
-    norm = 0.0
-    for i in range(6):
-        norm += abs(imbalance[i])
-    return norm
-
-
-@kernel
-def _newton(
-    frame: tuple,
-    softness: np.ndarray,
-    lam: np.ndarray,
-    wrenches: np.ndarray,
-    work: tuple,
-    scratch: tuple,
-    tolerance: float,
-    steps: int,
-) -> bool:
-    touching, maps = frame[:2]
-    slopes, imbalance = work
-    system, row = scratch
-    error = _evaluate(frame, softness, lam, wrenches, work)
-    for _ in range(steps):
-        if error <= tolerance:
-            break
-        system[:] = 0.0
-        for i in range(6):
-            system[i, i], system[i, 6] = softness[i], imbalance[i]
-            for k in range(len(touching)):
-                if touching[k]:
-                    for j in range(6):
-                        row[j] = 0.0
-                        for m in range(6):
-                            row[j] += maps[k, i, m] * slopes[k, j, m]
-                    for j in range(6):
-                        for m in range(6):
-                            system[i, j] += row[m] * maps[k, j, m]
-        eliminate(system)
-        # The dual is concave, so its slope along the step falls. Bisect until that slope is nearly spent.
-        start = _along(system, imbalance)
-        low, high, length, taken = 0.0, 1.0, 1.0, 0.0
-        for _ in range(60):
-            for i in range(6):
-                lam[i] += (length - taken) * system[i, 6]
-            error, taken = _evaluate(frame, softness, lam, wrenches, work), length
-            slope = _along(system, imbalance)
-            if error <= tolerance or (slope >= -1e-3 * start and (length == 1.0 or slope <= 0.3 * start)):
-                break
-            low, high = (length, high) if slope > 0.0 else (low, length)
-            length = 0.5 * (low + high)
-    return error <= tolerance
-
-
-@kernel
-def _along(system: np.ndarray, imbalance: np.ndarray) -> float:
-    total = 0.0
-    for i in range(6):
-        total += system[i, 6] * imbalance[i]
-    return total
+_SOFT_STAGES = 9
+_FIRST_SOFTNESS = 0.1  # the first stage's slack variance, as a share of the normal forces' summed variance
+_HARDENING = 0.03  # multiplies the slack variance from one stage to the next
 
 
 @kernel
@@ -154,26 +70,159 @@ def solve_frames(
     required: np.ndarray,
     slack_stds: np.ndarray,
 ) -> tuple[np.ndarray, int]:
-    """Solve the fields of a `ConeProgram`. Return the wrenches, and the first frame that failed or -1."""
-    frames, count = touching.shape
-    wrenches, maps = np.zeros((frames, count, 6)), np.empty((count, 6, 6))
-    work, scratch = (np.empty((count, 6, 6)), np.empty(6)), (np.empty((6, 7)), np.empty(6))
-    lam, softness = np.empty(6), np.empty(6)
-    for n in range(frames):
-        scale, variance = 1e-300, 0.0
-        for k in range(count):
+    """Solve each frame of a `ConeProgram`, whose fields are the arguments.
+
+    Returns:
+        The wrenches in their contacts' frames, shape (n, k, 6), and the first frame that failed or -1.
+    """
+    frame_count, contact_count = touching.shape
+    wrenches = np.zeros((frame_count, contact_count, 6))
+    contacts = np.empty(contact_count, CONTACT)
+    balances = np.empty(1, BALANCE)  # a record can only live in an array
+
+    for n in range(frame_count):
+        count = 0  # of the contacts that touch
+        for k in range(contact_count):
             if touching[n, k]:
-                _fill_map(axes[n, k], vector_at(levers[n], k), maps[k])
-                scale, variance = scale + abs(priors[n, k, 2]) + stds[n, k, 2], variance + stds[n, k, 2] ** 2
-        for i in range(6):
-            lam[i], softness[i], scale = 0.0, slack_stds[n, i] ** 2, scale + abs(required[n, i])
-        frame = (touching[n], maps, bounds[n], priors[n], stds[n], required[n])
-        if not _newton(frame, softness, lam, wrenches[n], work, scratch, _TOLERANCE * scale, 10):
-            # A nearly exact balance that the cones cannot meet is stiff: approach it from softer ones.
-            lam[:], solved = 0.0, False
-            for stage in range(10):
-                softness[:] = np.maximum(slack_stds[n] ** 2, variance * 0.1 * 0.03**stage * (stage < 9))
-                solved = _newton(frame, softness, lam, wrenches[n], work, scratch, 1e3 * _TOLERANCE * scale, 60)
-            if not solved:
-                return wrenches, n
+                contacts[count].column = k
+                set_geometry(contacts[count], axes[n, k], levers[n, k], bounds[n, k])
+                set_prior(contacts[count], priors[n, k], stds[n, k])
+                count += 1
+        set_required(balances[0], required[n], slack_stds[n])
+
+        if not _solve_frame(contacts[:count], balances[0]):
+            return wrenches, n
+        for contact in contacts[:count]:
+            for i in range(6):
+                wrenches[n, contact.column, i] = contact.wrench[i]
     return wrenches, -1
+
+
+@kernel
+def _solve_frame(contacts: np.ndarray, balance: Balance) -> bool:
+    """Try Newton's method as it is, and soften the balance only if that fails. Tell whether either worked."""
+    scale = wrench_scale(contacts, balance)
+    balance.multiplier[:] = 0.0
+    balance.softness = 0.0
+    if _newton(contacts, balance, _TOLERANCE * scale, _MAX_STEPS):
+        return True
+
+    balance.multiplier[:] = 0.0
+    for contact in contacts:
+        balance.softness += _FIRST_SOFTNESS * as_wrench(contact.variances).normal_force
+    tolerance = _SOFTENED_TOLERANCE * scale
+    for _ in range(_SOFT_STAGES):
+        _newton(contacts, balance, tolerance, _MAX_SOFTENED_STEPS)
+        balance.softness *= _HARDENING
+    balance.softness = 0.0
+    return _newton(contacts, balance, tolerance, _MAX_SOFTENED_STEPS)
+
+
+@kernel
+def _newton(contacts: np.ndarray, balance: Balance, tolerance: float, max_steps: int) -> bool:
+    """Move the multiplier until the imbalance is within the tolerance. Tell whether it got there."""
+    error = _evaluate(contacts, balance)
+    for _ in range(max_steps):
+        if error <= tolerance:
+            break
+        _find_step(contacts, balance)
+        error = _line_search(contacts, balance, tolerance)
+    return error <= tolerance
+
+
+@kernel
+def _evaluate(contacts: np.ndarray, balance: Balance) -> float:
+    """Find the wrenches and the imbalance for the present multiplier. Return the imbalance's 1-norm."""
+    for i in range(6):
+        slack = max(balance.slack_variances[i], balance.softness) * balance.multiplier[i]
+        balance.imbalance[i] = balance.required[i] - slack
+
+    for contact in contacts:
+        for j in range(6):
+            pull = 0.0
+            for i in range(6):
+                pull += contact.to_com[i, j] * balance.multiplier[i]
+            contact.candidate[j] = contact.prior[j] + contact.variances[j] * pull
+        wrench = project(as_wrench(contact.candidate), as_wrench(contact.variances), as_cone(contact.bounds))
+        for j in range(6):
+            contact.wrench[j] = wrench[j]
+        for i in range(6):
+            balance.imbalance[i] -= about_com(contact, wrench, i)
+
+    error = 0.0
+    for i in range(6):
+        error += abs(balance.imbalance[i])
+    return error
+
+
+@kernel
+def _find_step(contacts: np.ndarray, balance: Balance) -> None:
+    """Find the change of the multiplier that would cancel the imbalance if the projections were linear."""
+    system = balance.system
+    for i in range(6):
+        for j in range(6):
+            system[i, j] = 0.0
+        system[i, i] = max(balance.slack_variances[i], balance.softness)
+        system[i, -1] = balance.imbalance[i]
+    for contact in contacts:
+        _add_contact(system, contact)
+    eliminate(system)
+    for i in range(6):
+        balance.step[i] = system[i, -1]
+
+
+@kernel
+def _add_contact(system: np.ndarray, contact: Contact) -> None:
+    """Add one contact's G D G^T to the matrix of a Newton step."""
+    derivative = differentiate_projection(
+        as_wrench(contact.candidate),
+        as_wrench(contact.wrench),
+        as_wrench(contact.variances),
+        as_cone(contact.bounds),
+    )
+    for i in range(6):
+        outward = about_com(contact, derivative.outward, i)
+        around = about_com(contact, derivative.around, i)
+        for m in range(6):
+            # Entry (i, m) of G D, from D's three terms.
+            entry = contact.to_com[i, m] * derivative.free[m]
+            entry += outward * derivative.outward[m]
+            entry += around * derivative.around[m]
+            for j in range(6):
+                system[i, j] += entry * contact.to_com[j, m]
+
+
+@kernel
+def _line_search(contacts: np.ndarray, balance: Balance, tolerance: float) -> float:
+    """Move the multiplier along the step, at most the whole way. Return the imbalance's 1-norm there."""
+    first_slope = _slope_along_step(balance)
+    too_short = 0.0
+    too_long = 1.0
+    length = 1.0
+    length_taken = 0.0
+    for _ in range(_MAX_BISECTIONS):
+        for i in range(6):
+            balance.multiplier[i] += (length - length_taken) * balance.step[i]
+        length_taken = length
+        error = _evaluate(contacts, balance)
+        slope = _slope_along_step(balance)
+
+        overshot = slope < _LOWEST_SLOPE * first_slope
+        fell_short = length < 1.0 and slope > _HIGHEST_SLOPE * first_slope
+        if error <= tolerance or not (overshot or fell_short):
+            break
+        if overshot:
+            too_long = length
+        else:
+            too_short = length
+        length = 0.5 * (too_short + too_long)
+    return error
+
+
+@kernel
+def _slope_along_step(balance: Balance) -> float:
+    """Return the dual's slope along the step. Its gradient is the imbalance."""
+    slope = 0.0
+    for i in range(6):
+        slope += balance.step[i] * balance.imbalance[i]
+    return slope
