@@ -34,7 +34,7 @@ def test_scene_saved_by_windows_reads_and_survives_a_round_trip(tmp_path):
         ("kind: Box", "kind: sphere", "'table': `kind` is 'sphere'.*handle"),
         ("kind: Box, ", "", "'table': `kind` is missing"),
         ("[-1, 0, 0]", "[0, 0, 0]", "'wall': `normal` is zero"),
-        ("left_hand", "nose", "'shelf': `touched_by` is 'nose'"),
+        ("left_hand", "nose", "'shelf': `touched_by` is 'nose'.*left_hand.*seat"),
         ("name: shelf", "name: wall", "`name` 'wall'"),
         ("mass: 10", "mass: -1", "load 1: `mass` is -1"),
         ("mass: 10", "mass: 10, mass: 3", "line 8.*`mass` is given twice"),

@@ -13,7 +13,8 @@ class Proportions(NamedTuple):
     Attributes:
         mass: In % of the body's.
         com: From the proximal joint (for the thorax and abdomen, the upper one), in % of the length.
-        radii: Of gyration, xx, yy, zz, xy, xz, yz, in % of the length. Negative stands for imaginary.
+        radii: Of gyration, xx, yy, zz, xy, xz, yz, in % of the length. A negative one stands
+            for an imaginary one, whose square is a negative product of inertia.
     """
 
     mass: float
@@ -22,8 +23,9 @@ class Proportions(NamedTuple):
 
     @property
     def tensor(self) -> np.ndarray:
-        """The inertia about the centre of mass for unit mass and length."""
-        xx, yy, zz, xy, xz, yz = (radius * abs(radius) / 1e4 for radius in self.radii)
+        """The inertia about the centre of mass for unit mass and length, shape (3, 3)."""
+        radii = np.array(self.radii) / 100.0
+        xx, yy, zz, xy, xz, yz = radii * np.abs(radii)
         return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
 
 

@@ -1,6 +1,6 @@
 """The geometry of one person."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -30,6 +30,12 @@ _AVERAGE_OFFSETS = {
     "right_foot": (0.0, 0.0, -0.245),
     "right_toe": (0.078, 0.0, -0.030),
 }
+
+# The extremities, also in body heights, in the frames that `Skeleton` names.
+_AVERAGE_HEAD_TOP = (0.0, 0.0, 0.100)
+_AVERAGE_FINGERTIP = (0.0, -0.108, 0.0)
+_AVERAGE_HEEL = (-0.032, 0.0, -0.042)
+_AVERAGE_TOE_TIP = (0.042, 0.0, -0.012)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,47 +68,59 @@ class Skeleton:
             raise InvalidInput(f"height is {height}; give it in metres, from {low} to {high}")
         offsets = np.zeros((len(SEGMENTS), 3))
         for name, offset in _AVERAGE_OFFSETS.items():
-            offsets[OPPOSITE[INDEX[name]]] = MIRROR * offset
-            offsets[INDEX[name]] = offset
-        return cls(
-            offsets=height * offsets,
-            head_top=height * np.array([0.0, 0.0, 0.100]),
-            fingertip=height * np.array([0.0, -0.108, 0.0]),
-            heel=height * np.array([-0.032, 0.0, -0.042]),
-            toe_tip=height * np.array([0.042, 0.0, -0.012]),
+            segment = INDEX[name]
+            offsets[OPPOSITE[segment]] = MIRROR * offset
+            offsets[segment] = offset
+        one_metre_tall = cls(
+            offsets=offsets,
+            head_top=np.array(_AVERAGE_HEAD_TOP),
+            fingertip=np.array(_AVERAGE_FINGERTIP),
+            heel=np.array(_AVERAGE_HEEL),
+            toe_tip=np.array(_AVERAGE_TOE_TIP),
         )
+        return one_metre_tall.scaled(height)
 
     def scaled(self, factor: float) -> Self:
         """Return the same proportions at another size."""
-        return type(self)(*(factor * getattr(self, field.name) for field in fields(self)))
+        return replace(
+            self,
+            offsets=factor * self.offsets,
+            head_top=factor * self.head_top,
+            fingertip=factor * self.fingertip,
+            heel=factor * self.heel,
+            toe_tip=factor * self.toe_tip,
+        )
 
     def length(self, segment: str) -> float:
-        """Return the distance from a segment's origin to its parent's."""
+        """Return the distance from a segment's origin to its parent's, in m."""
         return float(np.linalg.norm(self.offsets[INDEX[segment]]))
 
     @property
     def leg_length(self) -> float:
-        """Hip to knee plus knee to ankle, averaged over both sides."""
-        parts = ("right_lower_leg", "right_foot", "left_lower_leg", "left_foot")
-        return sum(map(self.length, parts)) / 2.0
+        """Hip to knee plus knee to ankle, averaged over both sides, in m."""
+        right = self.length("right_lower_leg") + self.length("right_foot")
+        both = right + self.length("left_lower_leg") + self.length("left_foot")
+        return both / 2.0
 
     @property
     def t_pose(self) -> np.ndarray:
         """The segments' origins, shape (23, 3), standing on Z = 0 with the pelvis above the origin."""
+        # Nothing is turned, so an origin is the sum of the offsets on the way to it from the pelvis.
         origins = SUBTREES[1:].T @ self.offsets[1:]
-        origins[:, 2] -= origins[INDEX["right_foot"], 2] + self.heel[2]
+        sole_level = origins[INDEX["right_foot"], 2] + self.heel[2]
+        origins[:, 2] -= sole_level
         return origins
 
     @property
     def height(self) -> float:
-        """Sole to top of the head in the T-pose."""
+        """Sole to top of the head in the T-pose, in m."""
         return float(self.t_pose[INDEX["head"], 2] + self.head_top[2])
 
     def positions(self, pelvis_in_world: np.ndarray, rotations: np.ndarray) -> np.ndarray:
         """Chain the segments (forward kinematics).
 
         Args:
-            pelvis_in_world: Shape (..., 3).
+            pelvis_in_world: In m, shape (..., 3).
             rotations: Segment to world, shape (..., 23, 3, 3).
 
         Returns:
@@ -111,5 +129,6 @@ class Skeleton:
         origins = np.empty(rotations.shape[:-1])
         origins[..., 0, :] = pelvis_in_world
         for child, parent in enumerate(PARENTS[1:], start=1):
-            origins[..., child, :] = origins[..., parent, :] + rotations[..., parent, :, :] @ self.offsets[child]
+            offset_in_world = rotations[..., parent, :, :] @ self.offsets[child]
+            origins[..., child, :] = origins[..., parent, :] + offset_in_world
         return origins

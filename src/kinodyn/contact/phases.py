@@ -1,13 +1,14 @@
-"""Unbroken spells of contact: their times, poses and loads."""
+"""Unbroken spells of contact, such as steps and grasps: their times, poses and forces."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import INDEX
 from kinodyn.contact.forces import ContactForces
-from kinodyn.contact.labels import contact_labels, sole_points
+from kinodyn.contact.labels import FOOT_ENDS, contact_labels, sole_points
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 
@@ -19,15 +20,15 @@ class Phase:
     Attributes:
         contact: Its name.
         start: Midway between its first frame and the one before, in s.
-        end: Midway between its last frame and the next.
+        end: Midway between its last frame and the next, in s.
         complete: False if an end of the recording, or a gap, cuts it off.
-        position: At its middle, or for a foot when it lies flattest: the point of the sole under the
-            ankle, or else the origin of the segment that touches.
-        orientation: Of that segment at that instant, xyzw.
-        peak_force: The largest magnitude.
+        position: In the world. For a foot it is the point of the sole under the ankle when the foot lies
+            flattest. For any other contact it is the origin of its segment in the middle of the spell.
+        orientation: That segment's at the same instant, segment to world, xyzw.
+        peak_force: The force's largest magnitude.
         impulse: The force's integral over time, in world axes.
-        heel: For a foot, from when to when the heel touches, if it does.
-        toe: Likewise.
+        heel: When a foot's heel first and last touches, in s. None if it never does, or for no foot.
+        toe: The same for a foot's toe.
     """
 
     contact: str
@@ -42,42 +43,93 @@ class Phase:
     toe: tuple[float, float] | None
 
 
+class _Foot(NamedTuple):
+    """How a foot lies in each of n frames.
+
+    Attributes:
+        heel: The heel's label, shape (n,).
+        toe: The toe's label, shape (n,).
+        tilt: How much the heights of the heel and the ball differ, in m, shape (n,).
+    """
+
+    heel: np.ndarray
+    toe: np.ndarray
+    tilt: np.ndarray
+
+    def flattest(self, frames: slice) -> int:
+        """Return the middle one of the frames in which both ends are down, or else the least tilted."""
+        flat = np.flatnonzero(self.heel[frames] * self.toe[frames])
+        within = flat[len(flat) // 2] if len(flat) else self.tilt[frames].argmin()
+        return frames.start + int(within)
+
+
 def contact_phases(motion: Motion, forces: ContactForces) -> list[Phase]:
-    """List the phases of all contacts, by their start."""
-    time, labels = forces.time, contact_labels(motion, forces)
-    edges = np.concatenate([time[:1], (time[1:] + time[:-1]) / 2.0, time[-1:]])
-    durations, valid = np.diff(edges), motion.valid
+    """List the phases of all contacts, in the order in which they start.
 
-    def span(label: str, frames: slice) -> tuple[float, float] | None:
-        on = frames.start + np.flatnonzero(labels[label][frames] == 1.0) if label in labels else np.empty(0, int)
-        return (float(edges[on[0]]), float(edges[on[-1] + 1])) if len(on) else None
-
-    phases = []
-    for k, name in enumerate(forces.names):
-        segment, is_foot = INDEX.get(name, INDEX["pelvis"]), name.endswith("foot")
-        ends = [name.replace("foot", end) if is_foot else "" for end in ("heel", "toe")]
-        free = np.pad(forces.in_contact[:, k] == 0.0, 1)
-        soles = sole_points(motion, name) if is_foot else None
-        for frames in runs((forces.in_contact[:, k] == 1.0) & valid):
-            at = (frames.start + frames.stop) // 2
-            if soles is not None:
-                flat = np.flatnonzero(labels[ends[0]][frames] * labels[ends[1]][frames])
-                tilt = np.abs(soles[frames, 0, 2] - soles[frames, 1, 2])
-                at = frames.start + int(flat[len(flat) // 2] if len(flat) else tilt.argmin())
-            turn = Rotation.from_quat(motion.orientations[at, segment])
-            below = turn.apply([0.0, 0.0, motion.skeleton.heel[2] * is_foot])
-            force = forces.force[frames, k]
-            phase = Phase(
-                contact=name,
-                start=float(edges[frames.start]),
-                end=float(edges[frames.stop]),
-                complete=bool(free[frames.start] and free[frames.stop + 1]),
-                position=tuple((motion.positions[at, segment] + below).tolist()),
-                orientation=tuple(turn.as_quat(canonical=True).tolist()),
-                peak_force=float(np.linalg.norm(force, axis=1).max()),
-                impulse=tuple((durations[frames] @ force).tolist()),
-                heel=span(ends[0], frames),
-                toe=span(ends[1], frames),
-            )
-            phases.append(phase)
+    Args:
+        motion: The poses.
+        forces: One row for each frame of `motion`.
+    """
+    labels = contact_labels(motion, forces)
+    captured = motion.valid
+    phases: list[Phase] = []
+    for contact, name in enumerate(forces.names):
+        spells = runs((labels[name] == 1.0) & captured)
+        foot = _describe_foot(motion, labels, name) if name in FOOT_ENDS else None
+        phases.extend(_phases_of(motion, forces, contact, spells, foot))
     return sorted(phases, key=lambda phase: phase.start)
+
+
+def _describe_foot(motion: Motion, labels: dict[str, np.ndarray], name: str) -> _Foot:
+    heel_height, ball_height = sole_points(motion, name)[..., 2].T
+    ends = FOOT_ENDS[name]
+    return _Foot(heel=labels[ends.heel], toe=labels[ends.toe], tilt=np.abs(heel_height - ball_height))
+
+
+def _phases_of(
+    motion: Motion, forces: ContactForces, contact: int, spells: list[slice], foot: _Foot | None
+) -> Iterator[Phase]:
+    """Describe each spell of one contact. `foot` is None unless the contact is a foot."""
+    segment = forces.segments[contact]
+    point_in_segment = np.array([0.0, 0.0, motion.skeleton.heel[2] if foot else 0.0])
+    edges = _frame_edges(forces.time)
+    durations = np.diff(edges)
+    for frames in spells:
+        middle = (frames.start + frames.stop) // 2
+        posed_at = foot.flattest(frames) if foot else middle
+        segment_to_world = Rotation.from_quat(motion.orientations[posed_at, segment])
+        position = motion.positions[posed_at, segment] + segment_to_world.apply(point_in_segment)
+        force = forces.force[frames, contact]
+        yield Phase(
+            contact=forces.names[contact],
+            start=float(edges[frames.start]),
+            end=float(edges[frames.stop]),
+            complete=_is_complete(forces.in_contact[:, contact], frames),
+            position=tuple(position.tolist()),
+            orientation=tuple(segment_to_world.as_quat(canonical=True).tolist()),
+            peak_force=float(np.linalg.norm(force, axis=1).max()),
+            impulse=tuple((durations[frames] @ force).tolist()),
+            heel=_span(foot.heel, frames, edges) if foot else None,
+            toe=_span(foot.toe, frames, edges) if foot else None,
+        )
+
+
+def _frame_edges(time: np.ndarray) -> np.ndarray:
+    """Return the instants at which one frame gives way to the next, and both ends, shape (n + 1,)."""
+    midpoints = (time[1:] + time[:-1]) / 2.0
+    return np.concatenate([time[:1], midpoints, time[-1:]])
+
+
+def _is_complete(in_contact: np.ndarray, frames: slice) -> bool:
+    """Tell whether the contact is known to be free just before these frames and just after."""
+    if frames.start == 0 or frames.stop == len(in_contact):
+        return False
+    return bool(in_contact[frames.start - 1] == 0.0 and in_contact[frames.stop] == 0.0)
+
+
+def _span(label: np.ndarray, frames: slice, edges: np.ndarray) -> tuple[float, float] | None:
+    """Return when, within some frames, a label first comes on and last goes off."""
+    touching = frames.start + np.flatnonzero(label[frames] == 1.0)
+    if not len(touching):
+        return None
+    return float(edges[touching[0]]), float(edges[touching[-1] + 1])

@@ -4,69 +4,131 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from kinodyn.contact.forces import ContactForces, Flag
-from kinodyn.contact.labels import sole_points
+from kinodyn.contact.labels import feet_of, sole_points
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.motion import Motion
 
 # Each limit lies above nearly all frames of the real training recordings.
-_FORCE = 0.25  # unexplained, in body weights
-_MOMENT = 0.05  # unexplained, in body weights times body height
-_SLIDING = 0.5  # m/s
-_JITTER = 0.004  # in body heights
-_LOADED = 0.4  # body weights
-_SLOW, _QUICK = 0.08, 0.02  # widths of the filters, in s
-_SPREAD = 0.05  # s either side of a fault, so that a single pop counts
+_MAX_RESIDUAL_FORCE = 0.25  # body weights
+_MAX_RESIDUAL_MOMENT = 0.05  # body weights times body height
+_MAX_SLIDING_SPEED = 0.5  # m/s
+_MAX_JITTER = 0.004  # body heights
 
+_RESIDUAL_WIDTH = 0.08  # s, of the Gaussian that smooths the residual
+_POSITION_WIDTH = 0.02  # s, of the one that smooths positions
+_FAULT_REACH = 0.05  # s either side of a fault, so that a single pop counts
+_FEWEST_FRAMES = 3
 
-def faults(motion: Motion, forces: ContactForces, weight: float) -> dict[str, np.ndarray]:
-    """Tell the frames, shape (n,), in which the motion is unbalanced, sliding or jittery."""
-    judged = _judged(motion, forces)
-    found = {name: np.zeros(len(motion), dtype=bool) for name in ("unbalanced", "sliding", "jittery")}
-    if judged.sum() >= 3:
-        excess = _excess(motion[judged], forces[judged], weight)
-        for name, frames in found.items():
-            frames[judged] = maximum_filter1d(excess[name], 2 * round(_SPREAD * motion.rate) + 1) > 1.0
-    return found
+_PLANTED = 0.4  # body weights; a foot under less force may move
+_TOE_LENGTH = 0.3  # of the distance from heel to ball
+_TREADMILL_TRAVEL = 0.25  # on a treadmill, the pelvis travels less than this share of what the planted feet do
 
 
 def plausibility(motion: Motion, forces: ContactForces, weight: float) -> float:
-    """Return the share of frames with known forces that have no fault; NaN if there are under three."""
-    judged = _judged(motion, forces)
-    at_fault = np.any(list(faults(motion, forces, weight).values()), axis=0)
-    return float(1.0 - at_fault[judged].mean()) if judged.sum() >= 3 else np.nan
+    """Score a clip by the share of its frames that have none of the `faults`.
+
+    Args:
+        motion: The poses.
+        forces: One row for each frame of `motion`.
+        weight: The body's, in the unit of the forces.
+
+    Returns:
+        From 0 to 1. Only frames with known forces count, and fewer than three of them give NaN.
+    """
+    judged = _judged_frames(motion, forces)
+    if judged.sum() < _FEWEST_FRAMES:
+        return np.nan
+    found = faults(motion, forces, weight)
+    at_fault = np.any(list(found.values()), axis=0)
+    return float(1.0 - at_fault[judged].mean())
 
 
-def _judged(motion: Motion, forces: ContactForces) -> np.ndarray:
-    return motion.valid & np.isfinite(forces.force).all(axis=(1, 2)) & (forces.flags & Flag.MISSING == 0)
+def faults(motion: Motion, forces: ContactForces, weight: float) -> dict[str, np.ndarray]:
+    """Find the frames in which a motion is "unbalanced", "sliding" or "jittery".
 
+    Args:
+        motion: The poses.
+        forces: One row for each frame of `motion`.
+        weight: The body's, in the unit of the forces.
 
-def _fit(time: np.ndarray, values: np.ndarray, width: float, order: int) -> np.ndarray:
-    channels = np.require(values.reshape(len(time), -1), float, ["C", "W"])
-    return derivatives(time, channels, time, width)[:, order].reshape(values.shape)
+    Returns:
+        Booleans of shape (n,) under each of the three names. A frame with unknown forces has no fault.
+    """
+    found = {name: np.zeros(len(motion), dtype=bool) for name in ("unbalanced", "sliding", "jittery")}
+    judged = _judged_frames(motion, forces)
+    if judged.sum() < _FEWEST_FRAMES:
+        return found
 
-
-def _excess(motion: Motion, forces: ContactForces, weight: float) -> dict[str, np.ndarray]:
-    """Return each measure as a multiple of its limit."""
-    time, height = motion.time, motion.skeleton.height
-    residual = _fit(time, np.nan_to_num(forces.residual), _SLOW, 0).reshape(-1, 2, 3) / weight
-    wobble = motion.positions - _fit(time, motion.positions, _QUICK, 0)
-    return {
-        "unbalanced": (np.linalg.norm(residual, axis=2) / [_FORCE, _MOMENT * height]).max(axis=1),
-        "sliding": _sliding(motion, forces, weight) / _SLIDING,
-        "jittery": np.sqrt(np.square(wobble).sum(axis=2).mean(axis=1)) / (_JITTER * height),
+    window = 2 * round(_FAULT_REACH * motion.rate) + 1
+    motion = motion[judged]
+    forces = forces[judged]
+    over_limit = {
+        "unbalanced": _is_unbalanced(motion, forces, weight),
+        "sliding": _sliding_speed(motion, forces, weight) > _MAX_SLIDING_SPEED,
+        "jittery": _jitter(motion) > _MAX_JITTER * motion.skeleton.height,
     }
+    for name, frames in over_limit.items():
+        found[name][judged] = maximum_filter1d(frames, window)
+    return found
 
 
-def _sliding(motion: Motion, forces: ContactForces, weight: float) -> np.ndarray:
-    """Return how fast the stillest point of a loaded foot moves. A treadmill's belt counts as still."""
-    feet = ("left_foot", "right_foot")
-    loaded = np.linalg.norm(forces.force[:, list(map(forces.names.index, feet))], axis=2) > _LOADED * weight
-    if not loaded.any():
+def _judged_frames(motion: Motion, forces: ContactForces) -> np.ndarray:
+    forces_known = np.isfinite(forces.force).all(axis=(1, 2))
+    missing = (forces.flags & Flag.MISSING) != 0
+    return motion.valid & forces_known & ~missing
+
+
+def _is_unbalanced(motion: Motion, forces: ContactForces, weight: float) -> np.ndarray:
+    """Tell in which frames the contacts leave too much of the motion unexplained."""
+    residual = _smoothed(motion.time, np.nan_to_num(forces.residual), _RESIDUAL_WIDTH)
+    force = np.linalg.norm(residual[:, :3], axis=1) / weight
+    moment = np.linalg.norm(residual[:, 3:], axis=1) / (weight * motion.skeleton.height)
+    return (force > _MAX_RESIDUAL_FORCE) | (moment > _MAX_RESIDUAL_MOMENT)
+
+
+def _jitter(motion: Motion) -> np.ndarray:
+    """Return the segments' root mean square distance from their smoothed paths, in m, shape (n,)."""
+    wobble = motion.positions - _smoothed(motion.time, motion.positions, _POSITION_WIDTH)
+    squared_distances = np.square(wobble).sum(axis=2)
+    return np.sqrt(squared_distances.mean(axis=1))
+
+
+def _sliding_speed(motion: Motion, forces: ContactForces, weight: float) -> np.ndarray:
+    """Return how fast a planted foot slides, in m/s, shape (n,).
+
+    A foot may roll, so its speed is that of the stillest of its heel, its ball and its tip.
+    """
+    feet = feet_of(forces)
+    contacts = [forces.names.index(foot) for foot in feet]
+    planted = np.linalg.norm(forces.force[:, contacts], axis=2) > _PLANTED * weight
+    if not planted.any():
         return np.zeros(len(motion))
-    heel, ball = np.stack([sole_points(motion, foot) for foot in feet], axis=2).swapaxes(0, 1)
-    velocities = _fit(motion.time, np.stack([heel, ball, ball + 0.3 * (ball - heel)], axis=2), _QUICK, 1)
-    belt = np.median(velocities[loaded][:, 1], axis=0) * [1.0, 1.0, 0.0]
-    travel = np.linalg.norm(motion.positions[-1, 0] - motion.positions[0, 0])
-    if travel < 0.25 * np.linalg.norm(belt) * np.ptp(motion.time):
-        velocities -= belt
-    return (loaded * np.linalg.norm(velocities, axis=3).min(axis=2)).max(axis=1)
+
+    soles = np.stack([sole_points(motion, foot) for foot in feet], axis=1)
+    sole_velocities = _smoothed(motion.time, soles, _POSITION_WIDTH, derivative=1)
+    heel_velocity = sole_velocities[:, :, 0]
+    ball_velocity = sole_velocities[:, :, 1]
+    tip_velocity = ball_velocity + _TOE_LENGTH * (ball_velocity - heel_velocity)
+
+    velocities = np.stack([heel_velocity, ball_velocity, tip_velocity])
+    velocities -= _belt_velocity(motion, ball_velocity[planted])
+    foot_speeds = np.linalg.norm(velocities, axis=-1).min(axis=0)
+    return (planted * foot_speeds).max(axis=1)
+
+
+def _belt_velocity(motion: Motion, planted_velocities: np.ndarray) -> np.ndarray:
+    """Return the velocity of a treadmill's belt in m/s, shape (3,), or zero if the person moves over ground."""
+    belt = np.median(planted_velocities, axis=0)
+    belt[2] = 0.0
+    belt_travel = np.linalg.norm(belt) * np.ptp(motion.time)
+    pelvis_travel = np.linalg.norm(motion.positions[-1, 0] - motion.positions[0, 0])
+    on_treadmill = pelvis_travel < _TREADMILL_TRAVEL * belt_travel
+    return belt if on_treadmill else np.zeros(3)
+
+
+def _smoothed(time: np.ndarray, values: np.ndarray, width: float, *, derivative: int = 0) -> np.ndarray:
+    """Smooth values of shape (n, ...) over time, or take a derivative of the smoothed values."""
+    # Any other layout would make numba compile `derivatives` once more.
+    channels = np.require(values.reshape(len(time), -1), float, ["C_CONTIGUOUS", "WRITEABLE"])
+    fits = derivatives(time, channels, time, width)
+    return fits[:, derivative].reshape(values.shape)

@@ -5,15 +5,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.contact.scene import Box, Handle, Scene
+from kinodyn.contact.scene import Box, Handle, Plane, Scene
 from kinodyn.contact.scene.surfaces import surface_frame
 
-_SHOWN = (3.0, 3.0)  # m of a plane that has no edge
-_THICKNESS = 0.02  # m
+_ENDLESS_PLANE_SIZE = (3.0, 3.0)  # m; this much is drawn of a plane that has no edge
+_PLANE_THICKNESS = 0.02  # m
 
 
 class Shape(NamedTuple):
-    """A "box" or a "cylinder" about its own Z. `size` is its full extent along its own axes; xyzw."""
+    """A solid to draw.
+
+    Attributes:
+        name: That of its surface.
+        kind: "box", or "cylinder" for one about its own Z.
+        center: In the world, in m, shape (3,).
+        orientation: Shape to world, xyzw, shape (4,).
+        size: Its full extent along its own axes, in m, shape (3,).
+    """
 
     name: str
     kind: str
@@ -27,19 +35,48 @@ def shapes(scene: Scene) -> list[Shape]:
     found = []
     for surface in scene.surfaces:
         if isinstance(surface, Handle):
-            along = np.subtract(surface.end, surface.start)
-            length = float(np.linalg.norm(along))
-            kind, center = "cylinder", surface.start + along / 2.0
-            frame = surface_frame(along) if length else np.eye(3)
-            size = (2.0 * surface.radius, 2.0 * surface.radius, max(length, 2.0 * surface.radius))
+            found.append(_handle_shape(surface))
         elif isinstance(surface, Box):
-            kind, center, size = "box", np.array(surface.center), surface.size
-            frame = Rotation.from_euler("z", surface.yaw_deg, degrees=True).as_matrix()
+            found.append(_box_shape(surface))
         elif surface.point is not None:
-            frame = surface_frame(np.array(surface.normal))
-            kind, center = "box", surface.point - frame[:, 2] * _THICKNESS / 2.0
-            size = (*(surface.size or _SHOWN), _THICKNESS)
-        else:
-            continue
-        found.append(Shape(surface.name, kind, center, Rotation.from_matrix(frame).as_quat(), np.array(size)))
+            found.append(_plane_shape(surface))
     return found
+
+
+def _handle_shape(handle: Handle) -> Shape:
+    """Draw a handle as a cylinder. One whose ends coincide is a knob, as long as it is wide."""
+    along = np.subtract(handle.end, handle.start)
+    length = float(np.linalg.norm(along))
+    diameter = 2.0 * handle.radius
+    handle_to_world = surface_frame(along) if length else np.eye(3)
+    return Shape(
+        name=handle.name,
+        kind="cylinder",
+        center=handle.start + along / 2.0,
+        orientation=Rotation.from_matrix(handle_to_world).as_quat(),
+        size=np.array([diameter, diameter, max(length, diameter)]),
+    )
+
+
+def _box_shape(box: Box) -> Shape:
+    return Shape(
+        name=box.name,
+        kind="box",
+        center=np.array(box.center),
+        orientation=Rotation.from_euler("z", box.yaw_deg, degrees=True).as_quat(),
+        size=np.array(box.size),
+    )
+
+
+def _plane_shape(plane: Plane) -> Shape:
+    """Draw a plane as a slab whose front face lies in it."""
+    plane_to_world = surface_frame(np.array(plane.normal))
+    normal = plane_to_world[:, 2]
+    width, length = plane.size or _ENDLESS_PLANE_SIZE
+    return Shape(
+        name=plane.name,
+        kind="box",
+        center=plane.point - normal * _PLANE_THICKNESS / 2.0,
+        orientation=Rotation.from_matrix(plane_to_world).as_quat(),
+        size=np.array([width, length, _PLANE_THICKNESS]),
+    )

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from kinodyn.body.segments import INDEX
+from kinodyn.contact.plausibility import faults, plausibility
+
+
+def found(clip):
+    return {name for name, frames in faults(clip.motion, clip.forces, clip.weight).items() if frames.any()}
+
+
+def score(clip):
+    return plausibility(clip.motion, clip.forces, clip.weight)
+
+
+def test_standing_still_is_wholly_plausible(clip):
+    clip.press("left_foot")
+    assert score(clip) == 1.0
+
+
+@pytest.mark.parametrize(("component", "tolerated", "too_much"), [(0, 0.2, 0.3), (4, 0.07, 0.1)])
+def test_an_unexplained_force_or_moment_is_unbalanced(clip, component, tolerated, too_much):
+    clip.forces.residual[:, component] = tolerated * clip.weight
+    assert not found(clip)
+    clip.forces.residual[:, component] = too_much * clip.weight
+    assert found(clip) == {"unbalanced"}
+    assert score(clip) == 0.0
+
+
+@pytest.mark.parametrize(("body_weights", "expected"), [(1.0, {"sliding"}), (0.2, set())])
+def test_a_moving_foot_slides_only_under_weight(make_clip, body_weights, expected):
+    clip = make_clip(("seat", "right_foot"))
+    clip.press("right_foot", force=body_weights * clip.weight)
+    clip.motion.positions[..., 0] += clip.motion.time[:, None]
+    assert found(clip) == expected
+
+
+def test_a_foot_that_a_treadmill_carries_does_not_slide(clip):
+    clip.press("left_foot")
+    clip.motion.positions[:, INDEX["left_foot"], 0] -= clip.motion.time
+    assert not found(clip)
+
+
+def test_a_single_pop_is_jitter_in_the_frames_around_it(clip):
+    clip.motion.positions[100] += 0.01
+    assert found(clip) == {"jittery"}
+    assert score(clip) == pytest.approx(1.0 - 11 / 200)
+
+
+def test_frames_with_unknown_forces_are_not_judged(clip):
+    clip.forces.residual[:, 2] = clip.weight
+    clip.forces.force[100:] = np.nan
+    assert score(clip) == 0.0
+    clip.forces.force[2:] = np.nan
+    assert np.isnan(score(clip))
+    assert not found(clip)
+
+
+def test_a_clip_without_feet_is_scored(make_clip):
+    clip = make_clip(("left_shin",))
+    clip.press("left_shin")
+    assert score(clip) == 1.0
