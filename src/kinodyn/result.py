@@ -1,22 +1,26 @@
-"""What an estimate or a prediction hands to the user, and to every writer."""
+"""What an estimate or a prediction hands to the user, and to every writer.
+
+Its methods import what they need when they are called, so that no command pays for the others' start-up.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.contact.forces import ContactForces
-from kinodyn.formats import write_result
 from kinodyn.motion.motion import Motion
 
 if TYPE_CHECKING:
     from kinodyn.contact.phases import Phase
     from kinodyn.contact.scene import Scene
+    from kinodyn.dynamics.joints.loads import JointLoads
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +43,21 @@ class Result:
     source: Path | None = field(default=None, kw_only=True)
 
     @property
-    def scene(self) -> "Scene":
+    def scene(self) -> Scene:
         """What could be touched and what was carried."""
         from kinodyn.contact.scene import Scene, parse_scene
 
         return parse_scene(self.settings["scene"]) if self.settings.get("scene") else Scene()
 
-    def joint_loads(self) -> Any:
-        """Return the `JointLoads`: force and moment at all 22 joints, in anatomical and world axes."""
-        return resolve_name("kinodyn.sensing.result_loads:result_loads")(self)
+    def joint_loads(self) -> JointLoads:
+        """Return the force and moment at all 22 joints, in anatomical and world axes.
+
+        The loads that the scene says are carried count as part of the body.
+        """
+        from kinodyn.body.carried import with_loads
+        from kinodyn.dynamics.joints.loads import joint_loads
+
+        return joint_loads(self.motion, with_loads(self.body, self.scene.loads), self.forces)
 
     def contact_labels(self) -> dict[str, np.ndarray]:
         """Return 1.0, 0.0 or NaN per frame for each contact, and for `left_heel`, `left_toe` and so on."""
@@ -55,7 +65,7 @@ class Result:
 
         return contact_labels(self.motion, self.forces)
 
-    def contact_phases(self) -> "list[Phase]":
+    def contact_phases(self) -> list[Phase]:
         """Return the contact schedule: each step or grasp, with its times, pose, peak force and impulse."""
         from kinodyn.contact.phases import contact_phases
 
@@ -68,25 +78,43 @@ class Result:
         return plausibility(self.motion, self.forces, self.body.weight)
 
     def save(self, path: str | PathLike[str], **options: Any) -> None:
-        """Write a file, whole or not at all, in the format that the ending of `path` names."""
+        """Write a file, whole or not at all, in the format that its ending names.
+
+        Args:
+            path: Ends in .csv, .html, .mot, .trc, .bvh, .npz, .mcap or .db3.
+            options: `joint_loads=True` for a .csv, a file of `measured` forces for an .html, or the
+                `rate` of an .npz in Hz.
+
+        Raises:
+            InvalidInput: The ending or an option is unknown, or the file cannot be written.
+        """
+        # The library's only import of a later layer: every writer needs `Result`, yet users expect to save one.
+        from kinodyn.api.save import write_result
+
         write_result(self, path, **options)
 
     def __str__(self) -> str:
         """Describe the result in a few lines."""
-        forces, weight = self.forces, self.body.weight
-        known = np.isfinite(forces.force).all(axis=2).any(axis=1)
+        known = np.isfinite(self.forces.force).all(axis=2).any(axis=1)
         mass = f"{self.body.mass:.1f} kg" if self.mass_known else "no mass, so in body weights"
         lines = [
-            f"{len(forces)} frames over {np.ptp(forces.time):.2f} s, {np.sum(~known)} without forces; "
+            f"{len(self.forces)} frames over {np.ptp(self.forces.time):.2f} s, {np.sum(~known)} without forces; "
             f"{mass}, {self.body.skeleton.height:.2f} m"
         ]
         if known.any():
-            touching, force = forces.in_contact[known] == 1.0, np.nan_to_num(forces.force[known]) / weight
-            lines.append(f"mean vertical force: {force[..., 2].sum(axis=1).mean():.3f} body weights")
-            lines += [
-                f"{name.replace('_', ' ')}: in contact {touching[:, k].mean():.0%} of the time, "
-                f"peak force {np.linalg.norm(force[:, k], axis=1).max():.2f} body weights"
-                for k, name in enumerate(forces.names)
-                if touching[:, k].any()
-            ]
+            lines += self._describe_forces(known)
         return "\n".join(lines)
+
+    def _describe_forces(self, frames: np.ndarray) -> list[str]:
+        force_in_body_weights = np.nan_to_num(self.forces.force[frames]) / self.body.weight
+        total_vertical = force_in_body_weights[..., 2].sum(axis=1)
+        lines = [f"mean vertical force: {total_vertical.mean():.3f} body weights"]
+        for site, name in enumerate(self.forces.names):
+            in_contact = self.forces.in_contact[frames, site] == 1.0
+            if in_contact.any():
+                peak = np.linalg.norm(force_in_body_weights[:, site], axis=1).max()
+                lines.append(
+                    f"{name.replace('_', ' ')}: in contact {in_contact.mean():.0%} of the time, "
+                    f"peak force {peak:.2f} body weights"
+                )
+        return lines

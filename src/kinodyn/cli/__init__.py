@@ -1,39 +1,45 @@
 """The `kinodyn` command.
 
-Each public module of this package is a subcommand of the same name: its `command` is a function, or
-a `typer.Typer` that holds several. They import the library inside those functions, so that one
-subcommand does not pay for the others' start-up.
+Each public module of this package is a subcommand. They import the library inside their functions,
+so that one subcommand does not pay for the others' start-up.
 """
 
-import pkgutil
 import sys
 import warnings
-from importlib import import_module
 
 import typer
 
+from kinodyn.cli import demo, estimate, evaluate, library, measure, predict, reproduce, simulate, train, urdf, warm_up
 from kinodyn.errors import KinodynError
 
 
 def build_app() -> typer.Typer:
-    """Collect the subcommands."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="Contact forces from motion capture alone, and instant motion prediction.")(lambda: None)
-    for module in pkgutil.iter_modules(__path__):
-        if not module.name.startswith("_"):
-            command = import_module(f"{__name__}.{module.name}").command
-            name = module.name.replace("_", "-")
-            if isinstance(command, typer.Typer):
-                app.add_typer(command, name=name)
-            else:
-                app.command(name)(command)
+    """Put the subcommands together."""
+    app = typer.Typer(
+        help="Contact forces from motion capture alone, and instant motion prediction.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.command("demo")(demo.command)
+    app.command("estimate")(estimate.command)
+    app.command("evaluate")(evaluate.command)
+    app.command("measure")(measure.command)
+    app.command("predict")(predict.command)
+    app.command("reproduce")(reproduce.command)
+    app.command("simulate")(simulate.command)
+    app.command("train")(train.command)
+    app.command("urdf")(urdf.command)
+    app.command("warm-up")(warm_up.command)
+    app.add_typer(library.command, name="library")
     return app
 
 
 def main() -> None:
     """Run the command line. A refusal is one message and exit status 1."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    app = build_app()
     try:
-        build_app()()
+        app()
     except KinodynError as error:
         sys.exit(f"error: {error}")

@@ -8,10 +8,12 @@ from typer import Argument, Option
 
 from kinodyn.errors import InvalidInput, KinodynError
 
-_PANELS: list[dict[str, Any]] = [
-    {"rich_help_panel": title} for title in ("The person", "Reading", "Method", "Writing", "Many trials")
-]
-_PERSON, _READING, _METHOD, _WRITING, _BATCH = _PANELS
+# The panels of the help page.
+_PERSON: dict[str, Any] = {"rich_help_panel": "The person"}
+_READING: dict[str, Any] = {"rich_help_panel": "Reading"}
+_METHOD: dict[str, Any] = {"rich_help_panel": "Method"}
+_WRITING: dict[str, Any] = {"rich_help_panel": "Writing"}
+_BATCH: dict[str, Any] = {"rich_help_panel": "Many trials"}
 
 
 def command(
@@ -61,7 +63,7 @@ def command(
     overwrite: Annotated[bool, Option("--overwrite", help="Redo finished trials too.", **_BATCH)] = False,
 ) -> None:
     """Estimate contact forces from motion capture."""
-    # Keywords of `kinodyn.estimate`. A batch gives them to every trial.
+    # Keywords of `kinodyn.estimate`. A batch gives them to every recording.
     options = {
         "mass": mass,
         "height": height,
@@ -95,7 +97,7 @@ def command(
 
 def _estimate_one(recording: Path, output: Path, options: dict[str, Any], saving: dict[str, Any]) -> None:
     from kinodyn.api.estimate import estimate
-    from kinodyn.formats import check_output
+    from kinodyn.api.save import check_output
 
     for source in (recording, *options.values(), *saving.values()):
         if isinstance(source, Path):
@@ -108,13 +110,16 @@ def _estimate_one(recording: Path, output: Path, options: dict[str, Any], saving
 def _estimate_many(source: Path, output: Path, options: dict[str, Any]) -> None:
     from kinodyn.api.batch.run import SUMMARY, estimate_batch
 
-    trials = estimate_batch(source, output, progress=True, **options)
-    for trial in trials:
-        if trial.error or (trial.warnings and not trial.skipped):
-            kind, message = ("error", trial.error) if trial.error else ("warning", trial.warnings)
-            typer.echo(f"{kind}: {trial.name}: {message}", err=True)
-    failed, skipped = sum(bool(trial.error) for trial in trials), sum(trial.skipped for trial in trials)
-    counts = f"{len(trials) - failed - skipped} estimated, {skipped} finished before, {failed} failed"
+    summaries = estimate_batch(source, output, progress=True, **options)
+    for summary in summaries:
+        if summary.error:
+            typer.echo(f"error: {summary.name}: {summary.error}", err=True)
+        elif summary.warnings and not summary.skipped:
+            typer.echo(f"warning: {summary.name}: {summary.warnings}", err=True)
+    failed = sum(bool(summary.error) for summary in summaries)
+    skipped = sum(summary.skipped for summary in summaries)
+    estimated = len(summaries) - failed - skipped
+    outcome = f"{estimated} estimated, {skipped} finished before, {failed} failed; see {output / SUMMARY}"
     if failed:
-        raise KinodynError(f"{counts}; see {output / SUMMARY}")
-    typer.echo(f"{counts}; see {output / SUMMARY}", err=True)
+        raise KinodynError(outcome)
+    typer.echo(outcome, err=True)

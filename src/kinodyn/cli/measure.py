@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Turn force sensors or plates into contact wrenches."""
     from kinodyn.api.measure import measure
-    from kinodyn.formats import check_output
+    from kinodyn.api.save import check_output
 
     for source in (recording, forces or recording):
         check_output(output, source)

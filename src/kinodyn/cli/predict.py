@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Predict a whole motion with its torques and ground forces."""
     from kinodyn.api.predict import predict
-    from kinodyn.formats import check_output, find_writer
+    from kinodyn.api.save import check_output, find_writer
     from kinodyn.prediction.tasks import find_task
 
     if output is None:

@@ -1,60 +1,91 @@
-"""One module per file format, and the tables that pick one by a file's ending.
+"""One module or folder for each file format, and the tables that pick a reader by a file's ending.
 
-The tables hold "module:function" names, so that a format costs no start-up time until it is used.
+A table holds small functions that import a reader and return it, so that a format costs no start-up
+time until it is used. The table of writers is in `kinodyn.api.save`.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
-from inspect import signature
 from os import PathLike
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from kinodyn.errors import InvalidInput, UnreadableFile
+from kinodyn.formats.options import takes_keyword, with_options
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from kinodyn.motion.markers.markers import Markers
     from kinodyn.motion.motion import Motion
-    from kinodyn.result import Result
 
-MARKER_READERS = {".c3d": "c3d.reader:read_c3d", ".trc": "trc.reader:read_trc"}
-"""Each takes a path and returns `Markers`."""
+
+def _bag_reader() -> Callable[..., Motion]:
+    from kinodyn.formats.bag.recording import read_bag
+
+    return read_bag
+
+
+def _bvh_reader() -> Callable[..., Motion]:
+    from kinodyn.formats.bvh.reader import read_bvh
+
+    return read_bvh
+
+
+def _c3d_reader() -> Callable[..., Markers]:
+    from kinodyn.formats.c3d.reader import read_c3d
+
+    return read_c3d
+
+
+def _clip_reader() -> Callable[..., Motion]:
+    from kinodyn.formats.clip import read_clip
+
+    return read_clip
+
+
+def _mvnx_reader() -> Callable[..., Motion]:
+    from kinodyn.formats.mvnx.reader import read_mvnx
+
+    return read_mvnx
+
+
+def _trc_reader() -> Callable[..., Markers]:
+    from kinodyn.formats.trc.reader import read_trc
+
+    return read_trc
+
+
+MARKER_READERS = {
+    ".c3d": _c3d_reader,
+    ".trc": _trc_reader,
+}
+"""Each reader takes a path and returns `Markers`."""
 
 READERS = {
-    ".bvh": "bvh.reader:read_bvh",
-    ".db3": "bag.recording:read_bag",
-    ".mcap": "bag.recording:read_bag",
-    ".mvnx": "mvnx.reader:read_mvnx",
-    ".npy": "clip:read_clip",
-    ".npz": "clip:read_clip",
+    ".bvh": _bvh_reader,
+    ".db3": _bag_reader,
+    ".mcap": _bag_reader,
+    ".mvnx": _mvnx_reader,
+    ".npy": _clip_reader,
+    ".npz": _clip_reader,
 }
-"""Each takes a path and returns a `Motion`. It is given `height` and `up_axis` if it has such keywords."""
+"""Each reader takes a path and returns a `Motion`. It is given `height` and `up_axis` if it has such keywords."""
 
-WRITERS = {
-    ".csv": "csv_result:write_csv",
-    ".bvh": "bvh.writer:write_bvh",
-    ".trc": "trc.writer:write_trc",
-    ".html": "kinodyn.report.page:write_report",
-    ".mcap": "bag.recording:write_bag",
-    ".db3": "bag.recording:write_bag",
-    ".mot": "opensim:write_mot",
-    ".npz": "npz_writer:write_npz",
-}
-"""Each takes a `Result` and a path, and writes atomically."""
+BAG_ENDINGS = (".db3", ".mcap")
+BAG_METADATA = "metadata.yaml"
 
 
 def read_motion(
-    path: "str | PathLike[str] | ArrayLike | Mapping[str, Any]",
+    path: str | PathLike[str] | ArrayLike | Mapping[str, Any],
     *,
     height: float | None = None,
     marker_map: Mapping[str, str] | str | PathLike[str] | None = None,
     up_axis: str | None = None,
     **options: Any,
-) -> "Motion":
+) -> Motion:
     """Read a recording, in the format that its ending names.
 
     Args:
@@ -63,79 +94,74 @@ def read_motion(
         marker_map: For a marker file, from its labels to standard ones, or a YAML file of such pairs.
         up_axis: The file's axis that points up, such as "y" or "-z"; found from the motion by default.
         options: Keywords that only some formats' readers take. Those that are None are left out.
+
+    Returns:
+        The poses of the 23 segments in the world frame, in m with Z up.
+
+    Raises:
+        KinodynError: The recording or an argument cannot be used. The message says what to change.
     """
     from kinodyn.body.skeleton import Skeleton
     from kinodyn.formats.limits import check_file
-    from kinodyn.motion.axes import TO_Z_UP
 
     if height is not None:
         Skeleton.from_height(height)  # refuses one that is not in metres
-    if up_axis is not None and (up_axis := up_axis.lower().removeprefix("+")) not in TO_Z_UP:
-        raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
+    if up_axis is not None:
+        up_axis = _checked_axis(up_axis)
     if not isinstance(path, str | PathLike):
-        return _with_options(_load(READERS[".npz"]), Path("clip.npz"), options)(path, up_axis=up_axis)
-    path = Path(path)
-    ending = ".db3" if is_bag(path) else path.suffix.lower()
-    if ending in MARKER_READERS:
-        from kinodyn.motion.markers.fit import fit_markers
+        read_clip = with_options(_clip_reader(), ".npz", options)
+        return read_clip(path, up_axis=up_axis)
 
-        if marker_map is not None and not isinstance(marker_map, Mapping):
-            marker_map = _load("marker_map:read_marker_map")(Path(marker_map))
-        markers = _with_options(_load(MARKER_READERS[ending]), path, options)(path)
-        motion = fit_markers(markers, marker_map=marker_map, up_axis=up_axis)
-        return replace(motion, notes=(*markers.notes, *motion.notes))
+    path = Path(path)
+    ending = BAG_ENDINGS[0] if is_bag(path) else path.suffix.lower()
+    if ending in MARKER_READERS:
+        return _read_and_fit_markers(path, marker_map, up_axis, options)
     if ending not in READERS:
         check_file(path)
-        endings = ", ".join(sorted({*MARKER_READERS, *READERS}))
+        endings = ", ".join(recording_endings())
         raise UnreadableFile(f"{path} is in no known format; a recording's name ends in one of {endings}")
-    reader = _load(READERS[ending])
+    reader = READERS[ending]()
     hints = {"height": height, "up_axis": up_axis}
-    options |= {name: hints[name] for name in signature(reader).parameters if name in hints}
-    return _with_options(reader, path, options)(path)
+    options |= {name: hint for name, hint in hints.items() if takes_keyword(reader, name)}
+    return with_options(reader, path.suffix, options)(path)
+
+
+def read_markers(path: Path, **options: Any) -> Markers:
+    """Read a file whose ending is in `MARKER_READERS`, with those of the options that are not None."""
+    reader = MARKER_READERS[path.suffix.lower()]()
+    return with_options(reader, path.suffix, options)(path)
+
+
+def recording_endings() -> list[str]:
+    """List the endings of the files that `read_motion` reads."""
+    return sorted({*MARKER_READERS, *READERS})
 
 
 def is_bag(path: Path) -> bool:
     """Tell by its name or its metadata whether a path is a ROS 2 bag."""
-    return (
-        path.suffix.lower() in (".db3", ".mcap") or path.name == "metadata.yaml" or (path / "metadata.yaml").is_file()
-    )
+    return path.suffix.lower() in BAG_ENDINGS or path.name == BAG_METADATA or (path / BAG_METADATA).is_file()
 
 
-def read_markers(path: Path) -> "Markers":
-    """Read a file whose ending is in `MARKER_READERS`."""
-    return _load(MARKER_READERS[path.suffix.lower()])(path)
+def _checked_axis(up_axis: str) -> str:
+    from kinodyn.motion.axes import TO_Z_UP
+
+    up_axis = up_axis.lower().removeprefix("+")
+    if up_axis not in TO_Z_UP:
+        raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
+    return up_axis
 
 
-def find_writer(path: str | PathLike[str], **options: Any) -> Callable[["Result", Path], None]:
-    """Return the writer for a file's ending, set up with those of the options that are not None."""
-    path = Path(path)
-    if path.suffix.lower() not in WRITERS:
-        raise InvalidInput(f"cannot write {path}: its name must end in one of {', '.join(WRITERS)}")
-    return _with_options(_load(WRITERS[path.suffix.lower()]), path, options)
+def _read_and_fit_markers(
+    path: Path,
+    marker_map: Mapping[str, str] | str | PathLike[str] | None,
+    up_axis: str | None,
+    options: Mapping[str, Any],
+) -> Motion:
+    from kinodyn.formats.marker_map import read_marker_map
+    from kinodyn.motion.markers.fit import fit_markers
 
-
-def check_output(path: Path, recording: Path, **options: Any) -> None:
-    """Refuse, before long work, a name that has no writer or that would replace an input."""
-    find_writer(path, **options)
-    if path.resolve() == recording.resolve():
-        raise InvalidInput(f"cannot write {path}: that would replace an input")
-
-
-def write_result(result: "Result", path: str | PathLike[str], **options: Any) -> None:
-    """Write a result in the format that the ending of `path` names."""
-    if not result.mass_known and Path(path).suffix.lower() in (".db3", ".mcap", ".mot"):
-        raise InvalidInput(f"cannot write {path}: its forces are in N, so give the mass, such as --mass 70")
-    if result.source:
-        check_output(Path(path), result.source, **options)
-    find_writer(path, **options)(result, Path(path))
-
-
-def _with_options(function: Callable[..., Any], path: Path, options: Mapping[str, Any]) -> Any:
-    given = {name: value for name, value in options.items() if value is not None}
-    if strange := [name for name in given if name not in signature(function).parameters]:
-        raise InvalidInput(f"the option {strange[0]!r} does not apply to {path.suffix} files")
-    return partial(function, **given)
-
-
-def _load(name: str) -> Any:
-    return resolve_name(name if name.startswith("kinodyn.") else f"{__name__}.{name}")
+    if marker_map is not None and not isinstance(marker_map, Mapping):
+        marker_map = read_marker_map(Path(marker_map))
+    markers = read_markers(path, **options)
+    motion = fit_markers(markers, marker_map=marker_map, up_axis=up_axis)
+    return replace(motion, notes=(*markers.notes, *motion.notes))

@@ -1,28 +1,28 @@
-"""The trials of a batch, from a table or a folder tree."""
+"""The entries of a batch, from a table or a folder tree."""
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kinodyn.api.batch.records import RECORDS, recorded_results
 from kinodyn.errors import InvalidInput
-from kinodyn.formats import MARKER_READERS, READERS
+from kinodyn.formats import BAG_ENDINGS, BAG_METADATA, recording_endings
 from kinodyn.formats.table import is_blank, read_table, to_number
 
-HIDDEN = ".kinodyn"
-"""The subfolder of a batch's results that records which are finished."""
-
 _SEXES = {"f": "female", "m": "male"}
+_BARRED_NAME_PARTS = {"", ".", "..", RECORDS}
 
 
 @dataclass(frozen=True)
-class Trial:
+class BatchEntry:
     """One recording to estimate.
 
     Attributes:
         name: Its result's path within the output folder, without the ending.
+        motion: The recording.
         options: The keywords of `estimate` that are its own.
         forces: The measured forces that its row names. They are never read, and never replaced.
         error: Why it cannot be run, if that is already known.
@@ -35,60 +35,77 @@ class Trial:
     error: str = ""
 
 
-def trials_in_table(table: Path, *, has_mass: bool) -> list[Trial]:
-    """Read a table. A row that is wrong becomes a trial with an error, so that the others can run.
+def entries_in_table(table: Path, *, has_mass: bool) -> list[BatchEntry]:
+    """Read a table. A row that is wrong becomes an entry with an error, so that the others can run.
 
     Args:
         table: Its paths are relative to it.
-        has_mass: Whether a mass was given for all trials, so that the table needs none.
+        has_mass: Whether a mass was given for all entries, so that the table needs none.
     """
     required = ("name", "motion") if has_mass else ("name", "motion", "mass_kg")
-    trials, lines = [], dict[str, int]()
+    entries = []
+    line_of_name: dict[str, int] = {}
     for line, row in read_table(table, required):
-        name, motion = row.get("name", ""), _beside(table, row.get("motion", ""))
+        name = row.get("name", "")
+        motion = _beside(table, row.get("motion", ""))
         try:
-            if empty := [column for column in required if column not in row]:
-                raise InvalidInput(f"{empty[0]} is empty")
-            if {"", ".", "..", HIDDEN} & set(name.split("/")) or not name.isprintable() or "\\" in name:
-                raise InvalidInput(f"the name {name!r} cannot be that of a file within the output folder")
-            if lines.setdefault(name.casefold(), line) != line:
-                raise InvalidInput(f"line {lines[name.casefold()]} has the same name")
-            trials.append(Trial(name, motion, _options(table, row), _beside(table, row.get("forces", ""))))
+            _check_filled(row, required)
+            _check_name(name)
+            first_line = line_of_name.setdefault(name.casefold(), line)
+            if first_line != line:
+                raise InvalidInput(f"line {first_line} has the same name")
+            forces = _beside(table, row.get("forces", ""))
+            entries.append(BatchEntry(name, motion, _options(table, row), forces))
         except InvalidInput as error:
-            trials.append(Trial(name, motion, error=f"{table.name}, line {line}: {error}"))
-    if not trials:
+            entries.append(BatchEntry(name, motion, error=f"{table.name}, line {line}: {error}"))
+    if not entries:
         raise InvalidInput(f"{table} lists no trial")
-    return trials
+    return entries
 
 
-def trials_in_folder(folder: Path, output: Path) -> list[Trial]:
-    """Find every recording in a tree, apart from hidden files and the results of batches."""
-    motions = sorted(_recordings(folder, output))
-    if not motions:
-        endings = ", ".join(sorted({*MARKER_READERS, *READERS}))
-        raise InvalidInput(f"{folder} holds no recording; their names end in {endings}")
-    places = [motion.relative_to(folder) for motion in motions]
+def entries_in_folder(folder: Path, output: Path) -> list[BatchEntry]:
+    """Find every recording in a tree, apart from hidden files and the results of batches.
+
+    An entry is named after its path in the tree. It keeps its ending only where that tells two apart.
+    """
+    places = [motion.relative_to(folder) for motion in sorted(_recordings(folder, output))]
+    if not places:
+        raise InvalidInput(f"{folder} holds no recording; their names end in {', '.join(recording_endings())}")
     stems = [place.with_suffix("").as_posix() for place in places]
-    shared = Counter(stem.casefold() for stem in stems)
-    return [
-        Trial(stem if shared[stem.casefold()] == 1 else place.as_posix(), motion)
-        for stem, place, motion in zip(stems, places, motions, strict=True)
-    ]
+    uses_of_stem = Counter(stem.casefold() for stem in stems)
+    entries = []
+    for place, stem in zip(places, stems, strict=True):
+        name = stem if uses_of_stem[stem.casefold()] == 1 else place.as_posix()
+        entries.append(BatchEntry(name, folder / place))
+    return entries
 
 
 def _recordings(folder: Path, output: Path) -> Iterator[Path]:
+    endings = recording_endings()
     results: set[Path] = set()
-    for parent, folders, files in os.walk(folder):
+    for parent, subfolders, file_names in os.walk(folder):
         here = Path(parent)
-        if HIDDEN in folders and (here != folder or here == output):
-            records = (here / HIDDEN).rglob("*.json")
-            results |= {here / record.relative_to(here / HIDDEN).with_suffix("") for record in records}
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        files = [name for name in files if not name.startswith(".") and here / name not in results]
-        if here != folder and "metadata.yaml" in files and any(n.endswith((".mcap", ".db3")) for n in files):
-            yield here  # a bag, perhaps split over several files
+        # Someone who names a folder of results as the source means those results.
+        if here != folder or here == output:
+            results |= recorded_results(here)
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        files = [here / name for name in file_names if not name.startswith(".") and here / name not in results]
+        is_bag = here / BAG_METADATA in files and any(file.suffix in BAG_ENDINGS for file in files)
+        if is_bag and here != folder:
+            yield here  # its files are parts of one recording
         else:
-            yield from (here / name for name in files if Path(name).suffix.lower() in MARKER_READERS | READERS)
+            yield from (file for file in files if file.suffix.lower() in endings)
+
+
+def _check_filled(row: Mapping[str, str], columns: Sequence[str]) -> None:
+    for column in columns:
+        if column not in row:
+            raise InvalidInput(f"{column} is empty")
+
+
+def _check_name(name: str) -> None:
+    if _BARRED_NAME_PARTS.intersection(name.split("/")) or not name.isprintable() or "\\" in name:
+        raise InvalidInput(f"the name {name!r} cannot be that of a file within the output folder")
 
 
 def _beside(table: Path, cell: str) -> Path:
@@ -96,14 +113,16 @@ def _beside(table: Path, cell: str) -> Path:
 
 
 def _options(table: Path, row: Mapping[str, str]) -> dict[str, Any]:
+    filled = {column: cell for column, cell in row.items() if not is_blank(cell)}
     options: dict[str, Any] = {}
     if "mass_kg" in row:
         options["mass"] = to_number(row["mass_kg"], "mass_kg")
-    if not is_blank(height := row.get("height_m", "")):
-        options["height"] = to_number(height, "height_m")
-    if not is_blank(sex := row.get("sex", "").lower()):
+    if "height_m" in filled:
+        options["height"] = to_number(filled["height_m"], "height_m")
+    if "sex" in filled:
+        sex = filled["sex"].lower()
         options["sex"] = _SEXES.get(sex, sex)
-    for key in ("scene", "marker_map"):
-        if not is_blank(cell := row.get(key, "")):
-            options[key] = _beside(table, cell)
+    for column in ("scene", "marker_map"):
+        if column in filled:
+            options[column] = _beside(table, filled[column])
     return options

@@ -1,11 +1,11 @@
-"""Telling which trials an earlier run finished.
+"""Telling which entries of a batch an earlier run finished.
 
 Each result has a record of what it was made from. It counts as finished only while the recording,
 the options, the files that they name, the installed package and the result itself are unchanged.
 """
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import file_digest, sha256
 from os import PathLike
 from pathlib import Path
@@ -14,53 +14,38 @@ import kinodyn
 from kinodyn.api.batch.summary import TrialSummary
 from kinodyn.formats.atomic import atomic_path
 
+RECORDS = ".kinodyn"
+"""The subfolder of a batch's output that holds the records."""
+
 _VERSION = 1
+_CODE_AND_WEIGHTS = ("*.py", "*.csv", "*.safetensors")
+
+
+def record_path(output: Path, result_name: str) -> Path:
+    """Return where the record of `output / result_name` is kept."""
+    return output / RECORDS / f"{result_name}.json"
+
+
+def recorded_results(output: Path) -> set[Path]:
+    """Return the files that batches wrote into a folder."""
+    records = output / RECORDS
+    return {output / record.relative_to(records).with_suffix("") for record in records.rglob("*.json")}
 
 
 def fingerprint(*inputs: object) -> str:
     """Digest plain values. A path stands for the size and date of its file, or of its folder's files."""
-
-    def stamp(value: object) -> object:
-        if not isinstance(value, PathLike):
-            return repr(value)
-        try:
-            path = Path(value)
-            files = sorted(path.iterdir()) if path.is_dir() else [path]
-            return [(str(file), (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
-        except (OSError, ValueError):
-            return None
-
-    return sha256(json.dumps(inputs, default=stamp, sort_keys=True).encode()).hexdigest()
+    text = json.dumps(inputs, default=_stamp, sort_keys=True)
+    return sha256(text.encode()).hexdigest()
 
 
 def package_fingerprint() -> str:
     """Digest the installed code and weights."""
     package = Path(kinodyn.__file__).parent
-    files = sorted(file for pattern in ("*.py", "*.csv", "*.safetensors") for file in package.rglob(pattern))
-    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-
-
-def write_record(record: Path, inputs: str, result: Path, summary: TrialSummary) -> None:
-    """Note that `result` was made from the inputs with this fingerprint."""
-    content = {"version": _VERSION, "inputs": inputs, "result": _digest(result), "summary": asdict(summary)}
-    with atomic_path(record) as scratch:
-        scratch.write_text(json.dumps(content), encoding="utf-8")
-
-
-def finished(record: Path, inputs: str, result: Path) -> TrialSummary | None:
-    """Return the summary of a result that need not be made again."""
-    try:
-        content = json.loads(record.read_bytes())
-        if (content["version"], content["inputs"], content["result"]) == (_VERSION, inputs, _digest(result)):
-            return TrialSummary(**content["summary"] | {"skipped": True})
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
-    return None
-
-
-def _digest(result: Path) -> str:
-    with result.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
+    files = [file for pattern in _CODE_AND_WEIGHTS for file in package.rglob(pattern)]
+    digest = sha256()
+    for file in sorted(files):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def claim(record: Path) -> None:
@@ -68,3 +53,39 @@ def claim(record: Path) -> None:
     if not record.exists():
         with atomic_path(record) as scratch:
             scratch.touch()
+
+
+def write_record(record: Path, inputs: str, result: Path, summary: TrialSummary) -> None:
+    """Note that `result` was made from the inputs with this fingerprint."""
+    content = {**_identity(inputs, result), "summary": asdict(summary)}
+    with atomic_path(record) as scratch:
+        scratch.write_text(json.dumps(content), encoding="utf-8")
+
+
+def finished_summary(record: Path, inputs: str, result: Path) -> TrialSummary | None:
+    """Return the summary of a result that need not be made again; None if its record is absent, damaged or stale."""
+    try:
+        content = json.loads(record.read_bytes())
+        if any(content[key] != value for key, value in _identity(inputs, result).items()):
+            return None
+        return replace(TrialSummary(**content["summary"]), skipped=True)
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _identity(inputs: str, result: Path) -> dict[str, object]:
+    with result.open("rb") as file:
+        result_digest = file_digest(file, "sha256").hexdigest()
+    return {"version": _VERSION, "inputs": inputs, "result": result_digest}
+
+
+def _stamp(value: object) -> object:
+    """Stand in for a value that JSON cannot hold."""
+    if not isinstance(value, PathLike):
+        return repr(value)
+    try:
+        path = Path(value)
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    except (OSError, ValueError):
+        return None

@@ -1,7 +1,7 @@
-"""One row for each trial of a batch."""
+"""One row for each entry of a batch."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +10,16 @@ from kinodyn.contact.forces import Flag
 from kinodyn.formats.table import write_table
 from kinodyn.result import Result
 
+_DECIMALS = 4
+
 
 @dataclass(frozen=True)
 class TrialSummary:
-    """What became of one trial. A figure that is unknown is None.
+    """What became of one recording of a batch. A figure that is unknown is None.
 
     Attributes:
         motion: The recording's path, relative to the output folder.
-        result: Likewise the file that was written; empty if the trial failed.
+        result: Likewise the file that was written; empty if the estimate failed.
         error: Why it failed; empty if it did not.
         mean_vertical_bw: Of the contacts' total force, in body weights. It should be near 1.
         peak_vertical_bw: Of the same.
@@ -43,27 +45,35 @@ class TrialSummary:
     skipped: bool = False
 
 
-def figures(result: Result) -> dict[str, float]:
-    """Return the numbers of a `TrialSummary` that are known."""
-    forces, weight = result.forces, result.body.weight
-    vertical = forces.force[..., 2].sum(axis=1) / weight
+def with_figures(summary: TrialSummary, result: Result) -> TrialSummary:
+    """Return the summary with the figures of its result."""
+    forces = result.forces
+    vertical = forces.force[..., 2].sum(axis=1) / result.body.weight
     known = np.isfinite(vertical)
-    measures = {"duration_s": np.ptp(forces.time), "plausibility": result.plausibility()}
-    if known.any():
-        measures |= {
-            "mean_vertical_bw": vertical[known].mean(),
-            "peak_vertical_bw": vertical[known].max(),
-            "residual_bw": np.sqrt((forces.residual[known, :3] ** 2).sum(axis=1).mean()) / weight,
-        }
-    return {
-        "frames": len(forces),
-        "missing_frames": int(np.sum(~known)),
-        "filled_frames": int(np.count_nonzero(forces.flags & Flag.FILLED)),
-        **{name: round(float(value), 4) for name, value in measures.items() if np.isfinite(value)},
-    }
+    summary = replace(
+        summary,
+        frames=len(forces),
+        missing_frames=int(np.sum(~known)),
+        filled_frames=int(np.count_nonzero(forces.flags & Flag.FILLED)),
+        duration_s=_rounded(np.ptp(forces.time)),
+        plausibility=_rounded(result.plausibility()),
+    )
+    if not known.any():
+        return summary
+    squared_residual_force = (forces.residual[known, :3] ** 2).sum(axis=1)
+    return replace(
+        summary,
+        mean_vertical_bw=_rounded(vertical[known].mean()),
+        peak_vertical_bw=_rounded(vertical[known].max()),
+        residual_bw=_rounded(np.sqrt(squared_residual_force.mean()) / result.body.weight),
+    )
 
 
-def write_summary(path: Path, trials: Iterable[TrialSummary]) -> None:
-    """Write the trials as a table."""
+def write_summary(path: Path, summaries: Iterable[TrialSummary]) -> None:
+    """Write the summaries as a table."""
     columns = [field.name for field in fields(TrialSummary) if field.name != "skipped"]
-    write_table(path, columns, map(asdict, trials))
+    write_table(path, columns, map(asdict, summaries))
+
+
+def _rounded(value: float) -> float | None:
+    return round(float(value), _DECIMALS) if np.isfinite(value) else None

@@ -1,0 +1,36 @@
+# The public interface. Type checkers read these imports, and `__init__.py` makes each on first use.
+
+from .api.batch.run import estimate_batch as estimate_batch
+from .api.batch.summary import TrialSummary as TrialSummary
+from .api.estimate import estimate as estimate
+from .api.evaluate import evaluate as evaluate
+from .api.measure import measure as measure
+from .api.predict import Prediction as Prediction
+from .api.predict import predict as predict
+from .api.predict import summarize as summarize
+from .api.train import train as train
+from .body.body import Body as Body
+from .body.hinges import HINGES as HINGES
+from .body.segments import JOINTS as JOINTS
+from .body.segments import SEGMENTS as SEGMENTS
+from .body.skeleton import Skeleton as Skeleton
+from .contact.forces import CONTACTS as CONTACTS
+from .contact.forces import SITES as SITES
+from .contact.forces import ContactForces as ContactForces
+from .contact.forces import Flag as Flag
+from .contact.phases import Phase as Phase
+from .contact.scene import Scene as Scene
+from .dynamics.joints.loads import JointLoads as JointLoads
+from .errors import InvalidInput as InvalidInput
+from .errors import KinodynError as KinodynError
+from .errors import KinodynWarning as KinodynWarning
+from .errors import UnreadableFile as UnreadableFile
+from .errors import UnusableMotion as UnusableMotion
+from .formats import read_motion as read_motion
+from .motion.motion import Motion as Motion
+from .prediction.errors import Infeasible as Infeasible
+from .prediction.errors import OutsideFittedRange as OutsideFittedRange
+from .prediction.errors import Status as Status
+from .result import Result as Result
+
+__version__: str

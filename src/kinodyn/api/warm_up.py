@@ -1,0 +1,49 @@
+"""Compiling ahead of time, so that no node has to during an experiment.
+
+numba compiles a kernel for the types of its arguments. So the way to compile all that will be needed
+is to use the library: each kind of work is done once here, on short simulated motions.
+"""
+
+import warnings
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import kinodyn
+from kinodyn.api.recording import Labelled
+from kinodyn.api.save import WRITERS
+from kinodyn.formats import recording_endings
+
+_MASS = 70.0  # kg
+_METHODS = ("default", "min-l2", "wbn-d", "wbn-f")
+_SEED_OF_WALL_LEAN = 0
+_LEAN_RATE = 20.0  # Hz; a higher one would compile nothing more
+
+
+def warm_up() -> None:
+    """Compile every kernel that is not yet in the cache."""
+    with warnings.catch_warnings(action="ignore", category=kinodyn.KinodynWarning):
+        kinodyn.predict("box-jump", refine="correct")
+        walk = kinodyn.predict("walk", mass=_MASS, refine="solve").result
+        _write_and_read_every_format(walk)
+        _estimate_in_every_way(walk.motion)
+
+        lean = Labelled.simulate(_SEED_OF_WALL_LEAN, _LEAN_RATE)
+        _estimate_in_every_way(lean.motion, scene=lean.scene)
+        _estimate_in_every_way(lean.motion, scene=lean.scene, contacts=lean.truth.in_contact)
+
+
+def _write_and_read_every_format(result: kinodyn.Result) -> None:
+    with TemporaryDirectory() as folder:
+        for ending in WRITERS:
+            path = Path(folder, f"{ending.removeprefix('.')}{ending}")
+            result.save(path)
+            if ending in recording_endings():
+                kinodyn.estimate(path, _MASS).joint_loads()
+
+
+def _estimate_in_every_way(motion: kinodyn.Motion, **options: Any) -> None:
+    for method, live in product(_METHODS, (False, True)):
+        options |= {"method": method, "live": live}
+        kinodyn.estimate(motion, _MASS, **options).joint_loads()
