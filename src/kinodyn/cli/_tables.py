@@ -6,18 +6,24 @@ from math import isnan
 
 def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     """Lay out a table. Numbers get one decimal, and NaN is left empty."""
-
-    def text(cell: object) -> str:
-        return ("" if isnan(cell) else f"{cell:.1f}") if isinstance(cell, float) else str(cell)
-
-    cells = [list(header), *([text(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
+    body = [[_text(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
+    rule = ["-" * width for width in widths]
+    lines = []
+    for row in (header, rule, *body):
+        padded = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append(f"| {' | '.join(padded)} |")
+    return "\n".join(lines)
 
 
 def figures_table(figures: Mapping[str, Mapping[str, float]]) -> str:
     """Lay out what `kinodyn.evaluate` returns."""
-    names = list(next(iter(figures.values())))
-    table = markdown(["activity", *names], [[activity, *row.values()] for activity, row in figures.items()])
-    return f"RMSE per contact in % of body weight\n\n{table}"
+    first_row = next(iter(figures.values()))
+    rows = [[activity, *row.values()] for activity, row in figures.items()]
+    return f"RMSE per contact in % of body weight\n\n{markdown(['activity', *first_row], rows)}"
+
+
+def _text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return "" if isnan(cell) else f"{cell:.1f}"

@@ -20,16 +20,13 @@ def command(
     """Compare a method's estimates with measured forces."""
     from kinodyn.api.evaluate import evaluate
 
-    typer.echo(
-        figures_table(
-            evaluate(
-                table,
-                method=method,
-                model=model,
-                live=live,
-                measured_contacts=measured_contacts,
-                jobs=jobs,
-                progress=True,
-            )
-        )
+    figures = evaluate(
+        table,
+        method=method,
+        model=model,
+        live=live,
+        measured_contacts=measured_contacts,
+        jobs=jobs,
+        progress=True,
     )
+    typer.echo(figures_table(figures))

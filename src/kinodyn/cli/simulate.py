@@ -25,18 +25,29 @@ def command(
 ) -> None:
     """Play a recording on loopback as an Xsens suit and Net F/T boxes would send it."""
     import kinodyn
-    from kinodyn.api.simulate import rig_loads, simulated_devices
+    from kinodyn.api.simulate import rig_readings, simulated_devices
     from kinodyn.measurement.rig import read_rig
     from kinodyn.sources.network import Network
+    from kinodyn.sources.xsens.mxtp import QUATERNION
 
-    network, loads, motion = Network(loss, jitter, reorder), {}, kinodyn.read_motion(recording)
+    network = Network(loss, jitter, reorder)
+    motion = kinodyn.read_motion(recording)
+    readings = {}
     if rig:
         result = kinodyn.estimate(recording, mass, scene=scene)
         if not result.mass_known:
             raise InvalidInput("the sensors read newtons, so give the mass, such as --mass 70")
-        loads = rig_loads(motion, result.forces, read_rig(rig), loop=loop)
-    options = {"port": port, "first_box_port": netft_port, "box_rate": netft_rate, "network": network}
-    with simulated_devices(motion, loads, types=types or (2,), loop=loop, **options) as devices:  # type: ignore[arg-type]
+        readings = rig_readings(motion, result.forces, read_rig(rig), loop=loop)
+    with simulated_devices(
+        motion,
+        readings,
+        port=port,
+        first_box_port=netft_port,
+        box_rate=netft_rate,
+        network=network,
+        types=types or (QUATERNION,),
+        loop=loop,
+    ) as devices:
         for name, box in devices.boxes.items():
             typer.echo(f"{name}: netft:=127.0.0.1 rdt_port:={box.port} http_port:={box.http_port}", err=True)
         typer.echo(f"Sending {len(motion)} frames to UDP port {port}", err=True)

@@ -42,14 +42,18 @@ def write_report(result: Result, path: Path, *, measured: str | PathLike[str] | 
 
 
 def _flagged(result: Result) -> list[str]:
-    time, lines = result.forces.time, []
-    for flag, text in _FLAGS.items():
-        if spans := [
-            f"{time[run.start]:.2f} to {time[run.stop - 1]:.2f} s"
-            for run in runs(np.asarray(result.forces.flags & flag > 0))
-        ]:
-            more = f" and {len(spans) - _MOST_SPANS} more" * (len(spans) > _MOST_SPANS)
-            lines.append(f"{text}: {', '.join(spans[:_MOST_SPANS])}{more}")
+    """Return a line for each flag that is raised, with the first spans of time in which it is."""
+    time = result.forces.time
+    lines = []
+    for flag, meaning in _FLAGS.items():
+        is_raised = np.asarray((result.forces.flags & flag) > 0)
+        spans = [f"{time[run.start]:.2f} to {time[run.stop - 1]:.2f} s" for run in runs(is_raised)]
+        if not spans:
+            continue
+        line = f"{meaning}: {', '.join(spans[:_MOST_SPANS])}"
+        if len(spans) > _MOST_SPANS:
+            line += f" and {len(spans) - _MOST_SPANS} more"
+        lines.append(line)
     return lines
 
 

@@ -1,6 +1,8 @@
 """The numbers that the report draws, packed small enough for one file."""
 
 from base64 import b64encode
+from itertools import combinations, product
+from math import ceil
 from typing import Any
 from zlib import compress
 
@@ -11,81 +13,119 @@ from kinodyn.body.segments import INDEX, JOINTS, PARENTS
 from kinodyn.contact.forces import INTERVAL, ContactForces
 from kinodyn.contact.scene.shapes import shapes
 from kinodyn.contact.sites.table import site_points
+from kinodyn.motion.motion import Motion
 from kinodyn.result import Result
 
-_MOST_SAMPLES, _MOST_POSES = 61_000, 19_000  # ten minutes at 100 and at 30 Hz
-_UNKNOWN = -32768
-LOADED_JOINTS = [
+_MOST_SAMPLES = 61_000  # ten minutes at 100 Hz
+_MOST_POSES = 19_000  # ten minutes at 30 Hz
+_TIME_DECIMALS = 5
+_LENGTH_STEP = 1e-3  # m
+_FORCE_STEP = 2e-4  # body weights
+_LARGEST_COUNT = 32000.0  # of steps; it must fit 16 bits
+_UNKNOWN = -32768  # the count that stands for NaN
+
+_PLOTTED_JOINTS = [
     joint
     for joint in JOINTS
     if joint.endswith(("l5_s1", "hip", "knee", "ankle", "elbow")) or joint in ("left_shoulder", "right_shoulder")
 ]
+_FEET = ("left_foot", "right_foot")
+_HANDS = ("left_hand", "right_hand")
+
+# The stick figure's points are the segments' origins, three of each foot and hand, and the top of the head.
+_POINTS_PER_SITE = 3
+_FIRST_POINT = {site: len(PARENTS) + _POINTS_PER_SITE * place for place, site in enumerate(_FEET + _HANDS)}
+_HEAD_TOP = len(PARENTS) + _POINTS_PER_SITE * len(_FIRST_POINT)
 
 
 def packed(values: np.ndarray, least_step: float) -> dict[str, Any]:
-    """Store columns as deflated differences of 16-bit integers. NaN stays unknown."""
+    """Store columns as deflated differences of 16-bit integers. NaN stays unknown.
+
+    Args:
+        values: A row for each frame. Further axes are flattened into columns.
+        least_step: The finest resolution that is worth storing, in the values' unit.
+    """
     columns = values.reshape(len(values), -1).T
-    step = max(float(np.abs(columns[np.isfinite(columns)]).max(initial=0.0)) / 32000.0, least_step)
-    counts = np.where(np.isfinite(columns), np.round(columns / step), _UNKNOWN).astype(np.int64)
+    known = np.isfinite(columns)
+    largest = float(np.abs(columns[known]).max(initial=0.0))
+    step = max(largest / _LARGEST_COUNT, least_step)
+    counts = np.where(known, np.round(columns / step), _UNKNOWN).astype(np.int64)
     changes = np.diff(counts.ravel(), prepend=0).astype("<i2")
     return {"step": step, "rows": len(values), "packed": b64encode(compress(changes.tobytes())).decode()}
 
 
 def series(result: Result, measured: ContactForces | None) -> dict[str, Any]:
     """Return what report.js reads. Long recordings are thinned; the tables use every frame."""
-    rows = slice(None, None, -(-len(result.motion) // _MOST_SAMPLES))
-    forces, motion, weight = result.forces[rows], result.motion[rows], result.body.weight
-    stride, fine = -(-len(motion) // _MOST_POSES), 2e-4 * weight
-    shown = [k for k in range(len(forces.names)) if k < 2 or (forces.in_contact[:, k] == 1.0).any()]
-    root, loads = motion.positions[:, 0], result.joint_loads()
-    joints = [JOINTS.index(name) for name in LOADED_JOINTS]
+    rows = slice(None, None, ceil(len(result.motion) / _MOST_SAMPLES))
+    forces = result.forces[rows]
+    motion = result.motion[rows]
+    pose_stride = ceil(len(motion) / _MOST_POSES)
+    pelvis = motion.positions[:, INDEX["pelvis"]]
+    points_from_pelvis = _figure_points(motion[::pose_stride]) - pelvis[::pose_stride, None]
+    time_steps = np.diff(np.round(forces.time, _TIME_DECIMALS), prepend=forces.time[0])
+
+    ever_touches = (forces.in_contact == 1.0).any(axis=0)
+    sites = [site for site, name in enumerate(forces.names) if name in _FEET or ever_touches[site]]
+    joints = [JOINTS.index(name) for name in _PLOTTED_JOINTS]
+    residual_force_and_moment = np.linalg.norm(forces.residual.reshape(-1, 2, 3), axis=2)
+    force_step = _FORCE_STEP * result.body.weight
     data = {
         "start": float(forces.time[0]),
-        "time": np.round(np.diff(np.round(forces.time, 5), prepend=forces.time[0]), 5).tolist(),
-        "contacts": [forces.names[k] for k in shown],
-        "weight": weight,
+        "time": np.round(time_steps, _TIME_DECIMALS).tolist(),
+        "contacts": [forces.names[site] for site in sites],
+        "weight": result.body.weight,
         "unit": "N" if result.mass_known else "body weights",
-        "root": packed(root, 1e-3),
-        "points": packed(_points(result, rows, stride) - root[::stride, None], 1e-3),
-        "stride": stride,
-        "bones": _BONES,
-        "touching": packed(forces.in_contact[:, shown], 1.0),
-        "force": packed(forces.force[:, shown], fine),
-        "interval": packed(INTERVAL * forces.force_std[:, shown], fine),
-        "cop": packed(forces.cop[:, shown] - root[:, None], 1e-3),
-        "residual": packed(np.linalg.norm(forces.residual.reshape(-1, 2, 3), axis=2), fine),
+        "root": packed(pelvis, _LENGTH_STEP),
+        "points": packed(points_from_pelvis, _LENGTH_STEP),
+        "stride": pose_stride,
+        "bones": _bones(),
+        "touching": packed(forces.in_contact[:, sites], 1.0),
+        "force": packed(forces.force[:, sites], force_step),
+        "interval": packed(INTERVAL * forces.force_std[:, sites], force_step),
+        "cop": packed(forces.cop[:, sites] - pelvis[:, None], _LENGTH_STEP),
+        "residual": packed(residual_force_and_moment, force_step),
         "flags": packed(forces.flags, 1.0),
-        "joints": LOADED_JOINTS,
-        "moments": packed(loads.moment[rows][:, joints], fine),
+        "joints": _PLOTTED_JOINTS,
+        "moments": packed(result.joint_loads().moment[rows][:, joints], force_step),
         "scene": [_edges(shape.center, shape.orientation, shape.size) for shape in shapes(result.scene)],
     }
-    return data | ({"measured": packed(measured.force[rows][:, shown], fine)} if measured else {})
+    if measured:
+        data["measured"] = packed(measured.force[rows][:, sites], force_step)
+    return data
 
 
-def _points(result: Result, rows: slice, stride: int) -> np.ndarray:
-    """Return the segments' origins, then the feet's and hands' points, then the top of the head."""
-    motion = result.motion[rows][::stride]
+def _figure_points(motion: Motion) -> np.ndarray:
+    """Return the stick figure's points in the world, in m, shape (n, points, 3)."""
     rotations = motion.rotations()
-    ends = site_points(motion.skeleton, motion.positions, rotations)[:, :4].reshape(len(motion), -1, 3)
-    top = motion.positions[:, INDEX["head"]] + rotations[:, INDEX["head"]] @ motion.skeleton.head_top
-    return np.concatenate([motion.positions, ends, top[:, None]], axis=1)
+    of_sites = site_points(motion.skeleton, motion.positions, rotations)
+    of_feet_and_hands = of_sites[:, : len(_FIRST_POINT)].reshape(len(motion), -1, 3)
+    head = INDEX["head"]
+    head_top = motion.positions[:, head] + rotations[:, head] @ motion.skeleton.head_top
+    return np.concatenate([motion.positions, of_feet_and_hands, head_top[:, None]], axis=1)
 
 
-_BONES = [[int(parent), child] for child, parent in enumerate(PARENTS)][1:]
-_BONES += [
-    [INDEX["left_foot"], 23],
-    [23, 24],
-    [24, 25],
-    [INDEX["right_foot"], 26],
-    [26, 27],
-    [27, 28],
-    [29, 31],
-    [32, 34],
-    [INDEX["head"], 35],
-]
+def _bones() -> list[list[int]]:
+    """Return the stick figure's lines, as pairs of points."""
+    bones = [[int(PARENTS[child]), child] for child in range(1, len(PARENTS))]
+    for foot in _FEET:
+        heel = _FIRST_POINT[foot]
+        ball = heel + 1
+        tip = heel + 2
+        bones += [[INDEX[foot], heel], [heel, ball], [ball, tip]]
+    for hand in _HANDS:
+        first = _FIRST_POINT[hand]
+        bones.append([first, first + _POINTS_PER_SITE - 1])
+    bones.append([INDEX["head"], _HEAD_TOP])
+    return bones
 
 
 def _edges(center: np.ndarray, orientation: np.ndarray, size: np.ndarray) -> list:
-    signs = np.array([[x, y, z] for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
-    corners = np.round(center + Rotation.from_quat(orientation).apply(signs * size), 3).tolist()
-    return [[corners[a], corners[a | bit]] for a in range(8) for bit in (1, 2, 4) if not a & bit]
+    """Return the twelve edges of a box, each as its two ends in the world, in m."""
+    unit_corners = np.array(list(product((-0.5, 0.5), repeat=3)))
+    corners = center + Rotation.from_quat(orientation).apply(unit_corners * size)
+    corners = np.round(corners, 3).tolist()
+    return [
+        [corners[first], corners[second]]
+        for first, second in combinations(range(len(corners)), 2)
+        if np.count_nonzero(unit_corners[first] != unit_corners[second]) == 1
+    ]
