@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX
+from kinodyn.contact.forces import Flag
 from kinodyn.contact.plausibility import faults, plausibility
 
 
@@ -59,4 +61,25 @@ def test_frames_with_unknown_forces_are_not_judged(clip):
 def test_a_clip_without_feet_is_scored(make_clip):
     clip = make_clip(("left_shin",))
     clip.press("left_shin")
+    assert score(clip) == 1.0
+
+
+def test_a_foot_that_pivots_on_its_heel_does_not_slide(clip):
+    clip.press("left_foot")
+    foot = INDEX["left_foot"]
+    heel_in_foot = clip.motion.skeleton.heel
+    foot_to_world = Rotation.from_rotvec(np.outer(6.0 * clip.motion.time, [0.0, 0.0, 1.0]))
+    clip.motion.orientations[:, foot] = foot_to_world.as_quat()
+    clip.motion.positions[:, foot] += heel_in_foot - foot_to_world.apply(heel_in_foot)
+    assert not found(clip)
+
+
+def test_a_residual_that_lasts_one_frame_is_forgiven(clip):
+    clip.forces.residual[100, 2] = clip.weight
+    assert not found(clip)
+
+
+def test_frames_flagged_as_missing_are_not_judged(clip):
+    clip.forces.residual[100:, 2] = clip.weight
+    clip.forces.flags[100:] = Flag.MISSING
     assert score(clip) == 1.0

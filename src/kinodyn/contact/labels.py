@@ -99,7 +99,7 @@ def _ends_down(motion: Motion, forces: ContactForces, foot: str) -> tuple[np.nda
     squared_length = np.vecdot(sole_on_surface, sole_on_surface) + _TINY_SQUARED_LENGTH
     cop_along_sole = np.vecdot(forces.cop[:, contact] - heel, sole_on_surface) / squared_length
 
-    heel_up_at = np.where(cop_along_sole < _MIDFOOT, _PRESSED_HEEL_UP, _HEEL_UP)
+    heel_up_at: np.ndarray = np.where(cop_along_sole < _MIDFOOT, _PRESSED_HEEL_UP, _HEEL_UP)
     toe_up_at = np.where(cop_along_sole > _MIDFOOT, _PRESSED_TOE_UP, _TOE_UP)
     return pitch > -heel_up_at, pitch < toe_up_at
 
