@@ -1,23 +1,53 @@
 # Every target sets up what it needs. The rules have two colons so that ros.mk can add to them.
 
 PYTHON ?= python3
+OLDEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= python3.12
 VENV := .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python $(PIP_INSTALL)
+PYTEST := -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 INSTALLED := $(VENV)/.installed
 WITH_TOOLS := $(VENV)/.tools
 WITH_PEERS := $(VENV)/.peers
 
-.PHONY: setup demo test lint bench clean
+# The environments at the two ends of pyproject.toml's ranges have no extra but Dask.
+TEST_TOOLS := pytest pytest-xdist 'setuptools>=77'
+WITHOUT_EXTRAS := --ignore tests/training \
+	--ignore tests/outputs/test_opensim.py \
+	--ignore tests/outputs/test_report.py \
+	--ignore tests/outputs/test_retargeting.py \
+	--deselect 'tests/test_manual.py::test_the_examples_run[outputs.md]'
 
-setup:: $(INSTALLED)
+.PHONY: setup warm-up demo test test-oldest test-newest venv-oldest venv-newest lint bench clean
 
-demo:: $(INSTALLED)
+setup:: warm-up
+
+# Compiles what is not in the cache, so that no node has to, nor each of the parallel tests.
+warm-up: $(INSTALLED)
+	$(BIN)/kinodyn warm-up
+
+demo:: warm-up
 	$(BIN)/kinodyn demo --output out/demo
 
-test:: $(WITH_TOOLS)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+test:: $(WITH_TOOLS) warm-up
+	$(BIN)/python $(PYTEST)
+
+test-oldest test-newest: test-%: venv-%
+	.venv-$*/bin/python $(PYTEST) $(WITHOUT_EXTRAS)
+
+venv-oldest:
+	$(OLDEST_PYTHON) -m venv --clear .$@
+	.$@/bin/python $(PIP_INSTALL) uv $(TEST_TOOLS)
+	.$@/bin/uv pip install --quiet --python .$@ --resolution lowest-direct --editable '.[dask]'
+	.$@/bin/kinodyn warm-up
+
+venv-newest:
+	$(NEWEST_PYTHON) -m venv .$@
+	.$@/bin/python $(PIP_INSTALL) --upgrade --upgrade-strategy eager --editable '.[dask]' $(TEST_TOOLS)
+	.$@/bin/kinodyn warm-up
 
 lint: $(WITH_TOOLS)
 	$(BIN)/ruff check .
@@ -29,7 +59,7 @@ bench:: $(WITH_PEERS)
 	$(BIN)/python benchmarks $(ONLY)
 
 clean:
-	rm -rf $(VENV) build install log out
+	rm -rf $(VENV) .venv-* build install log out
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -49,3 +79,5 @@ $(WITH_PEERS): $(WITH_TOOLS)
 	touch $@
 
 -include ros.mk
+
+ros-demo ros-test ros-bench ros-soak: warm-up

@@ -6,6 +6,7 @@ RUN apt-get update \
 
 WORKDIR /opt/kinodyn
 COPY . .
+# This also compiles the numerical code, for the processor of the machine that builds the image.
 RUN . /opt/ros/jazzy/setup.sh && make setup
 
 ENTRYPOINT ["bash", "-c", "source /opt/kinodyn/install/setup.bash && PATH=/opt/kinodyn/.venv/bin:$PATH exec \"$@\"", "--"]

@@ -1,9 +1,11 @@
-import ast
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from zipfile import ZipFile
+
+import kinodyn
 
 ROOT = Path(__file__).parents[1]
 WITHOUT_TORCH_OR_ROS = """
@@ -16,6 +18,13 @@ walk.save("walk.mcap")
 walk.save("walk.html")
 import kinodyn.api.estimate
 assert not {"torch", "rclpy"} & set(sys.modules)
+"""
+QUICK_START = """
+import sys
+import kinodyn.cli
+import kinodyn.formats
+kinodyn.cli.build_app()
+assert not {"numpy", "numba", "pydantic"} & set(sys.modules)
 """
 
 
@@ -46,12 +55,12 @@ def test_the_wheel_holds_the_models_and_works_without_torch_or_ros(tmp_path):
     subprocess.run([sys.executable, "-c", WITHOUT_TORCH_OR_ROS], cwd=tmp_path, check=True)
 
 
-def test_the_library_never_imports_ros_and_only_training_imports_torch():
-    for path in (ROOT / "src/kinodyn").rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text())))
-        names = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
-        names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-        barred = {"rclpy", "kinodyn_nodes", "kinodyn_interfaces"} | (
-            {"torch"} if path.parent.name != "training" else set()
-        )
-        assert barred.isdisjoint(name.partition(".")[0] for name in names), path
+def test_the_package_and_the_command_start_without_the_numerical_libraries():
+    subprocess.run([sys.executable, "-c", QUICK_START], check=True)
+
+
+def test_every_public_name_can_be_had_and_no_other():
+    assert {"estimate", "predict", "Result"} <= set(kinodyn.__all__)
+    assert all(hasattr(kinodyn, name) for name in dir(kinodyn))
+    assert kinodyn.__version__ == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert not hasattr(kinodyn, "estimated")

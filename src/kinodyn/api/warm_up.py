@@ -5,10 +5,9 @@ is to use the library: each kind of work is done once here, on short simulated m
 """
 
 import warnings
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Final
 
 import kinodyn
 from kinodyn.api.recording import Labelled
@@ -16,9 +15,10 @@ from kinodyn.api.save import WRITERS
 from kinodyn.formats import recording_endings
 
 _MASS = 70.0  # kg
-_METHODS = ("default", "min-l2", "wbn-d", "wbn-f")
+_METHODS: Final = ("default", "min-l2", "wbn-d", "wbn-f")
 _SEED_OF_WALL_LEAN = 0
-_LEAN_RATE = 20.0  # Hz; a higher one would compile nothing more
+_LEAN_RATE = 20.0  # Hz
+_FRAMES = 30  # of each motion; more would compile nothing more
 
 
 def warm_up() -> None:
@@ -27,11 +27,16 @@ def warm_up() -> None:
         kinodyn.predict("box-jump", refine="correct")
         walk = kinodyn.predict("walk", mass=_MASS, refine="solve").result
         _write_and_read_every_format(walk)
-        _estimate_in_every_way(walk.motion)
+        _estimate_in_every_way(walk.motion[:_FRAMES])
+        _estimate_with_hands()
 
-        lean = Labelled.simulate(_SEED_OF_WALL_LEAN, _LEAN_RATE)
-        _estimate_in_every_way(lean.motion, scene=lean.scene)
-        _estimate_in_every_way(lean.motion, scene=lean.scene, contacts=lean.truth.in_contact)
+
+def _estimate_with_hands() -> None:
+    lean = Labelled.simulate(_SEED_OF_WALL_LEAN, _LEAN_RATE)
+    hands_arrive = int(lean.truth.in_contact.sum(axis=1).argmax())
+    frames = slice(hands_arrive - _FRAMES // 2, hands_arrive + _FRAMES // 2)
+    _estimate_in_every_way(lean.motion[frames], scene=lean.scene)
+    _estimate_in_every_way(lean.motion[frames], scene=lean.scene, contacts=lean.truth.in_contact[frames])
 
 
 def _write_and_read_every_format(result: kinodyn.Result) -> None:
@@ -44,6 +49,6 @@ def _write_and_read_every_format(result: kinodyn.Result) -> None:
 
 
 def _estimate_in_every_way(motion: kinodyn.Motion, **options: Any) -> None:
-    for method, live in product(_METHODS, (False, True)):
-        options |= {"method": method, "live": live}
-        kinodyn.estimate(motion, _MASS, **options).joint_loads()
+    for method in _METHODS:
+        for live in (False, True):
+            kinodyn.estimate(motion, _MASS, method=method, live=live, **options).joint_loads()
