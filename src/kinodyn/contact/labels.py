@@ -1,5 +1,6 @@
 """Which contacts touch in each frame, with the heel and the toe of each foot told apart."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +25,10 @@ FOOT_ENDS = {
 
 # An end is up once the sole pitches away from it by this much. While the centre of pressure lies in
 # that end's half of the sole, it takes a greater pitch.
-_HEEL_UP = np.radians(10.0)
-_PRESSED_HEEL_UP = np.radians(20.0)
-_TOE_UP = np.radians(8.0)
-_PRESSED_TOE_UP = np.radians(16.0)
+_HEEL_UP = math.radians(10.0)
+_PRESSED_HEEL_UP = math.radians(20.0)
+_TOE_UP = math.radians(8.0)
+_PRESSED_TOE_UP = math.radians(16.0)
 _MIDFOOT = 0.5  # of the way from heel to ball
 
 _UP = np.array([0.0, 0.0, 1.0])
@@ -99,7 +100,7 @@ def _ends_down(motion: Motion, forces: ContactForces, foot: str) -> tuple[np.nda
     squared_length = np.vecdot(sole_on_surface, sole_on_surface) + _TINY_SQUARED_LENGTH
     cop_along_sole = np.vecdot(forces.cop[:, contact] - heel, sole_on_surface) / squared_length
 
-    heel_up_at: np.ndarray = np.where(cop_along_sole < _MIDFOOT, _PRESSED_HEEL_UP, _HEEL_UP)
+    heel_up_at = np.where(cop_along_sole < _MIDFOOT, _PRESSED_HEEL_UP, _HEEL_UP)
     toe_up_at = np.where(cop_along_sole > _MIDFOOT, _PRESSED_TOE_UP, _TOE_UP)
     return pitch > -heel_up_at, pitch < toe_up_at
 
