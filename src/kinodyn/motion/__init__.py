@@ -1,1 +1,1 @@
-"""Segment poses over time, and how markers become them."""
+"""Segment poses over time, and how markers and animations become them."""

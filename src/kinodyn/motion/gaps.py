@@ -3,23 +3,38 @@
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-LONGEST_FILLED_GAP = 0.15  # s
+LONGEST_FILLED_GAP = 0.15
+"""In s. Over a longer time a spline would invent motion."""
+
+SAME_INSTANT = 1e-6
+"""In s. Times that are this close differ by rounding only."""
 
 
 def runs(mask: np.ndarray) -> list[slice]:
-    """Return the stretches in which `mask` is true."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
+    """Return the stretches in which a boolean `mask` of shape (n,) is true, in order."""
+    changes = np.diff(mask, prepend=False, append=False)
+    starts_and_stops = np.flatnonzero(changes).reshape(-1, 2)
+    return [slice(start, stop) for start, stop in starts_and_stops.tolist()]
 
 
 def fill_short_gaps(time: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Bridge short runs of NaN in `values`, shape (n, d), in place. Return which frames were filled."""
+    """Bridge gaps of up to `LONGEST_FILLED_GAP` with a cubic spline, in place. Those at the ends stay.
+
+    Args:
+        time: Of each frame, in s, increasing, shape (n,).
+        values: In any unit, shape (n, d). A frame with a NaN is missing.
+
+    Returns:
+        Which frames were filled, shape (n,).
+    """
     missing = np.isnan(values).any(axis=1)
     filled = np.zeros_like(missing)
     for gap in runs(missing):
-        inside = gap.start > 0 and gap.stop < len(time)
-        if inside and time[gap.stop] - time[gap.start] <= LONGEST_FILLED_GAP + 1e-6:
-            filled[gap] = True
+        if gap.start == 0 or gap.stop == len(time):
+            continue
+        duration = time[gap.stop] - time[gap.start]
+        filled[gap] = duration <= LONGEST_FILLED_GAP + SAME_INSTANT
     if filled.any():
-        values[filled] = CubicSpline(time[~missing], values[~missing])(time[filled])
+        spline = CubicSpline(time[~missing], values[~missing])
+        values[filled] = spline(time[filled])
     return filled

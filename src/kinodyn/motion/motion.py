@@ -10,6 +10,9 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 
+# Some sources send a quaternion of zeros for a lost frame. A real one has a length of 1.
+_SHORTEST_QUATERNION = 0.5
+
 
 @dataclass(frozen=True, eq=False)
 class Motion:
@@ -37,20 +40,17 @@ class Motion:
         frames = len(self.time)
         if not len(self.filled):
             object.__setattr__(self, "filled", np.zeros(frames, dtype=bool))
-        for name, shape in (
-            ("positions", (frames, len(SEGMENTS), 3)),
-            ("orientations", (frames, len(SEGMENTS), 4)),
-            ("filled", (frames,)),
-        ):
-            if getattr(self, name).shape != shape:
-                raise InvalidInput(f"{name} has shape {getattr(self, name).shape}; it must be {shape}")
-        if not (np.isfinite(self.time).all() and (np.diff(self.time) > 0.0).all()):
+        _require_shape("positions", self.positions, (frames, len(SEGMENTS), 3))
+        _require_shape("orientations", self.orientations, (frames, len(SEGMENTS), 4))
+        _require_shape("filled", self.filled, (frames,))
+        if not np.isfinite(self.time).all() or (np.diff(self.time) <= 0.0).any():
             raise InvalidInput("time must be finite and increase from each frame to the next")
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __getitem__(self, frames: slice | np.ndarray) -> Self:
+        """Select frames by a slice, by increasing indices or by a mask."""
         return replace(
             self,
             time=self.time[frames],
@@ -67,12 +67,21 @@ class Motion:
     @property
     def valid(self) -> np.ndarray:
         """Which frames hold a pose, shape (n,)."""
-        turned = (np.einsum("nsi,nsi->ns", self.orientations, self.orientations) > 0.25).all(axis=1)
-        return turned & np.isfinite(self.orientations.sum(axis=(1, 2)) + self.positions.sum(axis=(1, 2)))
+        squared_lengths = np.einsum("nsi,nsi->ns", self.orientations, self.orientations)
+        is_oriented = (squared_lengths > _SHORTEST_QUATERNION**2).all(axis=1)
+        # A sum is finite only if all of its terms are.
+        sums = self.orientations.sum(axis=(1, 2)) + self.positions.sum(axis=(1, 2))
+        return is_oriented & np.isfinite(sums)
 
     def rotations(self) -> np.ndarray:
-        """Return the orientations as matrices, shape (n, 23, 3, 3); NaN where there is no pose."""
-        matrices, valid = np.full((len(self), len(SEGMENTS), 3, 3), np.nan), self.valid
-        turns = Rotation.from_quat(self.orientations[valid].reshape(-1, 4))
-        matrices[valid] = turns.as_matrix().reshape(-1, len(SEGMENTS), 3, 3)
+        """Return the matrices from segment to world, shape (n, 23, 3, 3); NaN where there is no pose."""
+        valid = self.valid
+        segment_to_world = Rotation.from_quat(self.orientations[valid].reshape(-1, 4))
+        matrices = np.full((len(self), len(SEGMENTS), 3, 3), np.nan)
+        matrices[valid] = segment_to_world.as_matrix().reshape(-1, len(SEGMENTS), 3, 3)
         return matrices
+
+
+def _require_shape(name: str, array: np.ndarray, shape: tuple[int, ...]) -> None:
+    if array.shape != shape:
+        raise InvalidInput(f"{name} has shape {array.shape}; it must be {shape}")

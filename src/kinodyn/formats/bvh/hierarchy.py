@@ -1,18 +1,27 @@
-"""The HIERARCHY section of a BVH file."""
+"""The HIERARCHY section of a BVH file: the joints, and what each column of the motion means."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from kinodyn.formats.limits import Malformed
-from kinodyn.motion.animation.armature import Rig
+from kinodyn.motion.animation.armature import Armature
 
 MAX_JOINTS = 1000
 MAX_DEPTH = 100
 
+LARGEST_NUMBER = 1e9
+"""No length or angle in a sound file is larger."""
+
+_NO_PARENT = -1
+_QUOTED_CHARACTERS = 40
+_QUOTED_OFFSET_CHARACTERS = 60
+
+# One statement, in a text whose white space has been reduced to single blanks.
 _STATEMENT = re.compile(
     r"""\ ?(?:
-        (?P<kind>ROOT|JOINT|End\ Site)\ ?(?P<name>[^{}]{0,200})\{
+        (?P<opening>ROOT|JOINT|End\ Site)\ ?(?P<name>[^{}]{0,200})\{
         | OFFSET\ (?P<offset>[^ {}]+\ [^ {}]+\ [^ {}]+)
         | CHANNELS\ (?P<count>\d{1,2})(?P<channels>(?:\ [XYZ](?:position|rotation|scale)){0,9})
         | \}
@@ -21,44 +30,104 @@ _STATEMENT = re.compile(
 )
 
 
-def parse_hierarchy(text: str) -> tuple[Rig, list[tuple[int, str]]]:
-    """Return the rig, and for each column of the motion its joint and its channel, such as "xrotation"."""
-    text, at = " ".join(text.split()), 0
-    names: list[str] = []
-    columns: list[tuple[int, str]] = []
-    parents, offsets, open_joints = [], {}, [-1]
-    while at < len(text):
-        statement, joint = _STATEMENT.match(text, at), open_joints[-1]
-        if statement is None or (joint < 0 and not statement["kind"]):
-            raise Malformed(f"its hierarchy makes no sense at {text[at : at + 40].strip()!r}")
-        at = statement.end()
-        if statement["kind"]:
-            if joint < 0 and names:
-                raise Malformed("it holds more than one skeleton; export one person to a file")
-            open_joints.append(len(names))
-            names.append("" if statement["kind"].lower() == "end site" else statement["name"].strip())
-            parents.append(joint)
-            if len(names) > MAX_JOINTS or len(open_joints) > MAX_DEPTH + 1:
-                raise Malformed(f"its hierarchy is past the limit of {MAX_JOINTS} joints, {MAX_DEPTH} deep")
+class Channel(NamedTuple):
+    """The meaning of one column of the motion.
+
+    Attributes:
+        joint: The index of the joint that it moves.
+        kind: "position", "rotation" or "scale".
+        axis: 0, 1 or 2 for X, Y or Z.
+    """
+
+    joint: int
+    kind: str
+    axis: int
+
+
+class Hierarchy(NamedTuple):
+    """The skeleton of a BVH file, and its channels in the order of the motion's columns."""
+
+    armature: Armature
+    channels: list[Channel]
+
+
+def parse_hierarchy(text: str) -> Hierarchy:
+    """Parse what stands between the words HIERARCHY and MOTION, in any case and with any white space.
+
+    Raises:
+        Malformed: The text is not one complete tree of joints within the limits.
+    """
+    text = " ".join(text.split())
+    tree = _Tree()
+    position = 0
+    while position < len(text):
+        statement = _STATEMENT.match(text, position)
+        if statement is None or not (statement["opening"] or tree.open_joints):
+            quoted = text[position : position + _QUOTED_CHARACTERS].strip()
+            raise Malformed(f"its hierarchy makes no sense at {quoted!r}")
+        position = statement.end()
+
+        if statement["opening"]:
+            is_end_site = statement["opening"].lower() == "end site"
+            tree.open_joint("" if is_end_site else statement["name"].strip())
         elif statement["offset"]:
-            offsets[joint] = _offset(statement["offset"])
+            tree.set_offset(_parse_offset(statement["offset"]))
         elif statement["count"]:
-            channels = [(joint, channel) for channel in statement["channels"].lower().split()]
-            if len(channels) != int(statement["count"]) or any(owner == joint for owner, _ in columns):
-                raise Malformed(f"the CHANNELS of {names[joint]!r} are miscounted or given twice")
-            columns += channels
-        elif open_joints.pop() not in offsets:
-            raise Malformed(f"{names[joint] or 'an End Site'} has no OFFSET")
-    if len(open_joints) > 1 or not columns:
-        raise Malformed("its hierarchy is incomplete: a brace is not closed, or it has no channel")
-    return Rig(tuple(names), np.array(parents), np.array([offsets[j] for j in range(len(names))])), columns
+            tree.add_channels(int(statement["count"]), statement["channels"].lower().split())
+        else:
+            tree.close_joint()
+    return tree.finish()
 
 
-def _offset(text: str) -> list[float]:
+class _Tree:
+    """The hierarchy as far as it has been read. Statements apply to the innermost open joint."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.parents: list[int] = []
+        self.offsets: dict[int, list[float]] = {}
+        self.channels: list[Channel] = []
+        self.open_joints: list[int] = []
+
+    def open_joint(self, name: str) -> None:
+        if self.names and not self.open_joints:
+            raise Malformed("it holds more than one skeleton; export one person to a file")
+        self.parents.append(self.open_joints[-1] if self.open_joints else _NO_PARENT)
+        self.open_joints.append(len(self.names))
+        self.names.append(name)
+        if len(self.names) > MAX_JOINTS or len(self.open_joints) > MAX_DEPTH:
+            raise Malformed(f"its hierarchy is past the limit of {MAX_JOINTS} joints, {MAX_DEPTH} deep")
+
+    def set_offset(self, offset: list[float]) -> None:
+        self.offsets[self.open_joints[-1]] = offset
+
+    def add_channels(self, count: int, names: list[str]) -> None:
+        """Add the columns of a CHANNELS statement, whose names are such as "xrotation"."""
+        joint = self.open_joints[-1]
+        if len(names) != count or any(channel.joint == joint for channel in self.channels):
+            raise Malformed(f"the CHANNELS of {self.names[joint]!r} are miscounted or given twice")
+        for name in names:
+            self.channels.append(Channel(joint, kind=name[1:], axis="xyz".index(name[0])))
+
+    def close_joint(self) -> None:
+        joint = self.open_joints.pop()
+        if joint not in self.offsets:
+            raise Malformed(f"{self.names[joint] or 'an End Site'} has no OFFSET")
+
+    def finish(self) -> Hierarchy:
+        if self.open_joints or not self.channels:
+            raise Malformed("its hierarchy is incomplete: a brace is not closed, or it has no channel")
+        offsets = np.array([self.offsets[joint] for joint in range(len(self.names))])
+        armature = Armature(tuple(self.names), np.array(self.parents), offsets)
+        return Hierarchy(armature, self.channels)
+
+
+def _parse_offset(text: str) -> list[float]:
+    refusal = Malformed(f"OFFSET {text[:_QUOTED_OFFSET_CHARACTERS]} is not three numbers")
     try:
-        numbers = [float(number) for number in text.replace(",", ".").split()]
-        if all(abs(number) < 1e9 for number in numbers):
-            return numbers
+        offset = [float(number) for number in text.replace(",", ".").split()]
     except ValueError:
-        pass
-    raise Malformed(f"OFFSET {text[:60]} is not three numbers")
+        raise refusal from None
+    if not all(abs(coordinate) < LARGEST_NUMBER for coordinate in offset):
+        raise refusal
+    return offset

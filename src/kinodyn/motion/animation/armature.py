@@ -1,126 +1,143 @@
 """An animation skeleton, and which of its joints are which parts of the body."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from kinodyn.compiled import kernel
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.spatial import compose, plus, quaternion_at, rotate, store, vector_at
+from kinodyn.motion.animation.joint_names import (
+    ARM_SPELLINGS,
+    HEAD_SPELLINGS,
+    LEG_SPELLINGS,
+    MIDLINE,
+    SIDES,
+    JointName,
+    parse_joint_name,
+)
+from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
 
-SIDES = ("right", "left")
+ROOT = 0
+"""The index of the first joint."""
 
-# Each joint goes by the segment that starts there. Earlier spellings win: "shoulder" is the upper
-# arm only where nothing is called "arm", and "foot" is the toe where something is called "ankle".
-_SPELLINGS = {
-    "upper_leg": ("upleg", "upperleg", "thigh", "thighbend", "femur", "hip"),
-    "lower_leg": ("lowleg", "lowerleg", "knee", "shin", "calf", "shank", "tibia", "leg"),
-    "foot": ("ankle", "foot"),
-    "toe": ("toebase", "toe", "toes", "toe0", "ball", "forefoot", "foot"),
-    "upper_arm": ("uparm", "upperarm", "humerus", "shldr", "shldrbend", "arm", "shoulder"),
-    "forearm": ("forearm", "forearmbend", "lowarm", "lowerarm", "elbow", "radius"),
-    "hand": ("wrist", "hand"),
-}
-_LIMBS = (("upper_leg", "lower_leg", "foot", "toe"), ("upper_arm", "forearm", "hand"))
-_HEAD = ("head", "skull", "neck")
-_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-_NOISE = re.compile(r"(mixamorig|bip|character|skeleton|rig|def|cc|joint|jnt|bone|b|m|f|avg)\d*")
+NOT_A_PERSON = "the skeleton's trunk and legs do not have a person's proportions"
+
+_SHORTEST_BONE = 1e-6  # of the largest offset; a shorter one has no direction but for rounding
+_NAMES_IN_A_MESSAGE = 80
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
-    """A tree of joints, each after its parent, in a file's own axes and unit.
+class Armature:
+    """A tree of j joints, each after its parent, in a file's own axes and unit.
 
     Attributes:
         names: Empty for the bare end of a bone.
-        parents: -1 for the root, which comes first.
-        offsets: Each joint's place in its parent's frame, shape (j, 3).
+        parents: -1 for the root, which comes first. Shape (j,).
+        offsets: Each joint's position in its parent's frame, shape (j, 3).
     """
 
     names: tuple[str, ...]
     parents: np.ndarray
     offsets: np.ndarray
 
-    def pose(self, roots: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return every joint's position (n, j, 3) and xyzw orientation (n, j, 4) in the file's world.
-
-        Args:
-            roots: The root's position, shape (n, 3).
-            turns: Each joint's orientation in its parent's frame, shape (n, j, 4).
-        """
-        positions, orientations = np.empty((*turns.shape[:2], 3)), np.array(turns, dtype=float, order="C")
-        positions[:, 0] = roots
-        _chain(self.parents, np.ascontiguousarray(self.offsets), positions, orientations)
-        return positions, orientations
+    def place(self, poses: LocalPose) -> WorldPose:
+        """Return every joint's position and orientation in the file's world, for stacked frames."""
+        return forward_kinematics(self.parents, self.offsets, poses)
 
     def lineage(self, joint: int) -> list[int]:
         """Return the joints from the root down to this one."""
-        joints = [joint]
-        while joints[-1]:
-            joints.append(int(self.parents[joints[-1]]))
-        return joints[::-1]
+        upwards = [joint]
+        while upwards[-1] != ROOT:
+            upwards.append(int(self.parents[upwards[-1]]))
+        return upwards[::-1]
 
-    def fork(self, a: int, b: int) -> int:
+    def fork(self, one: int, other: int) -> int:
         """Return the last joint that two joints both descend from."""
-        return max(set(self.lineage(a)) & set(self.lineage(b)))
+        return max(set(self.lineage(one)) & set(self.lineage(other)))
 
     def tip(self, joint: int) -> int | None:
         """Return the joint's farthest child, if it has one that lies apart from it."""
-        lengths = np.linalg.norm(self.offsets, axis=1) * (self.parents == joint)
-        return int(lengths.argmax()) if lengths.max() > 1e-6 * np.abs(self.offsets[1:]).max() else None
+        is_child = self.parents == joint
+        distances = np.linalg.norm(self.offsets, axis=1) * is_child
+        largest_offset = np.abs(self.offsets[ROOT + 1 :]).max()
+        if distances.max() > _SHORTEST_BONE * largest_offset:
+            return int(distances.argmax())
+        return None
 
     @cached_property
     def parts(self) -> dict[str, int]:
-        """The joints of the limbs and the head, by segment name. Toes may be absent."""
-        by_name: dict[tuple[str, str], int] = {}
-        for joint, name in enumerate(self.names):
-            by_name.setdefault(_split_name(name), joint)
-        parts, missing = {}, []
-        for side, limb in ((side, limb) for side in SIDES for limb in _LIMBS):
-            above = 0
-            for part in limb:
-                named = (by_name.get((side, spelling), 0) for spelling in _SPELLINGS[part])
-                below = [joint for joint in named if above in self.lineage(joint)[:-1]]
-                if below:
-                    parts[f"{side}_{part}"] = above = below[0]
-                elif part == "hand" and above and (end := self.tip(above)):
-                    parts[f"{side}_hand"] = end
-                elif part != "toe":
-                    missing.append(f"{side} {part.replace('_', ' ')}")
-        heads = [by_name["", name] for name in _HEAD if ("", name) in by_name]
-        if missing or not heads:
-            found = ", ".join([name for name in self.names if name][:80])
-            raise UnusableMotion(
-                f"the skeleton has no joint for: {', '.join(missing + ['head'] * (not heads))}. It has: "
-                f"{found}. Ground forces need a whole human body, named as Xsens, CMU, LAFAN1 or Mixamo do"
-            )
-        return parts | {"head": heads[0]}
+        """The joints at which the limbs' segments and the head start, by segment name. Toes may be absent.
+
+        Raises:
+            UnusableMotion: Any other of them is absent.
+        """
+        return _find_parts(self)
+
+    def pair(self, part: str) -> list[int]:
+        """Return the right and the left joint of a part such as "foot"."""
+        return [self.parts[f"{side}_{part}"] for side in SIDES]
+
+    @property
+    def pelvis(self) -> int:
+        """The joint from which the legs branch."""
+        return self.fork(self.parts["right_upper_leg"], self.parts["left_upper_leg"])
+
+    @property
+    def chest(self) -> int:
+        """The joint from which the arms branch."""
+        return self.fork(self.parts["right_upper_arm"], self.parts["left_upper_arm"])
+
+    def spine_above(self, joint: int) -> list[int]:
+        """Return the joints up to the head, from just above where the line to `joint` branches off."""
+        head = self.parts["head"]
+        to_head = self.lineage(head)
+        branch = to_head.index(self.fork(joint, head))
+        return to_head[branch + 1 :]
 
 
-def _split_name(name: str) -> tuple[str, str]:
-    """Return the side and the rest: "mixamorig:LeftUpLeg" and "upleg_l" both give left, upleg."""
-    words = [word.lower() for word in _WORD.findall(re.split(r"[:|]", name)[-1])]
-    words = [word for word in words if not _NOISE.fullmatch(word)]
+def _find_parts(armature: Armature) -> dict[str, int]:
+    joint_named: dict[JointName, int] = {}
+    for joint, name in enumerate(armature.names):
+        joint_named.setdefault(parse_joint_name(name), joint)
+
+    parts: dict[str, int] = {}
+    required = []
     for side in SIDES:
-        for at, word in enumerate(words):
-            if word in (side, side[0]):
-                return side, "".join(words[at + 1 :] or words[:at])
-    rest = "".join(words)
-    for side in SIDES:
-        for prefix in (side, side[0]):
-            if rest.startswith(prefix):  # "lfemur", "LEFTARM"
-                return side, rest.removeprefix(prefix)
-    return "", words[-1] if words and words[-1] in _HEAD else rest
+        for limb in (LEG_SPELLINGS, ARM_SPELLINGS):
+            parts |= _find_limb(armature, joint_named, side, limb)
+            required += [f"{side}_{part}" for part in limb if part != "toe"]
+
+    required.append("head")
+    for spelling in HEAD_SPELLINGS:
+        head = joint_named.get(JointName(MIDLINE, spelling))
+        if head is not None:
+            parts.setdefault("head", head)
+
+    missing = [segment.replace("_", " ") for segment in required if segment not in parts]
+    if missing:
+        names = [name for name in armature.names if name]
+        raise UnusableMotion(
+            f"the skeleton has no joint for: {', '.join(missing)}. It has: {', '.join(names[:_NAMES_IN_A_MESSAGE])}. "
+            "Ground forces need a whole human body, named as Xsens, CMU, LAFAN1 or Mixamo do"
+        )
+    return parts
 
 
-@kernel
-def _chain(parents: np.ndarray, offsets: np.ndarray, positions: np.ndarray, turns: np.ndarray) -> None:
-    for frame in range(len(turns)):
-        places, poses = positions[frame], turns[frame]
-        for joint in range(1, len(parents)):
-            parent = quaternion_at(poses, parents[joint])
-            reach = rotate(parent, vector_at(offsets, joint))
-            store(places, joint, plus(vector_at(places, parents[joint]), reach, 1.0))
-            store(poses, joint, compose(parent, quaternion_at(poses, joint)))
+def _find_limb(
+    armature: Armature, joint_named: Mapping[JointName, int], side: str, limb: Mapping[str, tuple[str, ...]]
+) -> dict[str, int]:
+    """Find a limb's joints by their names, from the trunk outwards, each beyond the one before it."""
+    found = {}
+    previous = ROOT
+    for part, spellings in limb.items():
+        names = [JointName(side, spelling) for spelling in spellings]
+        candidates = [joint_named[name] for name in names if name in joint_named]
+        beyond = [joint for joint in candidates if joint != previous and previous in armature.lineage(joint)]
+        joint = beyond[0] if beyond else None
+        if joint is None and part == "hand" and previous != ROOT:
+            joint = armature.tip(previous)  # the bare end of the forearm
+        if joint is not None:
+            found[f"{side}_{part}"] = joint
+            previous = joint
+    return found

@@ -1,7 +1,7 @@
-"""From an animated rig, in any unit and rest pose, to a Motion.
+"""From an animated armature, in any unit and rest pose, to a Motion.
 
-Unit, up axis and skeleton come from the rig and its first frames alone, so cutting a recording short
-changes nothing in the frames that remain.
+Unit, up axis and skeleton come from the armature and its first frames alone, so cutting a recording
+short changes nothing in the frames that remain.
 """
 
 from collections.abc import Callable
@@ -10,112 +10,97 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import SEGMENTS
-from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.animation.armature import SIDES, Rig
-from kinodyn.motion.animation.binding import Binding
+from kinodyn.motion.animation.armature import ROOT, Armature
+from kinodyn.motion.animation.binding import bind
 from kinodyn.motion.animation.t_pose import find_t_pose
+from kinodyn.motion.animation.unit_and_axis import find_unit, find_up_axis
 from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.motion.checks import OPENING_FRAMES, count_inserted, require_free_body
+from kinodyn.motion.kinematics import LocalPose
 from kinodyn.motion.motion import Motion
 
-Frames = Callable[[slice], tuple[np.ndarray, np.ndarray]]
-"""Gives the arguments of `Rig.pose` for some of the frames, so that not all need be held at once."""
+PosesAt = Callable[[slice], LocalPose]
+"""Gives an armature's poses in some of the frames, so that not all need be held at once."""
 
 _FRAMES_AT_ONCE = 2048
-_ASSUMED_HEIGHT = 1.7
-_SAME_HEIGHT = 0.1
-_CMU_UNIT = 0.0254 / 0.45
-# Metres per unit, and the heights in m at which a rig is taken to have that unit.
-_METRIC = {1.0: (0.95, 2.4), 0.01: (0.95, 2.4), 0.001: (0.95, 2.4)}
-_INCH = {0.0254: (1.4, 2.1)}
 
 
 def retarget(
-    rig: Rig, time: np.ndarray, frames: Frames, *, height: float | None = None, up_axis: str | None = None
+    armature: Armature, time: np.ndarray, poses_at: PosesAt, *, height: float | None = None, up_axis: str | None = None
 ) -> Motion:
-    """Pose the 23 segments as a rig moves. A frame with a NaN, or an inserted first pose, is missing.
+    """Pose the 23 segments as an armature moves.
 
     Args:
-        rig: The skeleton.
-        time: Of each frame, in s.
-        frames: The rig's poses.
+        armature: The skeleton.
+        time: Of each frame, in s, shape (n,).
+        poses_at: The armature's poses, in the file's unit and axes.
         height: The person's, in m. It sets the scale unless a known unit gives about that height.
         up_axis: A key of `TO_Z_UP`. By default Y, unless the first pose stands along Z.
 
+    Returns:
+        The motion in m and with Z up. A frame with a NaN, or an inserted first pose, is missing.
+
     Raises:
-        UnusableMotion: The rig is not a whole person, or its pelvis or legs were not captured.
+        UnusableMotion: The armature is not a whole person, or its pelvis or legs were not captured.
     """
-    limbs = list(rig.parts.values())
-    start = _first_whole_frame(frames, len(time))
-    opening = rig.pose(*frames(slice(start, start + OPENING_FRAMES)))[0]
-    inserted = count_inserted(opening[:, limbs])
-    first = start + inserted
-    up_axis, notes = (up_axis, []) if up_axis else _find_up_axis(rig, opening[inserted])
-    to_z_up = TO_Z_UP[up_axis]
+    body_joints = list(armature.parts.values())
+    first_whole = _first_whole_frame(poses_at, len(time))
+    opening = armature.place(poses_at(slice(first_whole, first_whole + OPENING_FRAMES))).positions
+    inserted = count_inserted(opening[:, body_joints])
+    first = first_whole + inserted
 
-    def upright(block: slice) -> tuple[np.ndarray, np.ndarray]:
-        roots, turns = frames(block)
-        x, y, z, w = Rotation.from_matrix(to_z_up).as_quat()
-        left_product = np.array([[w, -z, y, x], [z, w, -x, y], [-y, x, w, z], [-x, -y, -z, w]])
-        turns = turns.copy()
-        turns[:, 0] = np.einsum("ij,nj->ni", left_product, turns[:, 0])
-        return roots @ to_z_up.T, turns
+    axis_notes: tuple[str, ...] = ()
+    if not up_axis:
+        up_axis, axis_notes = find_up_axis(armature, opening[inserted])
+    first_pose = _with_z_up(poses_at(slice(first, first + 1)), up_axis).at(0)
+    binding = bind(armature, find_t_pose(armature, first_pose.joint_to_parent))
+    unit, unit_notes = find_unit(armature, binding.skeleton, height)
 
-    binding = Binding.to_rig(rig, *find_t_pose(rig, upright(slice(first, first + 1))[1][0]))
-    unit = _find_unit(rig, binding.skeleton, height, notes)
-    positions, orientations = (np.full((len(time), len(SEGMENTS), size), np.nan) for size in (3, 4))
-    for at in range(first, len(time), _FRAMES_AT_ONCE):
-        block = slice(at, at + _FRAMES_AT_ONCE)
-        origins, orientations[block] = binding.follow(*rig.pose(*upright(block)))
-        positions[block] = unit * origins
+    positions = np.full((len(time), len(SEGMENTS), 3), np.nan)
+    orientations = np.full((len(time), len(SEGMENTS), 4), np.nan)
+    for start in range(first, len(time), _FRAMES_AT_ONCE):
+        block = slice(start, start + _FRAMES_AT_ONCE)
+        joints = armature.place(_with_z_up(poses_at(block), up_axis))
+        segments = binding.follow(joints)
+        positions[block] = unit * segments.positions
+        orientations[block] = segments.orientations
+
+    notes = [*axis_notes, *unit_notes]
     if inserted:
         notes.append("the file opens with an inserted pose, which is left out as a missing frame")
     skeleton = binding.skeleton.scaled(unit)
     motion = Motion(time, positions, orientations, skeleton, up_axis=up_axis, notes=tuple(notes))
+
+    # A NaN in one joint reaches only the segments beyond it, but a missing frame is NaN throughout.
     missing = ~motion.valid
-    positions[missing] = orientations[missing] = np.nan
+    motion.positions[missing] = np.nan
+    motion.orientations[missing] = np.nan
     require_free_body(motion)
     return motion
 
 
-def _first_whole_frame(frames: Frames, count: int) -> int:
-    for at in range(0, count, _FRAMES_AT_ONCE):
-        roots, turns = frames(slice(at, at + _FRAMES_AT_ONCE))
-        whole = np.isfinite(roots).all(axis=1) & np.isfinite(turns).all(axis=(1, 2))
+def _first_whole_frame(poses_at: PosesAt, frames: int) -> int:
+    for start in range(0, frames, _FRAMES_AT_ONCE):
+        whole = poses_at(slice(start, start + _FRAMES_AT_ONCE)).whole_frames()
         if whole.any():
-            return at + int(whole.argmax())
+            return start + int(whole.argmax())
     raise UnusableMotion("no frame holds a whole pose")
 
 
-def _find_up_axis(rig: Rig, places: np.ndarray) -> tuple[str, list[str]]:
-    feet, hips = (places[[rig.parts[f"{side}_{part}"] for side in SIDES]] for part in ("foot", "upper_leg"))
-    body = places[rig.parts["head"]] - feet.mean(axis=0)
-    size = np.linalg.norm(body)
-    if body[1] > 0.5 * size:
-        return "y", []
-    # Standing along Z has the same shape as lying on a Y-up floor; what is at zero tells them apart.
-    lying = -0.05 * size < hips[:, 1].mean() < 0.25 * size and abs(feet[:, 2].min()) > 0.15 * size
-    if body[2] > 0.75 * size and not lying:
-        return "z", ["the first pose stands along Z, so that is taken as up; give the up axis if it is not"]
-    return "y", ["the first pose is not upright, but Y is taken as up; give the up axis if it is not"]
-
-
-def _find_unit(rig: Rig, skeleton: Skeleton, height: float | None, notes: list[str]) -> float:
-    """Return metres per unit of the rig."""
-    if not 1e-9 < skeleton.leg_length < skeleton.height < 1e9:
-        raise UnusableMotion("the skeleton's trunk and legs do not have a person's proportions")
-    is_cmu = any(name.lower() in ("lhipjoint", "lowerback") for name in rig.names)
-    units = _METRIC | _INCH | ({_CMU_UNIT: (1.2, 2.2)} if is_cmu else {})
-    if height is not None:
-        tolerance = 2.0 * _SAME_HEIGHT if is_cmu else _SAME_HEIGHT  # CMU's trunks are short
-        known = (unit for unit in units if abs(unit * skeleton.height / height - 1.0) < tolerance)
-        return next(known, height / skeleton.height)
-    for unit, (low, high) in units.items():
-        if low < unit * skeleton.height < high:
-            if unit in _INCH:
-                size = unit * skeleton.height
-                notes.append(f"the unit is taken as inches, for a height of {size:.2f} m; give the height if not")
-            return unit
-    notes.append(f"the skeleton is in no known unit, so it is scaled to {_ASSUMED_HEIGHT} m; give the height")
-    return _ASSUMED_HEIGHT / skeleton.height
+def _with_z_up(poses: LocalPose, up_axis: str) -> LocalPose:
+    """Turn stacked poses from the file's axes to the world's."""
+    file_to_world = TO_Z_UP[up_axis]
+    # The quaternion product is written as a matrix, because scipy's rotations refuse a missing frame.
+    x, y, z, w = Rotation.from_matrix(file_to_world).as_quat()
+    times_file_to_world = np.array(
+        [
+            [w, -z, y, x],
+            [z, w, -x, y],
+            [-y, x, w, z],
+            [-x, -y, -z, w],
+        ]
+    )
+    joint_to_parent = poses.joint_to_parent.copy()
+    joint_to_parent[:, ROOT] = np.einsum("ij,nj->ni", times_file_to_world, joint_to_parent[:, ROOT])
+    return LocalPose(poses.root_in_world @ file_to_world.T, joint_to_parent)

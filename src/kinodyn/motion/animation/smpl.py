@@ -1,67 +1,127 @@
 """From SMPL, SMPL-H or SMPL-X parameters to a Motion. Only the 22 joints of the body are used."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.motion.animation.armature import Rig
+from kinodyn.motion.animation.armature import ROOT, Armature
 from kinodyn.motion.animation.retarget import retarget
+from kinodyn.motion.inferred import Inferred
+from kinodyn.motion.kinematics import LocalPose
 from kinodyn.motion.motion import Motion
 
-JOINT_NAMES = (
-    *("pelvis", "left_hip", "right_hip", "spine1", "left_knee", "right_knee", "spine2"),
-    *("left_ankle", "right_ankle", "spine3", "left_foot", "right_foot", "neck", "left_collar"),
-    *("right_collar", "head", "left_shoulder", "right_shoulder", "left_elbow", "right_elbow"),
-    *("left_wrist", "right_wrist"),
-)
-PARENTS = np.array([-1, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 12, 13, 14, 16, 17, 18, 19])
 
-SEGMENTS = (
-    *("pelvis", "left_upper_leg", "right_upper_leg", "l5", "left_lower_leg", "right_lower_leg", "t12"),
-    *("left_foot", "right_foot", "t8", "left_toe", "right_toe", "neck", "left_shoulder"),
-    *("right_shoulder", "head", "left_upper_arm", "right_upper_arm", "left_forearm", "right_forearm"),
-    *("left_hand", "right_hand"),
+class _Joint(NamedTuple):
+    name: str
+    parent: str | None
+    segment: str
+
+
+_JOINTS = (
+    _Joint("pelvis", parent=None, segment="pelvis"),
+    _Joint("left_hip", parent="pelvis", segment="left_upper_leg"),
+    _Joint("right_hip", parent="pelvis", segment="right_upper_leg"),
+    _Joint("spine1", parent="pelvis", segment="l5"),
+    _Joint("left_knee", parent="left_hip", segment="left_lower_leg"),
+    _Joint("right_knee", parent="right_hip", segment="right_lower_leg"),
+    _Joint("spine2", parent="spine1", segment="t12"),
+    _Joint("left_ankle", parent="left_knee", segment="left_foot"),
+    _Joint("right_ankle", parent="right_knee", segment="right_foot"),
+    _Joint("spine3", parent="spine2", segment="t8"),
+    _Joint("left_foot", parent="left_ankle", segment="left_toe"),
+    _Joint("right_foot", parent="right_ankle", segment="right_toe"),
+    _Joint("neck", parent="spine3", segment="neck"),
+    _Joint("left_collar", parent="spine3", segment="left_shoulder"),
+    _Joint("right_collar", parent="spine3", segment="right_shoulder"),
+    _Joint("head", parent="neck", segment="head"),
+    _Joint("left_shoulder", parent="left_collar", segment="left_upper_arm"),
+    _Joint("right_shoulder", parent="right_collar", segment="right_upper_arm"),
+    _Joint("left_elbow", parent="left_shoulder", segment="left_forearm"),
+    _Joint("right_elbow", parent="right_shoulder", segment="right_forearm"),
+    _Joint("left_wrist", parent="left_elbow", segment="left_hand"),
+    _Joint("right_wrist", parent="right_elbow", segment="right_hand"),
 )
+
+JOINT_NAMES = tuple(joint.name for joint in _JOINTS)
+PARENTS = np.array([JOINT_NAMES.index(joint.parent) if joint.parent else -1 for joint in _JOINTS])
+
+SEGMENTS = tuple(joint.segment for joint in _JOINTS)
 """The segment that starts nearest to each joint."""
 
 TO_SEGMENT = Rotation.from_matrix([[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 """From a joint's frame (X left, Y up, Z forward at rest) to its segment's."""
 
-_HEAD, _ANKLES = (JOINT_NAMES.index("head"), [JOINT_NAMES.index("left_ankle"), JOINT_NAMES.index("right_ankle")])
+_SAMPLED_FRAMES = 500
+_LOWEST_JOINT_HEIGHT = 0.05  # m above the floor, for a joint that rests on it
+_FLOOR_TOLERANCE = 0.15  # m
+_UPRIGHT_COSINE = 0.8  # the body leans less than 37 degrees from the axis
 
 
-def motion_from_smpl(
-    time: np.ndarray, rest: np.ndarray, translations: np.ndarray, poses: np.ndarray, *, up_axis: str | None = None
-) -> Motion:
-    """Pose the 23 segments as a body model moves. A frame with a NaN is missing.
+class SmplParameters(NamedTuple):
+    """A shaped body model and its poses in n frames.
+
+    Attributes:
+        rest_joints: The joints at rest, in m, shape (22, 3).
+        translations: Added to the whole model, in m, shape (n, 3).
+        rotation_vectors: Each joint's rotation in its parent's frame, in rad, shape (n, 22, 3).
+    """
+
+    rest_joints: np.ndarray
+    translations: np.ndarray
+    rotation_vectors: np.ndarray
+
+
+def motion_from_smpl(time: np.ndarray, parameters: SmplParameters, *, up_axis: str | None = None) -> Motion:
+    """Pose the 23 segments as a body model moves.
 
     Args:
-        time: Of each frame, in s.
-        rest: The shaped model's joints at rest, in m, shape (22, 3).
-        translations: Added to the whole model, in m, shape (n, 3).
-        poses: Each joint's rotation vector in its parent's frame, shape (n, 22, 3).
+        time: Of each frame, in s, shape (n,).
+        parameters: The model and its poses, in the file's axes.
         up_axis: A key of `TO_Z_UP`. By default Z as in AMASS, unless the person stands along Y.
+
+    Returns:
+        The motion with Z up. A frame with a NaN is missing.
     """
-    offsets = rest - rest[PARENTS]
-    offsets[0] = 0.0
-    rig, roots = Rig(JOINT_NAMES, PARENTS, offsets), translations + rest[0]
-    whole = np.isfinite(poses).all(axis=(1, 2)) & np.isfinite(roots).all(axis=1)
-    turns = np.full((*poses.shape[:2], 4), np.nan)
-    turns[whole] = Rotation.from_rotvec(poses[whole].reshape(-1, 3)).as_quat().reshape(-1, len(PARENTS), 4)
-    notes: tuple[str, ...] = ()
+    offsets = parameters.rest_joints - parameters.rest_joints[PARENTS]
+    offsets[ROOT] = 0.0
+    armature = Armature(JOINT_NAMES, PARENTS, offsets)
+    poses = LocalPose(
+        root_in_world=parameters.translations + parameters.rest_joints[ROOT],
+        joint_to_parent=_as_quaternions(parameters.rotation_vectors),
+    )
+    axis_notes: tuple[str, ...] = ()
     if up_axis is None:
-        sample = np.flatnonzero(whole)[:: whole.sum() // 500 + 1]
-        up_axis = _find_up_axis(rig.pose(roots[sample], turns[sample])[0]) if len(sample) else "z"
-        if up_axis != "z":
-            notes = (f"the person stands along {up_axis}, so that is taken as up; give the up axis if it is not",)
-    motion = retarget(rig, time, lambda frames: (roots[frames], turns[frames]), up_axis=up_axis)
-    return replace(motion, notes=(*notes, *motion.notes))
+        up_axis, axis_notes = _find_up_axis(armature, poses)
+    motion = retarget(armature, time, poses.at, up_axis=up_axis)
+    return replace(motion, notes=(*axis_notes, *motion.notes))
 
 
-def _find_up_axis(joints: np.ndarray) -> str:
-    along = (joints[:, _HEAD] - joints[:, _ANKLES].mean(axis=1)).mean(axis=0)
-    on_a_z_floor = (np.abs(joints[..., 2].min(axis=1) - 0.05) < 0.15).all()
-    if on_a_z_floor or abs(along[1]) < 0.8 * np.linalg.norm(along):
-        return "z"
-    return "y" if along[1] > 0.0 else "-y"
+def _as_quaternions(rotation_vectors: np.ndarray) -> np.ndarray:
+    """Convert shape (n, 22, 3) to (n, 22, 4). A frame with a NaN becomes NaN throughout."""
+    whole = np.isfinite(rotation_vectors).all(axis=(1, 2))
+    rotations = Rotation.from_rotvec(rotation_vectors[whole].reshape(-1, 3))
+    quaternions = np.full((len(rotation_vectors), len(_JOINTS), 4), np.nan)
+    quaternions[whole] = rotations.as_quat().reshape(-1, len(_JOINTS), 4)
+    return quaternions
+
+
+def _find_up_axis(armature: Armature, poses: LocalPose) -> Inferred[str]:
+    frames = np.flatnonzero(poses.whole_frames())
+    if not len(frames):
+        return Inferred("z")
+    stride = len(frames) // _SAMPLED_FRAMES + 1
+    joints = armature.place(poses.at(frames[::stride])).positions
+
+    ankles = joints[:, armature.pair("foot")].mean(axis=1)
+    along_body = (joints[:, armature.parts["head"]] - ankles).mean(axis=0)
+    _, rise_along_y, _ = along_body
+    lowest_along_z = joints[..., 2].min(axis=1)
+    is_on_a_z_floor = (np.abs(lowest_along_z - _LOWEST_JOINT_HEIGHT) < _FLOOR_TOLERANCE).all()
+    if is_on_a_z_floor or abs(rise_along_y) < _UPRIGHT_COSINE * np.linalg.norm(along_body):
+        return Inferred("z")
+
+    up_axis = "y" if rise_along_y > 0.0 else "-y"
+    note = f"the person stands along {up_axis}, so that is taken as up; give the up axis if it is not"
+    return Inferred(up_axis, (note,))

@@ -9,59 +9,36 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import INDEX, PARENTS, SEGMENTS, SUBTREES
+from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.motion.markers.inverse_kinematics import (
-    OUTLIER,
-    RELAXED,
-    MarkerModel,
-    chain_frames,
-    fit_pose,
-    posture_springs,
-)
+from kinodyn.motion.kinematics import LocalPose
+from kinodyn.motion.markers.adjustment import NormalEquations, pose_sample, shape_equations
+from kinodyn.motion.markers.inverse_kinematics import first_guess
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
-
-_COUNT = len(SEGMENTS)
-_TEMPLATE = Skeleton.from_height(TABLE_HEIGHT)
-_TRUNK = ("l5", "l3", "t12", "t8")
-
-# Ways in which people differ: the segments stretched, along which axes, and the relative spread.
-_SIZES = (
-    (SEGMENTS, "xyz", 0.3),
-    (("pelvis",), "y", 0.08),
-    (("pelvis", *_TRUNK), "x", 0.10),
-    (_TRUNK, "z", 0.07),
-    (("neck", "head"), "xyz", 0.07),
-    (("shoulder",), "y", 0.08),
-    (("upper_arm",), "y", 0.05),
-    (("forearm", "hand"), "y", 0.05),
-    (("upper_leg",), "z", 0.04),
-    (("lower_leg",), "z", 0.04),
-    (("foot", "toe"), "xyz", 0.05),
-)
-_STRETCH = np.array(
-    [[[name.endswith(parts) and axis in axes for parts, axes, _ in _SIZES] for axis in "xyz"] for name in SEGMENTS],
-    dtype=float,
-)
+from kinodyn.motion.markers.model import OVERALL_SCALE, SIZES, MarkerModel, average_model, sized_model, sized_skeleton
 
 # How far skin carries a marker from its place, in m. Feet are held closest: contacts are told from them.
-_SKIN = {"foot": 0.004, "toe": 0.006, "lower_leg": 0.008, "pelvis": 0.010}
-_LOOSE_SKIN = 0.014
-_INDEPENDENT_FRAMES = 8.0  # skin moves with the pose, so many frames are worth only a few
-_ROUNDS = 14
+_SKIN_MOTION = {"foot": 0.004, "toe": 0.006, "lower_leg": 0.008, "pelvis": 0.010}
+_OTHER_SKIN_MOTION = 0.014
 
-_LIMBS = [at for at, name in enumerate(SEGMENTS) if name.endswith(("arm", "hand", "leg", "foot"))]
+_INDEPENDENT_FRAMES = 8.0  # skin moves with the pose, so many frames are worth only a few
+
+_ROUNDS_ON_THE_PRIOR = 2  # until then, a marker's misfit says more of the first guess than of the marker
+_FEWEST_ROUNDS = 5
+_MOST_ROUNDS = 14
+_SETTLED_STEP = 0.02  # root mean square, in standard deviations of the prior
 
 
 class Calibration(NamedTuple):
     """The fitted person.
 
     Attributes:
-        weights: Each marker's inverse variance, in 1/m^2.
-        misfits: Each marker's median distance from its place, in m.
-        origins: The segments' origins in the sampled frames, shape (k, 23, 3).
+        skeleton: Their geometry.
+        model: The same skeleton, with the m markers where they were stuck.
+        weights: Each marker's inverse variance, in 1/m^2, shape (m,).
+        misfits: Each marker's median distance from its place, in m, shape (m,).
+        origins: The segments' origins in the k sampled frames, in m in the markers' axes, shape (k, 23, 3).
     """
 
     skeleton: Skeleton
@@ -71,156 +48,92 @@ class Calibration(NamedTuple):
     origins: np.ndarray
 
 
-def _relaxed_markers(model: MarkerModel) -> tuple[np.ndarray, np.ndarray]:
-    joints = Rotation.from_rotvec(RELAXED).as_quat()
-    turns = joints[None].copy()
-    origins = chain_frames(model.offsets, np.zeros((1, 3)), turns)[0]
-    return joints, origins[model.segments] + Rotation.from_quat(turns[0, model.segments]).apply(model.places)
+class _Shape(NamedTuple):
+    """The unknowns: a value for each of `SIZES`, and each marker's shift from its landmark, shape (m, 3)."""
+
+    sizes: np.ndarray
+    shifts: np.ndarray
+
+    @classmethod
+    def from_vector(cls, vector: np.ndarray) -> "_Shape":
+        sizes, shifts = np.split(vector, [len(SIZES)])
+        return cls(sizes, shifts.reshape(-1, 3))
+
+    def as_vector(self) -> np.ndarray:
+        return np.append(self.sizes, self.shifts)
 
 
-def _template_model(landmarks: Sequence[Landmark]) -> MarkerModel:
-    places = np.array([landmark.position for landmark in landmarks])
-    return MarkerModel(_TEMPLATE.offsets, np.array([landmark.segment for landmark in landmarks]), places)
+class _Prior(NamedTuple):
+    """What is expected of the shape before any marker is looked at, as a mean and a standard deviation."""
 
-
-def rough_height(landmarks: Sequence[Landmark], points: np.ndarray) -> float:
-    """Guess the person's height, in the unit of `points` (k, m, 3), from distances that posture hardly changes."""
-    model = _template_model(landmarks)
-    _, relaxed = _relaxed_markers(model)
-    first, second = np.nonzero(PARENTS[model.segments, None] == model.segments)
-    usual = np.linalg.norm(relaxed[first] - relaxed[second], axis=1)
-    seen = np.linalg.norm(points[:, first] - points[:, second], axis=2)
-    ratios = (seen / usual)[np.isfinite(seen) & (usual > np.median(usual))]
-    return TABLE_HEIGHT * float(np.median(ratios))
-
-
-def first_guess(model: MarkerModel, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pose the model roughly on one frame of markers, from nothing. Return its root and joints."""
-    joints, relaxed = _relaxed_markers(model)
-    seen = ~np.isnan(points[:, 0])
-    weights = np.where(SUBTREES[_LIMBS][:, model.segments].any(axis=0), 0.002, 1.0)[seen]
-    centre, relaxed_centre = (np.average(each[seen], axis=0, weights=weights) for each in (points, relaxed))
-    turn = Rotation.align_vectors(points[seen] - centre, relaxed[seen] - relaxed_centre, weights)[0]
-    joints[0] = turn.as_quat()
-    root = centre - turn.apply(relaxed_centre)
-    # Reaching outwards from the trunk keeps a raised limb from settling the wrong way round.
-    links = SUBTREES[_LIMBS].sum(axis=0)[model.segments]
-    for reach in range(3):
-        fit_pose(model, points, seen * (links <= reach) / 0.02**2, root, joints, 10)
-    return root, joints
-
-
-class _Adjustment:
-    """Gauss-Newton on the sizes and the markers' shifts, with the poses solved out at each step."""
-
-    def __init__(self, landmarks: Sequence[Landmark], points: np.ndarray, height: float) -> None:
-        self.template, self.points = _template_model(landmarks), points
-        self.seen = ~np.isnan(points[..., 0])
-        scale = height / TABLE_HEIGHT
-        self.spreads = scale * np.array([landmark.spread for landmark in landmarks])
-        self.prior_std = np.concatenate([[scale * size[2] for size in _SIZES], self.spreads.ravel()])
-        self.prior = np.zeros(len(self.prior_std))
-        self.prior[0] = scale
-        self.values = self.prior.copy()
-        guesses = [first_guess(self.model, frame) for frame in points]
-        self.roots, self.joints = (np.array(each) for each in zip(*guesses, strict=True))
-
-    @property
-    def stretch(self) -> np.ndarray:
-        return _STRETCH @ self.values[: len(_SIZES)]
-
-    @property
-    def model(self) -> MarkerModel:
-        offsets, segments, places = self.template
-        shifts = self.values[len(_SIZES) :].reshape(-1, 3)
-        return MarkerModel(self.stretch[PARENTS] * offsets, segments, self.stretch[segments] * places + shifts)
-
-    def fit_poses(self, weights: np.ndarray) -> None:
-        model = self.model
-        for points, seen, root, joints in zip(self.points, self.seen, self.roots, self.joints, strict=True):
-            fit_pose(model, points, weights * seen, root, joints, 40)
-        self.turns = self.joints.copy()
-        self.origins = chain_frames(model.offsets, self.roots, self.turns)
-        self.rotations = Rotation.from_quat(self.turns.reshape(-1, 4)).as_matrix().reshape(-1, _COUNT, 3, 3)
-        levers = np.einsum("kmij,mj->kmi", self.rotations[:, model.segments], model.places)
-        self.placed = self.origins[:, model.segments] + levers
-        self.errors = np.nan_to_num(self.points - self.placed)
-
-    @property
-    def misfits(self) -> np.ndarray:
-        distances = np.ma.masked_array(np.linalg.norm(self.errors, axis=2), ~self.seen)
-        return np.ma.median(distances, axis=0).filled(np.inf)
-
-    def _by_pose(self) -> np.ndarray:
-        """Differentiate the markers by each joint's world turn, then the root's shift: (k, m, 3, 72)."""
-        levers = (self.placed[:, :, None] - self.origins[:, None]) * SUBTREES.T[self.template.segments, :, None]
-        jacobian = np.zeros((*self.placed.shape, _COUNT + 1, 3))
-        for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-            jacobian[:, :, i, :-1, j], jacobian[:, :, i, :-1, k] = levers[..., k], -levers[..., j]
-        jacobian[..., -1, :] = np.eye(3)
-        return jacobian.reshape(*self.placed.shape, -1)
-
-    def _by_values(self) -> np.ndarray:
-        """Differentiate the markers by the sizes, then by their own shifts: (k, m, 3, values)."""
-        offsets, segments, places = self.template
-        frames, count = self.seen.shape
-        bones = self.rotations[:, PARENTS] @ (_STRETCH[PARENTS] * offsets[..., None])
-        jacobian = np.zeros((frames, count, 3, len(self.values)))
-        jacobian[..., : len(_SIZES)] = self.rotations[:, segments] @ (_STRETCH[segments] * places[..., None])
-        jacobian[..., : len(_SIZES)] += np.moveaxis(np.tensordot(SUBTREES.T[segments], bones, (1, 1)), 0, 1)
-        for marker, segment in enumerate(segments):
-            first = len(_SIZES) + 3 * marker
-            jacobian[:, marker, :, first : first + 3] = self.rotations[:, segment]
-        return jacobian
-
-    def improve(self, weights: np.ndarray) -> float:
-        """Take one step, and return its size in standard deviations of the prior."""
-        frames = len(self.points)
-        trust = np.sqrt(weights * self.seen / np.hypot(1.0, np.linalg.norm(self.errors, axis=2) / OUTLIER))
-        trust = trust[..., None, None]
-        by_pose = (trust * self._by_pose()).reshape(frames, -1, 3 * _COUNT + 3)
-        by_values = (trust * self._by_values()).reshape(frames, -1, len(self.values))
-        errors = (trust[..., 0] * self.errors).reshape(frames, -1, 1)
-        pose_matrix, pose_pull = by_pose.mT @ by_pose + 1e-6 * np.eye(by_pose.shape[2]), by_pose.mT @ errors
-        rows, strains = np.zeros((frames, _COUNT, 3, 3)), np.zeros((frames, _COUNT, 3))
-        for frame in range(frames):
-            posture_springs(self.joints[frame], self.turns[frame], rows[frame], strains[frame])
-        for joint in range(1, _COUNT):
-            block = slice(3 * joint, 3 * joint + 3)
-            pose_matrix[:, block, block] += rows[:, joint].mT @ rows[:, joint]
-            pose_pull[:, block] += rows[:, joint].mT @ strains[:, joint, :, None]
-        coupling = by_pose.mT @ by_values
-        solved = (np.linalg.inv(pose_matrix) @ coupling).reshape(-1, len(self.values))
-        by_values, coupling = by_values.reshape(-1, len(self.values)), coupling.reshape(solved.shape)
-        share = min(1.0, _INDEPENDENT_FRAMES / frames)
-        matrix = share * (by_values.T @ by_values - coupling.T @ solved) + np.diag(self.prior_std**-2)
-        pull = share * (by_values.T @ errors.ravel() - solved.T @ pose_pull.ravel())
-        step = np.linalg.solve(matrix, pull + (self.prior - self.values) / self.prior_std**2)
-        self.values += step
-        return float(np.sqrt(np.mean(np.square(step / self.prior_std))))
+    mean: _Shape
+    spread: _Shape
 
 
 def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) -> Calibration:
-    """Fit a person to sample frames of markers, shape (k, m, 3) in m, starting from a rough height."""
-    parts = (SEGMENTS[landmark.segment].removeprefix("left_").removeprefix("right_") for landmark in landmarks)
-    skin = np.array([_SKIN.get(part, _LOOSE_SKIN) for part in parts])
-    fit = _Adjustment(landmarks, points, height)
-    weights = 1.0 / (skin**2 + np.square(fit.spreads).mean(axis=1))
-    fit.fit_poses(weights)
-    for round_ in range(_ROUNDS):
-        # A marker is trusted no further than it fits, so a mislabelled one cannot drag the others.
-        if round_ >= 2:
-            weights = 1.0 / (skin**2 + np.square(fit.misfits) / 3.0)
-        step = fit.improve(weights)
-        fit.fit_poses(weights)
-        if step < 0.02 and round_ >= 4:
+    """Fit a person to a sample of frames.
+
+    Args:
+        landmarks: Of the m markers.
+        points: The k frames, in m and in any axes, NaN where unseen, shape (k, m, 3).
+        height: A rough guess of the person's, in m.
+    """
+    average = average_model(landmarks)
+    prior = _prior(landmarks, height)
+    skin_variance = np.square([_skin_motion(landmark) for landmark in landmarks])
+
+    shape = prior.mean
+    model = sized_model(average, shape.sizes, shape.shifts)
+    weights = 1.0 / (skin_variance + np.square(prior.spread.shifts).mean(axis=1))
+    sample = pose_sample(model, points, weights, start=_guess_poses(model, points))
+
+    for round_number in range(1, _MOST_ROUNDS + 1):
+        if round_number > _ROUNDS_ON_THE_PRIOR:
+            # A marker is trusted no further than it fits, so a mislabelled one cannot drag the others.
+            misfit_variance_per_axis = np.square(sample.misfits) / 3.0
+            weights = 1.0 / (skin_variance + misfit_variance_per_axis)
+        step = _shape_step(shape_equations(average, sample, weights), len(points), shape, prior)
+        shape = _Shape.from_vector(shape.as_vector() + step)
+        model = sized_model(average, shape.sizes, shape.shifts)
+        sample = pose_sample(model, points, weights, start=sample.local)
+
+        step_size = np.sqrt(np.mean(np.square(step / prior.spread.as_vector())))
+        if step_size < _SETTLED_STEP and round_number >= _FEWEST_ROUNDS:
             break
-    stretch = fit.stretch
-    skeleton = Skeleton(
-        offsets=fit.model.offsets,
-        head_top=stretch[INDEX["head"]] * _TEMPLATE.head_top,
-        fingertip=stretch[INDEX["right_hand"]] * _TEMPLATE.fingertip,
-        heel=stretch[INDEX["right_foot"]] * _TEMPLATE.heel,
-        toe_tip=stretch[INDEX["right_toe"]] * _TEMPLATE.toe_tip,
+    return Calibration(sized_skeleton(shape.sizes), model, weights, sample.misfits, sample.world.positions)
+
+
+def _prior(landmarks: Sequence[Landmark], height: float) -> _Prior:
+    """Expect a person of average proportions and of this height, with each marker on its landmark."""
+    scale = height / TABLE_HEIGHT
+    sizes = np.zeros(len(SIZES))
+    sizes[OVERALL_SCALE] = scale
+    mean = _Shape(sizes, shifts=np.zeros((len(landmarks), 3)))
+    spread = _Shape(
+        sizes=scale * np.array([size.spread for size in SIZES]),
+        shifts=scale * np.array([landmark.spread for landmark in landmarks]),
     )
-    return Calibration(skeleton, fit.model, weights, fit.misfits, fit.origins)
+    return _Prior(mean, spread)
+
+
+def _skin_motion(landmark: Landmark) -> float:
+    part = SEGMENTS[landmark.segment].removeprefix("left_").removeprefix("right_")
+    return _SKIN_MOTION.get(part, _OTHER_SKIN_MOTION)
+
+
+def _guess_poses(model: MarkerModel, points: np.ndarray) -> LocalPose:
+    guesses = [first_guess(model, frame) for frame in points]
+    return LocalPose(
+        root_in_world=np.array([guess.root_in_world for guess in guesses]),
+        joint_to_parent=np.array([guess.joint_to_parent for guess in guesses]),
+    )
+
+
+def _shape_step(from_markers: NormalEquations, frames: int, shape: _Shape, prior: _Prior) -> np.ndarray:
+    """Weigh the markers against the prior, and return the Gauss-Newton step of the shape as a vector."""
+    worth_of_a_frame = min(1.0, _INDEPENDENT_FRAMES / frames)
+    prior_weights = prior.spread.as_vector() ** -2
+    towards_prior = prior.mean.as_vector() - shape.as_vector()
+    matrix = worth_of_a_frame * from_markers.matrix + np.diag(prior_weights)
+    pull = worth_of_a_frame * from_markers.pull + prior_weights * towards_prior
+    return np.linalg.solve(matrix, pull)

@@ -1,100 +1,136 @@
-"""What a set of markers can and cannot show: body parts, usable frames, unit and up axis."""
+"""Whether a set of markers shows enough of a person, and what is assumed where it does not."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from kinodyn.body.segments import INDEX, SEGMENTS
+from kinodyn.body.segments import SEGMENTS
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.axes import TO_Z_UP
+from kinodyn.motion.inferred import Inferred
 from kinodyn.motion.markers.landmarks import Landmark
 
-_METRIC = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-_SHOWN_LABELS = 60
+_SIDES = ("left", "right")
+_CHEST = ("t12", "t8", "left_shoulder", "right_shoulder")
+_TRUNK = ("pelvis", *_CHEST)
+_ARM = {side: (f"{side}_upper_arm", f"{side}_forearm", f"{side}_hand") for side in _SIDES}
+_LEG = {side: (f"{side}_upper_leg", f"{side}_lower_leg") for side in _SIDES}
+_FOOT = {side: (f"{side}_foot", f"{side}_toe") for side in _SIDES}
 
+# The fewest markers that place a part, given its joints with the others and the relaxed posture.
+_FEWEST_ON_TRUNK = 2
+_FEWEST_ON_LEG = 2
+_FEWEST_ON_LEG_AND_FOOT = 3
+_FEWEST_FRAMES = 3  # for an acceleration
 
-def _on(landmarks: Sequence[Landmark], *prefixes: str) -> np.ndarray:
-    return np.array([SEGMENTS[landmark.segment].startswith(prefixes) for landmark in landmarks], dtype=bool)
-
-
-def _listed(labels: Sequence[str]) -> str:
-    return ", ".join(labels[:_SHOWN_LABELS]) + (", ..." if len(labels) > _SHOWN_LABELS else "") or "none"
+_STRAY = 0.06  # m; a marker that misses its place by more is not where its label says
+_MOST_STRAYS = 0.25  # of the markers; beyond that the fit itself is wrong
+_LABELS_IN_A_MESSAGE = 60
 
 
 def require_legs(landmarks: Sequence[Landmark], known: Sequence[str], labels: Sequence[str]) -> None:
-    """Refuse a set that cannot place the pelvis, the legs and the feet."""
-    hips = sum(landmark.name.endswith("trochanter") for landmark in landmarks)
-    missing = [] if _on(landmarks, "pelvis").sum() + hips >= 2 else ["the pelvis (such as LASI, RASI, SACR)"]
-    for side in ("left", "right"):
+    """Refuse a set that cannot place the pelvis, the legs and the feet.
+
+    Args:
+        landmarks: Those that the file's markers were recognised as.
+        known: The labels of those markers, for the message.
+        labels: All of the file's labels, for the message.
+    """
+    missing = []
+    on_pelvis = _lie_on(landmarks, ("pelvis",)) | _are_trochanters(landmarks)
+    if on_pelvis.sum() < _FEWEST_ON_TRUNK:
+        missing.append("the pelvis (such as LASI, RASI, SACR)")
+    for side in _SIDES:
         letter = side[0].upper()
-        if _on(landmarks, f"{side}_upper_leg", f"{side}_lower_leg").sum() < 2:
+        if _lie_on(landmarks, _LEG[side]).sum() < _FEWEST_ON_LEG:
             missing.append(f"the {side} leg (such as {letter}KNE, {letter}ANK)")
-        if not _on(landmarks, f"{side}_foot", f"{side}_toe").any():
+        if not _lie_on(landmarks, _FOOT[side]).any():
             missing.append(f"the {side} foot (such as {letter}HEE, {letter}TOE)")
     if missing:
+        unknown = [label for label in labels if label not in known]
         raise UnusableMotion(
             f"markers are missing for {'; '.join(missing)}. Recognised: {_listed(known)}. "
-            f"Not recognised, or never seen: {_listed([label for label in labels if label not in known])}. "
-            "Name them in a marker map"
+            f"Not recognised, or never seen: {_listed(unknown)}. Name them in a marker map"
         )
 
 
-def absences(landmarks: Sequence[Landmark]) -> list[str]:
-    """Say which parts have no markers, and what is assumed of them."""
-    assumptions = {
-        "the trunk, so it follows the pelvis": ("t12", "t8", "left_shoulder", "right_shoulder"),
-        "the head, so it follows the trunk": ("head",),
-        **{
-            f"the {side} arm, so it hangs still": (f"{side}_upper_arm", f"{side}_forearm", f"{side}_hand")
-            for side in ("left", "right")
-        },
-    }
-    return [f"no markers on {part}" for part, segments in assumptions.items() if not _on(landmarks, *segments).any()]
-
-
 def usable_frames(landmarks: Sequence[Landmark], seen: np.ndarray) -> np.ndarray:
-    """Tell the frames that show enough of the trunk, both legs and both feet; `seen` has shape (n, m)."""
+    """Tell which frames show enough of the trunk, both legs and both feet.
 
-    def shown(*prefixes: str, least: int) -> np.ndarray:
-        return seen[:, _on(landmarks, *prefixes)].sum(axis=1) >= least
+    Args:
+        landmarks: Of the m markers.
+        seen: Whether each frame shows each marker, shape (n, m).
 
-    hips = seen[:, [landmark.name.endswith("trochanter") for landmark in landmarks]].all(axis=1)
-    trunk = ("pelvis", "t12", "t8", "left_shoulder", "right_shoulder")
-    usable = shown(*trunk, least=2) if _on(landmarks, *trunk).sum() >= 2 else hips
-    for side in ("left", "right"):
-        foot = (f"{side}_foot", f"{side}_toe")
-        usable &= shown(*foot, least=1) & shown(f"{side}_upper_leg", f"{side}_lower_leg", *foot, least=3)
-    if usable.sum() < 3:
+    Returns:
+        A mask of shape (n,).
+
+    Raises:
+        UnusableMotion: Fewer than three frames do.
+    """
+    on_trunk = _lie_on(landmarks, _TRUNK)
+    if on_trunk.sum() >= _FEWEST_ON_TRUNK:
+        usable = seen[:, on_trunk].sum(axis=1) >= _FEWEST_ON_TRUNK
+    else:
+        usable = seen[:, _are_trochanters(landmarks)].all(axis=1)
+    for side in _SIDES:
+        on_foot = _lie_on(landmarks, _FOOT[side])
+        on_leg = _lie_on(landmarks, _LEG[side])
+        usable &= seen[:, on_foot].any(axis=1)
+        usable &= seen[:, on_leg | on_foot].sum(axis=1) >= _FEWEST_ON_LEG_AND_FOOT
+    if usable.sum() < _FEWEST_FRAMES:
         raise UnusableMotion("fewer than three frames show the pelvis, both legs and both feet at once")
     return np.asarray(usable)
 
 
-def find_unit(height: float, stated: float | None) -> tuple[float, list[str]]:
-    """Return metres per unit for a person about `height` units tall, and a note if the file is wrong."""
-    if stated and 0.5 <= stated * height <= 2.6:
-        return stated, []
-    for name, unit in _METRIC.items():
-        if 0.9 <= unit * height <= 2.4:
-            wrong = f"the file's unit would make the person {(stated or 0) * height:.3g} m tall; read as {name}"
-            return unit, [wrong] if stated else []
-    raise UnusableMotion(
-        f"the person is about {height:.3g} units tall, which fits none of m, cm and mm; state the unit in the file"
-    )
+def find_strays(misfits: np.ndarray, labels: Sequence[str]) -> Inferred[np.ndarray]:
+    """Tell which markers do not follow the segment that their label names.
+
+    Args:
+        misfits: Each marker's usual distance from its place on the fitted person, in m, shape (m,).
+        labels: Of those markers.
+
+    Returns:
+        A mask of shape (m,).
+
+    Raises:
+        UnusableMotion: So many stray that the markers cannot be one person's.
+    """
+    strays = np.isnan(misfits) | (misfits > _STRAY)
+    if not strays.any():
+        return Inferred(strays)
+    names = ", ".join(np.array(labels)[strays])
+    if strays.mean() > _MOST_STRAYS:
+        raise UnusableMotion(
+            f"the markers do not move like one person's ({names} are far from where their labels "
+            "belong); check the labelling, and that the axes are right-handed"
+        )
+    note = f"markers that do not follow the segment their label names were left out: {names}"
+    return Inferred(strays, (note,))
 
 
-def find_up_axis(origins: np.ndarray) -> str:
-    """Return the axis along which the person mostly stands, from sample poses of shape (k, 23, 3) in m."""
-    feet = origins[:, [INDEX["left_foot"], INDEX["right_foot"]]]
-    upwards = ((origins[:, INDEX["pelvis"]] + origins[:, INDEX["t8"]]) / 2.0 - feet.mean(axis=1)).mean(axis=0)
-    cosines = {axis: turn[2] @ upwards / np.linalg.norm(upwards) for axis, turn in TO_Z_UP.items()}
-    best = max(cosines, key=cosines.__getitem__)
+def absences(landmarks: Sequence[Landmark]) -> list[str]:
+    """Say which parts of the upper body have no markers and what is assumed of them, a note each."""
+    notes = []
+    if not _lie_on(landmarks, _CHEST).any():
+        notes.append("no markers on the trunk, so it follows the pelvis")
+    if not _lie_on(landmarks, ("head",)).any():
+        notes.append("no markers on the head, so it follows the trunk")
+    for side in _SIDES:
+        if not _lie_on(landmarks, _ARM[side]).any():
+            notes.append(f"no markers on the {side} arm, so it hangs still")
+    return notes
 
-    def rests_on_zero(axis: str) -> bool:
-        return bool((np.abs((origins @ TO_Z_UP[axis][2]).min(axis=1) - 0.05) < 0.1).all())
 
-    # A plank looks like standing along a horizontal axis, but for where the floor is.
-    feet_still = np.linalg.norm(feet.std(axis=0), axis=1).max() < 0.05
-    lying = feet_still and not rests_on_zero(best) and any(map(rests_on_zero, {"y", "z"} - {best}))
-    if cosines[best] < 0.8 or lying:
-        raise UnusableMotion("the person is not upright enough to tell which axis is up; give the up axis")
-    return best
+def _lie_on(landmarks: Sequence[Landmark], segments: tuple[str, ...]) -> np.ndarray:
+    return np.array([SEGMENTS[landmark.segment] in segments for landmark in landmarks], dtype=bool)
+
+
+def _are_trochanters(landmarks: Sequence[Landmark]) -> np.ndarray:
+    """These lie on the thighs, but so near the hip joints that they can stand in for the pelvis's markers."""
+    return np.array([landmark.name.endswith("trochanter") for landmark in landmarks], dtype=bool)
+
+
+def _listed(labels: Sequence[str]) -> str:
+    shown = list(labels[:_LABELS_IN_A_MESSAGE])
+    if len(labels) > len(shown):
+        shown.append("...")
+    return ", ".join(shown) or "none"

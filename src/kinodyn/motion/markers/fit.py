@@ -1,27 +1,27 @@
 """From labelled markers, in any unit and axes, to a Motion."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, uniform_filter1d
-from scipy.spatial.transform import Rotation
+from scipy.ndimage import distance_transform_edt
 
-from kinodyn.body.segments import INDEX, SEGMENTS, SUBTREES
-from kinodyn.errors import InvalidInput, UnusableMotion
+from kinodyn.body.segments import PARENTS, SEGMENTS
+from kinodyn.errors import InvalidInput
 from kinodyn.motion.axes import TO_Z_UP
-from kinodyn.motion.gaps import fill_short_gaps, runs
-from kinodyn.motion.markers.calibration import Calibration, calibrate, first_guess, rough_height
-from kinodyn.motion.markers.checks import absences, find_unit, find_up_axis, require_legs, usable_frames
-from kinodyn.motion.markers.inverse_kinematics import RELAXED, chain_frames, track
+from kinodyn.motion.gaps import runs
+from kinodyn.motion.kinematics import LocalPose, forward_kinematics
+from kinodyn.motion.markers.calibration import Calibration, calibrate
+from kinodyn.motion.markers.checks import absences, find_strays, require_legs, usable_frames
+from kinodyn.motion.markers.inverse_kinematics import fit_consecutive_poses
 from kinodyn.motion.markers.landmarks import Landmark, identify
 from kinodyn.motion.markers.markers import Markers
+from kinodyn.motion.markers.paths import Paths, gather_paths
+from kinodyn.motion.markers.repairs import bridge_unseen_limbs, level_feet
+from kinodyn.motion.markers.unit_and_axis import find_unit, find_up_axis, rough_height
 from kinodyn.motion.motion import Motion
 
-_SAMPLED_FRAMES = 24
-_STRAY = 0.06  # m; a marker that misses its place by more is not where its label says
-_FADE = 0.15  # s
-_FLAT_FOOT_SPEED = 0.12  # m/s
-_FLAT_FOOT_TILT = np.radians(20.0)
+_FADE_TIME = 0.15  # s over which a marker's weight falls to zero before a gap, and rises after it
 
 
 def fit_markers(markers: Markers, *, marker_map: Mapping[str, str] | None = None, up_axis: str | None = None) -> Motion:
@@ -31,132 +31,98 @@ def fit_markers(markers: Markers, *, marker_map: Mapping[str, str] | None = None
     the pose; if they cannot, those frames are NaN.
 
     Args:
-        markers: The trajectories.
+        markers: The trajectories, in the file's unit and axes.
         marker_map: From the file's labels to landmarks, for labels that are not recognised.
         up_axis: A key of `TO_Z_UP`. By default, the axis along which the person mostly stands.
+
+    Returns:
+        A pose for each of the markers' frames, in m and with Z up.
 
     Raises:
         UnusableMotion: The markers do not show one person's pelvis, legs and feet.
     """
     if up_axis is not None and up_axis.lower() not in TO_Z_UP:
         raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
-    found = identify(markers.names, marker_map)
-    found = {at: landmark for at, landmark in found.items() if np.isfinite(markers.points[:, at, 0]).any()}
-    landmarks, labels = list(found.values()), [markers.names[at] for at in found]
+
+    # Which markers there are, and in which frames.
+    landmark_of_column = _identify_seen_markers(markers, marker_map)
+    landmarks = list(landmark_of_column.values())
+    labels = [markers.names[column] for column in landmark_of_column]
     require_legs(landmarks, labels, markers.names)
+    paths = gather_paths(markers, list(landmark_of_column))
+    usable = usable_frames(landmarks, paths.seen)
 
-    points, centre, filled = _gather(markers, list(found))
-    usable = usable_frames(landmarks, ~np.isnan(points[..., 0]))
-    sample = _sample(points, usable)
-    height = rough_height(landmarks, sample)
-    unit, notes = find_unit(height, markers.unit)
-    person = calibrate(landmarks, unit * sample, unit * height)
-    strays = _strays(person, labels, notes)
-    up_axis = up_axis.lower() if up_axis else find_up_axis(person.origins + unit * centre)
+    # The person, the unit and the up axis, from a sample of the frames.
+    sample = paths.sample(usable)
+    height_in_file = rough_height(landmarks, sample)
+    unit, unit_notes = find_unit(height_in_file, markers.unit)
+    person = calibrate(landmarks, unit * sample, unit * height_in_file)
+    strays, stray_notes = find_strays(person.misfits, labels)
+    up_axis = up_axis.lower() if up_axis else find_up_axis(person.origins + unit * paths.centre)
 
-    to_world = unit * TO_Z_UP[up_axis]
-    for marker in range(len(landmarks)):
-        points[:, marker] = np.nan if strays[marker] else points[:, marker] @ to_world.T
-    roots, joints = _track(person, markers.time, points, usable)
-    filled |= _bridge_unseen_limbs(landmarks, ~np.isnan(points[..., 0]), usable, joints)
-    del points
-    for side in ("left", "right"):
-        _level_foot(person, markers.time, roots, joints, INDEX[f"{side}_foot"])
-    positions = chain_frames(person.skeleton.offsets, roots + to_world @ centre, joints)
-    notes += absences([landmark for landmark, stray in zip(landmarks, strays, strict=True) if not stray])
+    # The pose in every frame.
+    paths.transform(unit * TO_Z_UP[up_axis])
+    paths.points[:, strays] = np.nan
+    poses = _fit_poses(person, markers.time, paths, usable)
+    bridged = bridge_unseen_limbs(poses, person.model.segments, paths.seen, usable)
+    filled = (paths.filled | bridged) & usable
+    del paths  # a long recording needs its memory for the result
+    level_feet(poses, person.skeleton, markers.time)
+    world = forward_kinematics(PARENTS, person.skeleton.offsets, poses, overwrite=True)
+
+    absence_notes = absences(list(compress(landmarks, ~strays)))
     return Motion(
-        markers.time, positions, joints, person.skeleton, filled=filled & usable, up_axis=up_axis, notes=tuple(notes)
+        markers.time,
+        world.positions,
+        world.orientations,
+        person.skeleton,
+        filled=filled,
+        up_axis=up_axis,
+        notes=(*unit_notes, *stray_notes, *absence_notes),
     )
 
 
-def _gather(markers: Markers, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Copy the known markers with short gaps filled, about a centre so that single precision is enough."""
-    first = markers.points[:, columns[0]]
-    centre = np.median(first[np.isfinite(first[:, 0])], axis=0).astype(float)
-    points = np.empty((len(markers.time), len(columns), 3), dtype=np.float32)
-    filled = np.zeros(len(markers.time), dtype=bool)
-    for marker, column in enumerate(columns):
-        path = markers.points[:, column] - centre
-        path[~np.isfinite(path).all(axis=1)] = np.nan
-        filled |= fill_short_gaps(markers.time, path)
-        points[:, marker] = path
-    return points, centre, filled
+def _identify_seen_markers(markers: Markers, marker_map: Mapping[str, str] | None) -> dict[int, Landmark]:
+    """Return the landmark of each column whose label is known and which some frame shows."""
+    return {
+        column: landmark
+        for column, landmark in identify(markers.names, marker_map).items()
+        if np.isfinite(markers.points[:, column, 0]).any()
+    }
 
 
-def _sample(points: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    """Pick frames throughout the recording, and one more for each marker that they miss."""
-    frames = np.flatnonzero(usable)
-    # Golden-ratio steps cannot fall in step with the gait.
-    picked = set(frames[(np.arange(_SAMPLED_FRAMES) * 0.618034 % 1.0 * len(frames)).astype(int)])
-    for seen in ~np.isnan(points[frames, :, 0].T):
-        if seen.any() and picked.isdisjoint(frames[seen]):
-            picked.add(frames[seen][seen.sum() // 2])
-    return points[sorted(picked)].astype(float)
+def _fit_poses(person: Calibration, time: np.ndarray, paths: Paths, usable: np.ndarray) -> LocalPose:
+    """Fit each unbroken run of usable frames. The other frames are NaN."""
+    weights = _weights_over_time(person, time, paths.seen, usable)
+    roots = np.full((len(time), 3), np.nan)
+    poses = LocalPose(roots, joint_to_parent=np.full((len(time), len(SEGMENTS), 4), np.nan))
+    for run in runs(usable):
+        fit_consecutive_poses(person.model, paths.points[run], weights[run], poses.at(run))
+    roots += paths.centre
+    return poses
 
 
-def _strays(person: Calibration, labels: Sequence[str], notes: list[str]) -> np.ndarray:
-    strays = ~(person.misfits <= _STRAY)
-    names = ", ".join(np.array(labels)[strays])
-    if strays.mean() > 0.25:
-        raise UnusableMotion(
-            f"the markers do not move like one person's ({names} are far from where their labels "
-            "belong); check the labelling, and that the axes are right-handed"
-        )
-    if strays.any():
-        notes.append(f"markers that do not follow the segment their label names were left out: {names}")
-    return strays
+def _weights_over_time(person: Calibration, time: np.ndarray, seen: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Return each marker's weight in each frame, in 1/m^2, shape (n, m).
 
-
-def _track(
-    person: Calibration, time: np.ndarray, points: np.ndarray, usable: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    weights = np.empty(points.shape[:2], dtype=np.float32)
-    seen, step = ~np.isnan(points[..., 0]), np.median(np.diff(time))
+    A weight fades towards the marker's gaps, or the pose would jump when the marker vanishes. It does
+    not fade towards a gap of its whole segment, since no other marker could take over there.
+    """
+    time_step = np.median(np.diff(time))
+    weights = np.empty(seen.shape, dtype=np.float32)
     for marker, segment in enumerate(person.model.segments):
-        # A marker's vote fades towards its gaps, or the pose would jump when it vanishes.
-        lost = ~seen[:, marker] & usable
+        weight = person.weights[marker] * seen[:, marker]
+        lost = usable & ~seen[:, marker]
         if lost.any():
             lost &= seen[:, person.model.segments == segment].any(axis=1)
-        fade = np.minimum(distance_transform_edt(~lost) * step / _FADE, 1.0) if lost.any() else 1.0
-        weights[:, marker] = person.weights[marker] * seen[:, marker] * (fade**2 * (3.0 - 2.0 * fade)) ** 2
-    roots, joints = np.full((len(time), 3), np.nan), np.full((len(time), len(SEGMENTS), 4), np.nan)
-    for run in runs(usable):
-        roots[run.start], joints[run.start] = first_guess(person.model, points[run.start].astype(float))
-        track(person.model, points[run], weights[run], roots[run], joints[run])
-    return roots, joints
+        if lost.any():
+            time_to_gap = distance_transform_edt(~lost) * time_step
+            weight *= _smoothstep(time_to_gap / _FADE_TIME) ** 2
+        weights[:, marker] = weight
+    return weights
 
 
-def _bridge_unseen_limbs(
-    landmarks: Sequence[Landmark], seen: np.ndarray, usable: np.ndarray, joints: np.ndarray
-) -> np.ndarray:
-    """Interpolate each joint while no marker beyond it is seen, instead of letting it snap to rest."""
-    segments = [landmark.segment for landmark in landmarks]
-    bridged = np.zeros_like(usable)
-    for joint in range(1, len(SEGMENTS)):
-        watched = seen[:, SUBTREES[joint, segments]].any(axis=1) & usable
-        blind = usable & ~watched
-        if watched.any() and blind.any():
-            relaxed = Rotation.from_rotvec(RELAXED[joint])
-            angles = (relaxed.inv() * Rotation.from_quat(joints[watched, joint])).as_rotvec()
-            between = [np.interp(np.flatnonzero(blind), np.flatnonzero(watched), angle) for angle in angles.T]
-            joints[blind, joint] = (relaxed * Rotation.from_rotvec(np.column_stack(between))).as_quat()
-            bridged |= blind
-    return bridged
-
-
-def _level_foot(person: Calibration, time: np.ndarray, roots: np.ndarray, joints: np.ndarray, foot: int) -> None:
-    """Turn a foot's frame so that its sole is level when it rests, however high its markers were stuck."""
-    frames = np.flatnonzero(~np.isnan(roots[:, 0]))[:20_000]
-    step = np.median(np.diff(time))
-    if len(frames) * step < 0.2:
-        return
-    turns = joints[frames]
-    ankle_height = chain_frames(person.skeleton.offsets, roots[frames], turns)[:, foot, 2]
-    up_in_foot = Rotation.from_quat(turns[:, foot]).inv().apply([0.0, 0.0, 1.0])
-    signs = np.column_stack([ankle_height, person.skeleton.length("right_toe") * up_in_foot])
-    speed = np.linalg.norm(np.gradient(uniform_filter1d(signs, round(0.05 / step) | 1, axis=0), step, axis=0), axis=1)
-    resting = (speed < _FLAT_FOOT_SPEED) & (up_in_foot[:, 2] > np.cos(_FLAT_FOOT_TILT))
-    if resting.sum() * step >= 0.04:
-        up = np.average(up_in_foot[resting], axis=0, weights=(_FLAT_FOOT_SPEED - speed[resting]) ** 2)
-        level, posed = Rotation.align_vectors([up], [[0.0, 0.0, 1.0]])[0], ~np.isnan(roots[:, 0])
-        joints[posed, foot] = (Rotation.from_quat(joints[posed, foot]) * level).as_quat()
+def _smoothstep(progress: np.ndarray) -> np.ndarray:
+    """Rise from 0 to 1 as `progress` does, with no slope at either end, and stay there."""
+    progress = np.minimum(progress, 1.0)
+    return progress**2 * (3.0 - 2.0 * progress)

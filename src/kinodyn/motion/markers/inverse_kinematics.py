@@ -1,231 +1,209 @@
 """Inverse kinematics: the pose of a rigid skeleton that best explains one frame of markers.
 
-Each Gauss-Newton step is solved in time linear in the segments. Its normal equations are those of
-forward dynamics, with markers for point masses and their errors for forces, so the articulated-body
-recursion applies. Soft springs towards a relaxed posture settle what the markers leave open.
+The pose minimises the markers' weighted errors plus the strain of the `posture` springs. It is found
+by Gauss-Newton steps, each of which `articulated_body` solves.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import INDEX, MIRROR, OPPOSITE, PARENTS, SEGMENTS
+from kinodyn.body.segments import PARENTS, SEGMENTS, SUBTREES
 from kinodyn.compiled import kernel
-from kinodyn.motion.spatial import (
-    compose,
-    cross,
-    dot,
-    eliminate,
-    inverse,
-    normalised,
-    plus,
-    quaternion_at,
-    rotate,
-    rotation_vector,
-    store,
-    vector_at,
+from kinodyn.motion.kinematics import LocalPose, WorldPose, chain
+from kinodyn.motion.markers.articulated_body import (
+    LINK,
+    add_point,
+    clear,
+    fold_into_parents,
+    solve_pelvis,
+    turn_of,
+    unfold_joints,
 )
+from kinodyn.motion.markers.model import MarkerModel, relaxed_markers
+from kinodyn.motion.markers.posture import RELAXED, Springs, slack_springs, stretch_springs
+from kinodyn.motion.spatial import compose, dot, inverse, normalised, plus, quaternion_at, rotate, store, vector_at
 
-# The relaxed rotation vector of the joint above each segment, and how far it strays, in rad.
-_POSTURE = {
-    **dict.fromkeys(("l5", "l3", "t12", "t8"), ((0.0, 0.0, 0.0), (0.08, 0.10, 0.07))),
-    **dict.fromkeys(("neck", "head"), ((0.0, 0.0, 0.0), (0.2, 0.25, 0.3))),
-    "right_shoulder": ((0.0, 0.0, 0.0), (0.12, 0.05, 0.12)),
-    "right_upper_arm": ((1.4, 0.0, 0.0), (1.0, 0.7, 1.0)),
-    "right_forearm": ((0.0, 0.0, 0.4), (0.25, 0.7, 1.0)),
-    "right_hand": ((0.0, 0.0, 0.0), (0.4, 0.1, 0.25)),
-    "right_upper_leg": ((0.0, -0.15, 0.0), (0.3, 0.8, 0.25)),
-    "right_lower_leg": ((0.0, 0.3, 0.0), (0.05, 1.0, 0.1)),
-    "right_foot": ((0.0, 0.0, 0.0), (0.15, 0.4, 0.15)),
-    "right_toe": ((0.0, 0.0, 0.0), (0.03, 0.3, 0.03)),
-}
-_COUNT = len(SEGMENTS)
-RELAXED, _STIFFNESS = np.zeros((2, _COUNT, 3))
-for _name, (_relaxed, _stray) in _POSTURE.items():
-    RELAXED[OPPOSITE[INDEX[_name]]], RELAXED[INDEX[_name]] = -MIRROR * _relaxed, _relaxed
-    _STIFFNESS[[INDEX[_name], OPPOSITE[INDEX[_name]]]] = np.reciprocal(_stray)
+OUTLIER = 0.03
+"""In m. Beyond this error a marker's pull stops growing, so that one bad marker cannot drag the pose."""
 
-_DAMPING = 4.0  # per rad^2
-_LARGEST_STEP = 0.4  # rad
-_SETTLED = 5e-3  # rad; the error left after such a step is far smaller
-OUTLIER = 0.03  # m; beyond it a marker's pull stops growing
+_LARGEST_TURN = 0.4  # rad in one step; the linearisation holds no further
+_SETTLED_TURN = 5e-3  # rad; the error left after such a step is far smaller
+
+_STEPS_PER_REACH = 10
+_STEPS_FROM_A_GUESS = 60
+_STEPS_FROM_THE_FRAME_BEFORE = 12
+
+_LIMB_SEGMENTS = [index for index, name in enumerate(SEGMENTS) if name.endswith(("arm", "hand", "leg", "foot"))]
+_LIMB_JOINTS_TO_TRUNK = SUBTREES[_LIMB_SEGMENTS].sum(axis=0)  # for each segment; 0 on the trunk, 2 on a shank
+_REACHES = (0, 1, 2)  # in such joints; hands and feet are left to the fit that follows the guess
+_LIMB_VOTE = 0.002  # of a trunk marker's, in telling which way the trunk faces
+_GUESS_SPREAD = 0.02  # m, for every marker
 
 
-class MarkerModel(NamedTuple):
-    """A skeleton's offsets, shape (23, 3), and each marker's segment and place in its frame."""
+class _Workspace(NamedTuple):
+    """What a step computes on its way, allocated once. Positions are relative to the pelvis's origin."""
 
-    offsets: np.ndarray
-    segments: np.ndarray
-    places: np.ndarray
-
-
-@kernel
-def chain(offsets: np.ndarray, root: np.ndarray, joints: np.ndarray, origins: np.ndarray, turns: np.ndarray) -> None:
-    """Fill world `origins` and `turns` from the root's position and each segment's turn in its parent."""
-    store(origins, 0, (root[0], root[1], root[2]))
-    store(turns, 0, quaternion_at(joints, 0))
-    for child in range(1, _COUNT):
-        parent = quaternion_at(turns, PARENTS[child])
-        store(origins, child, plus(vector_at(origins, PARENTS[child]), rotate(parent, vector_at(offsets, child)), 1.0))
-        store(turns, child, compose(parent, quaternion_at(joints, child)))
+    segments: WorldPose
+    springs: Springs
+    body: np.ndarray
 
 
-@kernel
-def posture_springs(joints: np.ndarray, turns: np.ndarray, rows: np.ndarray, errors: np.ndarray) -> None:
-    """Fill the springs' `errors`, shape (23, 3), and their gradients by world turn, (23, 3, 3)."""
-    for child in range(1, _COUNT):
-        angle = rotation_vector(quaternion_at(joints, child))
-        curvature = 1.0 / 12.0 + dot(angle, angle) / 600.0  # series for the inverse left Jacobian of SO(3)
-        for axis in range(3):
-            unit = (1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2))
-            once = cross(angle, unit)
-            in_parent = plus(plus(unit, once, 0.5), cross(angle, once), curvature)
-            in_world = rotate(quaternion_at(turns, PARENTS[child]), in_parent)
-            for column in range(3):
-                rows[child, axis, column] = _STIFFNESS[child, axis] * in_world[column]
-            errors[child, axis] = _STIFFNESS[child, axis] * (RELAXED[child, axis] - angle[axis])
-
-
-@kernel
-def _gather_markers(
-    model: MarkerModel,
-    points: np.ndarray,
-    weights: np.ndarray,
-    origins: np.ndarray,
-    turns: np.ndarray,
-    system: np.ndarray,
-) -> None:
-    """Fill each segment's normal equations [A | b] for its twist (turn, then shift) about the world's origin."""
-    system[:] = 0.0
-    for marker, segment in enumerate(model.segments):
-        if weights[marker] > 0.0:
-            lever = rotate(quaternion_at(turns, segment), vector_at(model.places, marker))
-            at = plus(vector_at(origins, segment), lever, 1.0)
-            error = plus((float(points[marker, 0]), float(points[marker, 1]), float(points[marker, 2])), at, -1.0)
-            weight = weights[marker] / math.sqrt(1.0 + dot(error, error) / OUTLIER**2)
-            moment, square = cross(at, error), dot(at, at)
-            for i in range(3):
-                j, k = (i + 1) % 3, (i + 2) % 3
-                for column in range(3):
-                    system[segment, i, column] += weight * (square * (i == column) - at[i] * at[column])
-                system[segment, i, 3 + j] -= weight * at[k]
-                system[segment, i, 3 + k] += weight * at[j]
-                system[segment, 3 + j, i] -= weight * at[k]
-                system[segment, 3 + k, i] += weight * at[j]
-                system[segment, 3 + i, 3 + i] += weight
-                system[segment, i, 6] += weight * moment[i]
-                system[segment, 3 + i, 6] += weight * error[i]
-
-
-@kernel
-def _fold_into_parents(
-    system: np.ndarray, origins: np.ndarray, rows: np.ndarray, errors: np.ndarray, gains: np.ndarray
-) -> None:
-    """Eliminate the joints, leaves first. A joint's step is then gains[:, 9] - gains[:, 3:9] @ parent's twist."""
-    coupling, joint = np.empty((3, 7)), np.empty((3, 10))
-    for child in range(_COUNT - 1, 0, -1):
-        pivot = vector_at(origins, child)
-        for column in range(7):
-            moved = cross((system[child, 3, column], system[child, 4, column], system[child, 5, column]), pivot)
-            for i in range(3):
-                coupling[i, column] = joint[i, 3 + column] = system[child, i, column] + moved[i]
-        for i in range(3):
-            moved = cross((coupling[i, 3], coupling[i, 4], coupling[i, 5]), pivot)
-            for j in range(3):
-                joint[i, j] = coupling[i, j] + moved[j] + _DAMPING * (i == j)
-                for axis in range(3):
-                    joint[i, j] += rows[child, axis, i] * rows[child, axis, j]
-                joint[i, 9] += rows[child, j, i] * errors[child, j]
-        eliminate(joint)
-        for column in range(7):
-            solved = (joint[0, 3 + column], joint[1, 3 + column], joint[2, 3 + column])
-            for i in range(3):
-                gains[child, i, 3 + column] = solved[i]
-            for row in range(6):
-                through = dot((coupling[0, row], coupling[1, row], coupling[2, row]), solved)
-                system[PARENTS[child], row, column] += system[child, row, column] - through
-
-
-@kernel
-def _unfold_steps(
-    system: np.ndarray, origins: np.ndarray, gains: np.ndarray, twists: np.ndarray, steps: np.ndarray
-) -> float:
-    """Solve for the root's twist, then each joint's turn in world axes. Return the largest turn."""
-    for i in range(6):
-        system[0, i, i] += _DAMPING * (i < 3) + 1e-9
-    eliminate(system[0])
-    for i in range(6):
-        twists[0, i] = system[0, i, 6]
-    store(steps, 0, vector_at(twists, 0))
-    largest = dot(vector_at(steps, 0), vector_at(steps, 0))
-    for child in range(1, _COUNT):
-        parent = PARENTS[child]
-        for i in range(3):
-            steps[child, i] = gains[child, i, 9]
-            for column in range(6):
-                steps[child, i] -= gains[child, i, 3 + column] * twists[parent, column]
-        step = vector_at(steps, child)
-        shift = cross(vector_at(origins, child), step)
-        for i in range(3):
-            twists[child, i], twists[child, 3 + i] = (twists[parent, i] + step[i], twists[parent, 3 + i] + shift[i])
-        largest = max(largest, dot(step, step))
-    return math.sqrt(largest)
-
-
-@kernel
-def fit_pose(
-    model: MarkerModel, points: np.ndarray, weights: np.ndarray, root: np.ndarray, joints: np.ndarray, iterations: int
-) -> None:
-    """Improve a pose in place.
+def first_guess(model: MarkerModel, points: np.ndarray) -> LocalPose:
+    """Pose the model roughly on one frame of markers, starting from nothing.
 
     Args:
-        model: The skeleton and its markers.
-        points: One frame of markers, shape (m, 3).
-        weights: Inverse variances in 1/m^2, shape (m,); zero for a marker that was not seen.
-        root: The pelvis's origin, shape (3,).
-        joints: Each segment's turn in its parent (the pelvis's in the world), shape (23, 4).
-        iterations: The most steps to take.
+        model: The skeleton and its m markers.
+        points: In m in the world, NaN where unseen, shape (m, 3).
     """
-    origins, errors, steps = np.empty((_COUNT, 3)), np.empty((_COUNT, 3)), np.empty((_COUNT, 3))
-    turns, rows, twists = np.empty((_COUNT, 4)), np.empty((_COUNT, 3, 3)), np.empty((_COUNT, 6))
-    system, gains = np.empty((_COUNT, 6, 7)), np.empty((_COUNT, 3, 10))
-    centred, zero = np.empty((len(points), 3)), np.zeros(3)
-    for _ in range(iterations):
-        for marker in range(len(points)):
-            for i in range(3):
-                centred[marker, i] = points[marker, i] - root[i]
-        chain(model.offsets, zero, joints, origins, turns)
-        posture_springs(joints, turns, rows, errors)
-        _gather_markers(model, centred, weights, origins, turns, system)
-        _fold_into_parents(system, origins, rows, errors, gains)
-        largest = _unfold_steps(system, origins, gains, twists, steps)
-        fraction = _LARGEST_STEP / max(largest, _LARGEST_STEP)
-        for i in range(3):
-            root[i] += fraction * twists[0, 3 + i]
-        for child in range(_COUNT):
-            x, y, z = rotate(inverse(quaternion_at(turns, child)), vector_at(steps, child))
-            store(joints, child, normalised(compose(quaternion_at(joints, child), (x, y, z, 2.0 / fraction))))
-        if largest < _SETTLED:
+    seen = ~np.isnan(points[:, 0])
+    joints_to_trunk = _LIMB_JOINTS_TO_TRUNK[model.segments]
+    votes = np.where(joints_to_trunk > 0, _LIMB_VOTE, 1.0)
+    pose = _align_relaxed_posture(relaxed_markers(model)[seen], points[seen], votes[seen])
+
+    # Reaching outwards from the trunk keeps a raised limb from settling the wrong way round.
+    for reach in _REACHES:
+        within_reach = seen & (joints_to_trunk <= reach)
+        fit_pose(model, points, within_reach / _GUESS_SPREAD**2, pose, max_steps=_STEPS_PER_REACH)
+    return pose
+
+
+def fit_pose(model: MarkerModel, points: np.ndarray, weights: np.ndarray, pose: LocalPose, *, max_steps: int) -> None:
+    """Improve a pose in place, until it settles.
+
+    Args:
+        model: The skeleton and its m markers.
+        points: One frame of markers, in m in the world, shape (m, 3).
+        weights: Inverse variances in 1/m^2, shape (m,); zero for a marker that was not seen.
+        pose: Of the 23 segments, with the pelvis as the root.
+        max_steps: The most Gauss-Newton steps to take.
+    """
+    _settle(model, points, weights, pose, max_steps, _new_workspace())
+
+
+def fit_consecutive_poses(model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> None:
+    """Fit n consecutive frames, each starting from the pose before it.
+
+    Args:
+        model: The skeleton and its m markers.
+        points: In m in the world, NaN where unseen, shape (n, m, 3).
+        weights: Inverse variances in 1/m^2, shape (n, m); zero for a marker that was not seen.
+        poses: Filled with the n poses.
+    """
+    guess = first_guess(model, points[0].astype(float))
+    poses.root_in_world[0] = guess.root_in_world
+    poses.joint_to_parent[0] = guess.joint_to_parent
+    _settle_each_frame(model, points, weights, poses, _new_workspace())
+
+
+def _align_relaxed_posture(relaxed_in_pelvis: np.ndarray, points: np.ndarray, weights: np.ndarray) -> LocalPose:
+    """Move the relaxed posture, as one rigid body, as near to the points as it goes."""
+    centre_in_world = np.average(points, axis=0, weights=weights)
+    centre_in_pelvis = np.average(relaxed_in_pelvis, axis=0, weights=weights)
+    pelvis_to_world, _ = Rotation.align_vectors(points - centre_in_world, relaxed_in_pelvis - centre_in_pelvis, weights)
+    joint_to_parent = RELAXED.as_quat()
+    joint_to_parent[0] = pelvis_to_world.as_quat()
+    return LocalPose(centre_in_world - pelvis_to_world.apply(centre_in_pelvis), joint_to_parent)
+
+
+def _new_workspace() -> _Workspace:
+    segments = WorldPose(positions=np.zeros((len(SEGMENTS), 3)), orientations=np.zeros((len(SEGMENTS), 4)))
+    return _Workspace(segments, slack_springs(), np.zeros(len(SEGMENTS), dtype=LINK))
+
+
+@kernel
+def _settle_each_frame(
+    model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose, workspace: _Workspace
+) -> None:
+    roots = poses.root_in_world
+    joints = poses.joint_to_parent
+    # A frame is copied to double precision, so that one compiled `_settle` serves every caller.
+    frame_points = np.empty((len(model.segments), 3))
+    frame_weights = np.empty(len(model.segments))
+    for frame in range(len(points)):
+        for marker in range(len(model.segments)):
+            frame_weights[marker] = weights[frame, marker]
+            for axis in range(3):
+                frame_points[marker, axis] = points[frame, marker, axis]
+
+        max_steps = _STEPS_FROM_A_GUESS
+        if frame > 0:
+            # The pelvis starts where its velocity takes it, and the joints as they were.
+            max_steps = _STEPS_FROM_THE_FRAME_BEFORE
+            for axis in range(3):
+                roots[frame, axis] = 2.0 * roots[frame - 1, axis] - roots[max(frame - 2, 0), axis]
+            for joint in range(len(PARENTS)):
+                for component in range(4):
+                    joints[frame, joint, component] = joints[frame - 1, joint, component]
+        _settle(model, frame_points, frame_weights, LocalPose(roots[frame], joints[frame]), max_steps, workspace)
+
+
+@kernel
+def _settle(
+    model: MarkerModel, points: np.ndarray, weights: np.ndarray, pose: LocalPose, max_steps: int, workspace: _Workspace
+) -> None:
+    segments, springs, body = workspace
+    for _ in range(max_steps):
+        # Working about the pelvis keeps the equations well scaled anywhere in the room.
+        chain(model.parents, model.offsets, (0.0, 0.0, 0.0), pose.joint_to_parent, segments)
+        stretch_springs(pose.joint_to_parent, segments.orientations, springs)
+        _add_markers(model, points, weights, pose.root_in_world, segments, body)
+        fold_into_parents(body, segments.positions, springs)
+        pelvis_shift = solve_pelvis(body[0])
+        unfold_joints(body, segments.positions)
+
+        largest_turn = _largest_turn(body)
+        fraction = _LARGEST_TURN / max(largest_turn, _LARGEST_TURN)
+        for axis in range(3):
+            pose.root_in_world[axis] += fraction * pelvis_shift[axis]
+        _turn_joints(pose.joint_to_parent, segments.orientations, body, fraction)
+        if largest_turn < _SETTLED_TURN:
             break
 
 
 @kernel
-def track(model: MarkerModel, points: np.ndarray, weights: np.ndarray, roots: np.ndarray, joints: np.ndarray) -> None:
-    """Fit consecutive frames, each from the pose before it. The first frame holds the starting guess."""
-    fit_pose(model, points[0], weights[0], roots[0], joints[0], 60)
-    for frame in range(1, len(points)):
-        for i in range(3):
-            roots[frame, i] = 2.0 * roots[frame - 1, i] - roots[max(frame - 2, 0), i]
-        for child in range(_COUNT):
-            store(joints[frame], child, quaternion_at(joints[frame - 1], child))
-        fit_pose(model, points[frame], weights[frame], roots[frame], joints[frame], 12)
+def _add_markers(
+    model: MarkerModel,
+    points: np.ndarray,
+    weights: np.ndarray,
+    pelvis_in_world: np.ndarray,
+    segments: WorldPose,
+    body: np.ndarray,
+) -> None:
+    """Start the body's equations afresh, with each seen marker pulling its place on the model towards it."""
+    clear(body)
+    pelvis = (pelvis_in_world[0], pelvis_in_world[1], pelvis_in_world[2])
+    for marker in range(len(points)):
+        if weights[marker] > 0.0:
+            segment = model.segments[marker]
+            lever = rotate(quaternion_at(segments.orientations, segment), vector_at(model.places, marker))
+            modelled = plus(vector_at(segments.positions, segment), lever, 1.0)
+            measured = plus(vector_at(points, marker), pelvis, -1.0)
+            error = plus(measured, modelled, -1.0)
+            weight = weights[marker] / math.sqrt(1.0 + dot(error, error) / OUTLIER**2)
+            add_point(body[segment], modelled, error, weight)
 
 
 @kernel
-def chain_frames(offsets: np.ndarray, roots: np.ndarray, joints: np.ndarray) -> np.ndarray:
-    """Return every frame's segment origins, and turn `joints` into world orientations in place."""
-    origins = np.empty((len(roots), _COUNT, 3))
-    for frame in range(len(roots)):
-        chain(offsets, roots[frame], joints[frame], origins[frame], joints[frame])
-    return origins
+def _largest_turn(body: np.ndarray) -> float:
+    largest_squared = 0.0
+    for link in body:
+        turn = turn_of(link)
+        largest_squared = max(largest_squared, dot(turn, turn))
+    return math.sqrt(largest_squared)
+
+
+@kernel
+def _turn_joints(
+    segment_to_parent: np.ndarray, segment_to_world: np.ndarray, body: np.ndarray, fraction: float
+) -> None:
+    """Turn each joint, in place, by a fraction of its solved step."""
+    for joint in range(len(PARENTS)):
+        world_to_segment = inverse(quaternion_at(segment_to_world, joint))
+        x, y, z = rotate(world_to_segment, turn_of(body[joint]))
+        # To first order the quaternion is (fraction * turn / 2, 1). Its scale is normalised away.
+        step = (x, y, z, 2.0 / fraction)
+        turned = compose(quaternion_at(segment_to_parent, joint), step)
+        store(segment_to_parent, joint, normalised(turned))

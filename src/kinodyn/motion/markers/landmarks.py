@@ -1,4 +1,4 @@
-"""Recognising marker labels.
+"""The places on the body where markers are stuck, and which label means which.
 
 landmarks.csv says where on a segment each landmark usually lies (in mm, for a person of 1.75 m), how
 far labs and people stray from that, and how it is spelled. A spelling is a regular expression for the
@@ -8,8 +8,7 @@ describes the right one.
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -17,24 +16,38 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.body.segments import INDEX, MIRROR
-from kinodyn.errors import InvalidInput, UnusableMotion
+from kinodyn.errors import InvalidInput
+from kinodyn.motion.markers.labels import bone_axes, readings, require_one_person, without_subject
 
 TABLE_HEIGHT = 1.75
+"""The height, in m, of the person whom the table describes."""
 
-_SIDES = {"right": "right", "left": "left", "r": "right", "l": "left", "rt": "right", "lt": "left"}
-_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_PELVIS_SURFACE = re.compile(r"asis|psis|sacrum|waist|iliac|pelvis_cluster")
-_XSENS_PREFIX = re.compile(r"^p(?=Right|Left|Sacrum|PX$|IJ$|[CTL]\d+Spinal|TopOfHead|BackOfHead)")
+_MILLIMETRES_PER_METRE = 1e3
+_LEFT_OUT = ""
 
-# Without markers on the pelvis's skin, a label that only names a joint is that joint's centre.
-_BARE_JOINTS = {
-    **{joint: f"{joint}_centre" for joint in ("hip", "knee", "ankle", "shoulder", "elbow", "wrist")},
+# A set without markers on the pelvis's skin holds joint centres. There "knee" is the middle of the
+# knee, and not the marker on its outside.
+_ON_THE_PELVIS_SKIN = re.compile(r"asis|psis|sacrum|waist|iliac|pelvis_cluster")
+_AS_JOINT_CENTRES = {
+    "hip": "hip_centre",
+    "knee": "knee_centre",
+    "ankle": "ankle_centre",
     "foot": "forefoot",
+    "shoulder": "shoulder_centre",
+    "elbow": "elbow_centre",
+    "wrist": "wrist_centre",
 }
 
 
 class Landmark(NamedTuple):
-    """A place for a marker: its segment's index, and its usual position and spread there, in m."""
+    """A place on the body for a marker.
+
+    Attributes:
+        name: Such as "sacrum" or "left_heel".
+        segment: The index of the segment that carries it.
+        position: Where it usually lies in that segment's frame, in m at `TABLE_HEIGHT`, shape (3,).
+        spread: The standard deviation of that position along each axis, in m, shape (3,).
+    """
 
     name: str
     segment: int
@@ -42,50 +55,9 @@ class Landmark(NamedTuple):
     spread: np.ndarray
 
 
-class _Row(NamedTuple):
-    spelling: re.Pattern[str]
+class _Entry(NamedTuple):
+    spellings: re.Pattern[str]
     landmark: Landmark
-
-
-@cache
-def _table() -> dict[str | None, list[_Row]]:
-    """Return the rows for the right side, the left side and the midline (None)."""
-    table: dict[str | None, list[_Row]] = {"right": [], "left": [], None: []}
-    for row in csv.DictReader((files(__package__) / "landmarks.csv").read_text("utf-8").splitlines()):
-        name = row["landmark"].lstrip("*")
-        spelling = re.compile(f"{name.replace('_', '')}|{row['spellings']}")
-        position, spread = (np.array([float(row[key + a]) for a in "xyz"]) / 1e3 for key in ("", "spread_"))
-        for side in ("right", "left") if name != row["landmark"] else (None,):
-            segment = INDEX.get(f"{side}_{row['segment']}") or INDEX[row["segment"]]
-            placed = MIRROR * position if side == "left" else position
-            table[side].append(_Row(spelling, Landmark(f"{side}_{name}" if side else name, segment, placed, spread)))
-    return table
-
-
-def _readings(label: str) -> Iterator[tuple[str | None, str]]:
-    """Yield the ways to split a label into a side and a spelling, likeliest first."""
-    label = _XSENS_PREFIX.sub("", label.rpartition(":")[2].strip()).removesuffix("_study")
-    words = [word.lower() for word in _WORDS.findall(label)]
-    whole = "".join(words)
-    yield None, whole
-    for at, word in enumerate(words):
-        if word in _SIDES:
-            yield _SIDES[word], "".join(words[:at] + words[at + 1 :])
-    for mark, side in _SIDES.items():
-        if whole.startswith(mark):
-            yield side, whole.removeprefix(mark)
-    for mark, side in _SIDES.items():
-        if whole.endswith(mark) and len(whole) > len(mark) + 2:
-            yield side, whole.removesuffix(mark)
-
-
-def _recognise(label: str, synonyms: Mapping[str, str]) -> Landmark | None:
-    for side, spelling in _readings(label):
-        spelling = synonyms.get(spelling, spelling).replace("_", "")
-        for row in _table()[side]:
-            if row.spelling.fullmatch(spelling):
-                return row.landmark
-    return None
 
 
 def identify(labels: Sequence[str], marker_map: Mapping[str, str] | None = None) -> dict[int, Landmark]:
@@ -98,47 +70,90 @@ def identify(labels: Sequence[str], marker_map: Mapping[str, str] | None = None)
 
     Returns:
         Landmarks by position in `labels`.
+
+    Raises:
+        InvalidInput: The marker map names something that is no landmark.
+        UnusableMotion: The labels belong to several people.
     """
-    renamed = {label.strip().casefold(): name for label, name in (marker_map or {}).items()}
-    for label, name in renamed.items():
-        if name and not _recognise(name, {}):
-            known = ", ".join(row.landmark.name for side in (None, "right") for row in _table()[side])
+    names = _apply_marker_map(labels, marker_map or {})
+    found = _recognise_all(names, synonyms={})
+    if not any(_ON_THE_PELVIS_SKIN.search(landmark.name) for landmark in found.values()):
+        found = _recognise_all(names, synonyms=_AS_JOINT_CENTRES)
+    require_one_person([labels[index] for index in found])
+    return found
+
+
+def _apply_marker_map(labels: Sequence[str], marker_map: Mapping[str, str]) -> list[str]:
+    """Return the name to look up for each label, which is empty for a point to leave out."""
+    renamed = {label.strip().casefold(): name or _LEFT_OUT for label, name in marker_map.items()}
+    _require_landmarks(renamed)
+    keys = [label.strip().casefold() for label in labels]
+    not_markers = bone_axes({without_subject(key) for key in keys})
+
+    names = []
+    for label, key in zip(labels, keys, strict=True):
+        short_key = without_subject(key)
+        if key in renamed:
+            names.append(renamed[key])
+        elif short_key in renamed:
+            names.append(renamed[short_key])
+        elif short_key in not_markers:
+            names.append(_LEFT_OUT)
+        else:
+            names.append(label)
+    return names
+
+
+def _require_landmarks(marker_map: Mapping[str, str]) -> None:
+    for label, name in marker_map.items():
+        if name != _LEFT_OUT and _recognise(name, synonyms={}) is None:
+            entries = _table()[None] + _table()["right"]
+            known = ", ".join(entry.landmark.name for entry in entries)
             raise InvalidInput(
                 f"the marker map calls {label!r} {name!r}, which is no landmark; use one of {known}, "
                 "or the same with left_"
             )
-    keys = [label.strip().casefold() for label in labels]
-    short = [key.rpartition(":")[2] for key in keys]
-    axes = _bone_axes(set(short))
-    names = [
-        renamed.get(key, renamed.get(bare, "" if bare in axes else label))
-        for key, bare, label in zip(keys, short, labels, strict=True)
-    ]
 
-    def recognise_all(synonyms: Mapping[str, str]) -> dict[int, Landmark]:
-        return {at: found for at, name in enumerate(names) if (found := _recognise(name or "", synonyms))}
 
-    found = recognise_all({})
-    if not any(_PELVIS_SURFACE.search(landmark.name) for landmark in found.values()):
-        found = recognise_all(_BARE_JOINTS)
-    _refuse_several_people([labels[at] for at in found])
+def _recognise_all(names: Sequence[str], synonyms: Mapping[str, str]) -> dict[int, Landmark]:
+    found = {}
+    for index, name in enumerate(names):
+        landmark = _recognise(name, synonyms)
+        if landmark is not None:
+            found[index] = landmark
     return found
 
 
-def _bone_axes(labels: set[str]) -> set[str]:
-    """Return the points that Vicon's models add to draw a bone's axes, some of which read like markers."""
-    axes = {f"{side}tib{axis}" for side in "lr" for axis in "0123" if f"{side}hdf0" in labels}  # Oxford foot
-    for stem in {label[:3] for label in labels}:
-        if (bone := {stem + axis for axis in "oalp"}) <= labels:  # Plug-in Gait
-            axes |= bone
-    return axes
+def _recognise(name: str, synonyms: Mapping[str, str]) -> Landmark | None:
+    for reading in readings(name):
+        spelling = synonyms.get(reading.spelling, reading.spelling).replace("_", "")
+        for entry in _table()[reading.side]:
+            if entry.spellings.fullmatch(spelling):
+                return entry.landmark
+    return None
 
 
-def _refuse_several_people(labels: Sequence[str]) -> None:
-    counts = Counter(label.rpartition(":")[0] for label in labels if ":" in label)
-    people = sorted(person for person, count in counts.items() if count >= 8)
-    if len(people) > 1:
-        raise UnusableMotion(
-            f"the file holds markers of several people ({', '.join(people)}); export one of them, "
-            "or leave the others' markers out with a marker map"
-        )
+@cache
+def _table() -> dict[str | None, list[_Entry]]:
+    """Read landmarks.csv into entries for the right side, the left side and the midline (None)."""
+    text = (files(__package__) / "landmarks.csv").read_text("utf-8")
+    table: dict[str | None, list[_Entry]] = {"right": [], "left": [], None: []}
+    for row in csv.DictReader(text.splitlines()):
+        name = row["landmark"].removeprefix("*")
+        spellings = re.compile(f"{name.replace('_', '')}|{row['spellings']}")
+        position = np.array([float(row[axis]) for axis in "xyz"]) / _MILLIMETRES_PER_METRE
+        spread = np.array([float(row[f"spread_{axis}"]) for axis in "xyz"]) / _MILLIMETRES_PER_METRE
+        if row["landmark"].startswith("*"):
+            right = Landmark(f"right_{name}", _segment_on("right", row["segment"]), position, spread)
+            left = Landmark(f"left_{name}", _segment_on("left", row["segment"]), MIRROR * position, spread)
+            table["right"].append(_Entry(spellings, right))
+            table["left"].append(_Entry(spellings, left))
+        else:
+            midline = Landmark(name, INDEX[row["segment"]], position, spread)
+            table[None].append(_Entry(spellings, midline))
+    return table
+
+
+def _segment_on(side: str, segment: str) -> int:
+    """Return the index of a limb's segment on one side, or of the trunk's, which both sides share."""
+    return INDEX[segment] if segment in INDEX else INDEX[f"{side}_{segment}"]

@@ -1,0 +1,68 @@
+"""How animation tools name the joints of a human skeleton."""
+
+import re
+from typing import NamedTuple
+
+SIDES = ("right", "left")
+MIDLINE = ""
+
+LEG_SPELLINGS = {
+    "upper_leg": ("upleg", "upperleg", "thigh", "thighbend", "femur", "hip"),
+    "lower_leg": ("lowleg", "lowerleg", "knee", "shin", "calf", "shank", "tibia", "leg"),
+    "foot": ("ankle", "foot"),
+    "toe": ("toebase", "toe", "toes", "toe0", "ball", "forefoot", "foot"),
+}
+"""The names of the joint at which each segment starts, from the trunk outwards.
+
+Earlier spellings win, so "foot" is the toe where something is called "ankle".
+"""
+
+ARM_SPELLINGS = {
+    "upper_arm": ("uparm", "upperarm", "humerus", "shldr", "shldrbend", "arm", "shoulder"),
+    "forearm": ("forearm", "forearmbend", "lowarm", "lowerarm", "elbow", "radius"),
+    "hand": ("wrist", "hand"),
+}
+"""The same for an arm. "shoulder" is the upper arm only where nothing is called "arm"."""
+
+HEAD_SPELLINGS = ("head", "skull", "neck")
+
+_NAMESPACE_END = re.compile(r"[:|]")
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_EXPORTERS_TAG = re.compile(r"(mixamorig|bip|character|skeleton|rig|def|cc|joint|jnt|bone|b|m|f|avg)\d*")
+
+
+class JointName(NamedTuple):
+    """A joint's name, without what differs between exporters.
+
+    Attributes:
+        side: One of `SIDES`, or `MIDLINE`.
+        spelling: The rest, in lower case and without punctuation.
+    """
+
+    side: str
+    spelling: str
+
+
+def parse_joint_name(name: str) -> JointName:
+    """Split off the side: "mixamorig:LeftUpLeg" and "upleg_l" both give "left" and "upleg"."""
+    name = _NAMESPACE_END.split(name)[-1]
+    words = [word.lower() for word in _WORD.findall(name)]
+    words = [word for word in words if not _EXPORTERS_TAG.fullmatch(word)]
+
+    # The side is a word of its own. The part follows it, or else comes before it.
+    for side in SIDES:
+        for index, word in enumerate(words):
+            if word in (side, side[0]):
+                part = words[index + 1 :] or words[:index]
+                return JointName(side, "".join(part))
+
+    # The side runs into the part, as in "lfemur" and "LEFTARM".
+    whole = "".join(words)
+    for side in SIDES:
+        for mark in (side, side[0]):
+            if whole.startswith(mark):
+                return JointName(side, whole.removeprefix(mark))
+
+    if words and words[-1] in HEAD_SPELLINGS:
+        return JointName(MIDLINE, words[-1])
+    return JointName(MIDLINE, whole)
