@@ -10,9 +10,10 @@
   <node pkg="kinodyn_nodes" exec="motion_prediction" output="screen" on_exit="shutdown">
     <param from="$(var params)"/>
   </node>
-  <node pkg="kinodyn_nodes" exec="visualizer" output="screen">
-    <param from="$(var params)"/>
-  </node>
 
-  <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share kinodyn_bringup)/config/kinodyn.rviz" if="$(var rviz)"/>
+  <group>
+    <let name="composed" value="false"/>
+    <let name="replaying" value="false"/>
+    <include file="$(find-pkg-share kinodyn_bringup)/launch/include/display_nodes.xml"/>
+  </group>
 </launch>

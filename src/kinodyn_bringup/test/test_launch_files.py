@@ -16,22 +16,80 @@ from kinodyn.measurement.subject import read_subject
 
 SHARE = get_package_share_path("kinodyn_bringup")
 NODES = {node.NAME: node for node in NODE_CLASSES}
-LIVE = {"mass", "subject", "scene", "rig", "port", "rviz", "composed"}
-PROMISED = {"live": LIVE, "record": LIVE | {"folder"}, "replay": {"recording", "mass", "rviz"}, "predict": set()}
+
+SENSING = {"mass", "subject", "sex", "height", "scene", "rig", "method", "model"}
+LAUNCH_ONLY = {"namespace", "rviz", "params", "composed"}
+ARGUMENTS = {
+    "live": SENSING | LAUNCH_ONLY | {"port", "character", "netft"},
+    "record": SENSING | LAUNCH_ONLY | {"port", "character", "netft", "folder"},
+    "replay": SENSING | LAUNCH_ONLY | {"recording", "rate", "loop"},
+    "predict": LAUNCH_ONLY - {"composed"},
+}
+OWN_FILE = re.compile(r"\$\(find-pkg-share kinodyn_bringup\)/(\S+)")
+VARIABLE = re.compile(r"\$\(var (\w+)( '')?\)")
 
 
-@pytest.mark.parametrize("name", PROMISED)
-def test_a_launch_file_names_existing_executables_parameters_arguments_and_files(name):
-    text = (SHARE / f"launch/{name}.launch.xml").read_text()
-    root = ElementTree.fromstring(text)
-    arguments = {each.get("name") for each in root.iter("arg")}
-    assert arguments == set(re.findall(r"\$\(var (\w+)\)", text)) >= PROMISED[name]
-    assert all((SHARE / path).exists() for path in re.findall(r'find-pkg-share kinodyn_bringup\)/([^"]+)', text))
-    for node in root.iterfind(".//node[@pkg='kinodyn_nodes']"):
-        assert (EXECUTABLES / node.get("exec")).is_file()
-        kinds = NODES.values() if node.get("exec") == "pipeline" else [NODES[node.get("exec")]]
-        known = {key for kind in kinds for key in kind.Parameters.model_fields}
-        assert {each.get("name") for each in node.iterfind("param[@name]")} <= known
+def elements_of(path):
+    """List the elements of an installed launch file, with those of each file that it names in their place."""
+    elements = []
+    for element in ElementTree.parse(SHARE / path).iter():
+        elements.append(element)
+        for named in OWN_FILE.findall(" ".join(element.attrib.values())):
+            assert (SHARE / named).is_file(), f"{path} names {named}, which is not installed"
+            if named.endswith(".xml"):
+                elements += elements_of(named)
+    return elements
+
+
+def launch_file(name):
+    return elements_of(f"launch/{name}.launch.xml")
+
+
+def declared_arguments(elements):
+    return {element.get("name") for element in elements if element.tag == "arg" and "description" in element.attrib}
+
+
+def essential_executables(elements):
+    return [element.get("value") for element in elements if element.get("name") == "executable"]
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_a_launch_file_uses_each_of_its_arguments_and_no_undefined_variable(name):
+    elements = launch_file(name)
+    defined = {element.get("name") for element in elements if element.tag in ("arg", "let")}
+    uses = [use for element in elements for use in VARIABLE.findall(" ".join(element.attrib.values()))]
+    assert declared_arguments(elements) == ARGUMENTS[name]
+    assert {variable for variable, _ in uses} >= ARGUMENTS[name]
+    assert {variable for variable, default in uses if not default} <= defined
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_a_launch_file_gives_existing_nodes_parameters_that_they_declare(name):
+    elements = launch_file(name)
+    for node in elements:
+        if node.get("pkg") != "kinodyn_nodes":
+            continue
+        executables = essential_executables(elements) if node.get("exec") == "$(var executable)" else [node.get("exec")]
+        declared = {parameter for each in executables for parameter in NODES[each].Parameters.model_fields}
+        assert {parameter.get("name") for parameter in node.iterfind("param[@name]")} <= declared
+        assert node.find("param").get("from") == "$(var params)"
+
+
+def test_each_argument_reaches_the_essential_nodes_as_the_parameter_of_its_name():
+    parameters = ElementTree.parse(SHARE / "launch/include/essential_node.xml").iterfind(".//param[@name]")
+    variable_by_parameter = {each.get("name"): VARIABLE.fullmatch(each.get("value"))[1] for each in parameters}
+    arguments = set.union(*ARGUMENTS.values()) - LAUNCH_ONLY
+    assert variable_by_parameter == {argument: argument for argument in arguments}
+
+
+def test_the_shared_list_has_every_sensing_node_once():
+    elements = elements_of("launch/include/sensing_nodes.xml")
+    plain = [element.get("exec") for element in elements if element.get("exec") in NODES]
+    assert sorted([*plain, *essential_executables(elements)]) == sorted(NODES.keys() - {"motion_prediction"})
+
+
+def test_each_node_is_installed_as_an_executable_and_listed_in_the_manual():
+    assert {path.name for path in EXECUTABLES.iterdir()} == NODES.keys() | {"demo"}
 
 
 def test_the_configuration_is_valid():

@@ -1,0 +1,49 @@
+<?xml version="1.0"?>
+<!--
+  The nodes that estimate forces. The file that includes this one sets "recording", "netft" and "folder".
+  Each starts a node unless it is empty, by the same rule as in the pipeline executable.
+-->
+<launch>
+  <!-- The underscores are there because launch cannot compare with empty text. -->
+  <let name="replaying" value="$(not-equals _$(var recording) _)"/>
+  <let name="reading_netft" value="$(not-equals _$(var netft) _)"/>
+  <let name="saving_trials" value="$(not-equals _$(var folder) _)"/>
+  <let name="essential_node" value="$(find-pkg-share kinodyn_bringup)/launch/include/essential_node.xml"/>
+
+  <group unless="$(var composed)">
+    <include file="$(var essential_node)">
+      <arg name="executable" value="session"/>
+    </include>
+    <include file="$(var essential_node)" unless="$(var replaying)">
+      <arg name="executable" value="xsens_driver"/>
+    </include>
+    <include file="$(var essential_node)" if="$(var replaying)">
+      <arg name="executable" value="player"/>
+    </include>
+    <node pkg="kinodyn_nodes" exec="netft_driver" output="screen" if="$(var reading_netft)">
+      <param from="$(var params)"/>
+      <param name="netft" value="$(var netft)" type="str"/>
+    </node>
+    <include file="$(var essential_node)" if="$(var saving_trials)">
+      <arg name="executable" value="recorder"/>
+    </include>
+    <node pkg="kinodyn_nodes" exec="centroidal_features" output="screen">
+      <param from="$(var params)"/>
+    </node>
+    <node pkg="kinodyn_nodes" exec="lstm_inference" output="screen">
+      <param from="$(var params)"/>
+    </node>
+    <node pkg="kinodyn_nodes" exec="cone_correction" output="screen">
+      <param from="$(var params)"/>
+    </node>
+    <node pkg="kinodyn_nodes" exec="force_sensors" output="screen">
+      <param from="$(var params)"/>
+    </node>
+  </group>
+
+  <include file="$(var essential_node)" if="$(var composed)">
+    <arg name="executable" value="pipeline"/>
+  </include>
+
+  <include file="$(find-pkg-share kinodyn_bringup)/launch/include/display_nodes.xml"/>
+</launch>
