@@ -5,44 +5,50 @@ import sys
 import time
 from array import array
 
-from geometry_msgs.msg import WrenchStamped
 from kinodyn_nodes.common.messages import ROS
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import FEATURES, POSES, PRIOR, WRENCH
 
-from kinodyn_interfaces import msg
-
 HOPS = [POSES, FEATURES, PRIOR, WRENCH._replace(name="wrench/left_foot")]
+PAYLOAD = array("d", [0.0] * 240)  # about the size of a real message
 
 
 class Relay(KinodynNode):
-    """Stage 0 takes the datagrams. Each passes on a message of the real one's size."""
+    """Publishes on one of `HOPS`: stage 0 for each datagram with a pose, the others for each message before."""
 
-    def __init__(self, stage):
+    def __init__(self, stage, port):
         super().__init__(f"relay_{stage}")
-        publisher, values = self.publisher(HOPS[stage]), array("d", [0.0] * 240)
-        if stage == 3:
-            self.subscribe(PRIOR, lambda each: publisher.publish(WrenchStamped(header=each.header)))
-        elif stage:
-            self.subscribe(
-                HOPS[stage - 1], lambda each: publisher.publish(HOPS[stage].type(header=each.header, values=values))
-            )
+        self._hop = HOPS[stage]
+        self._publisher = self.publisher(self._hop)
+        if stage == 0:
+            self.in_background(lambda: self._receive(port))
+        elif stage == len(HOPS) - 1:
+            self.subscribe(HOPS[stage - 1], self._pass_on_header)
         else:
-            self.in_background(lambda: self._receive(publisher, values))
+            self.subscribe(HOPS[stage - 1], self._pass_on_payload)
 
-    def _receive(self, publisher, values):
+    def _pass_on_header(self, message):
+        self._publisher.publish(self._hop.type(header=message.header))
+
+    def _pass_on_payload(self, message):
+        self._publisher.publish(self._hop.type(header=message.header, values=PAYLOAD))
+
+    def _receive(self, port):
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as source:
-            source.bind(("127.0.0.1", int(sys.argv[1])))
+            source.bind(("127.0.0.1", port))
             source.settimeout(0.1)
             while not self.closing.is_set():
                 try:
-                    if source.recv(65535).startswith(b"MXTP02"):
-                        publisher.publish(
-                            msg.SegmentPoses(header=ROS.header(time.time_ns(), "world"), positions=values)
-                        )
+                    datagram = source.recv(65535)
                 except TimeoutError:
-                    pass
+                    continue
+                if datagram.startswith(b"MXTP02"):
+                    header = ROS.header(time.time_ns(), "world")
+                    self._publisher.publish(POSES.type(header=header, positions=PAYLOAD))
 
 
-run(lambda: [Relay(int(stage)) for stage in sys.argv[2:]])
+if __name__ == "__main__":
+    port = int(sys.argv[1])
+    stages = [int(stage) for stage in sys.argv[2:]]
+    run(lambda: [Relay(stage, port) for stage in stages])

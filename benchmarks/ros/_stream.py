@@ -1,37 +1,39 @@
-"""A paced suit for the benchmarks beside this file."""
+"""The sensing nodes and a simulated suit, for the benchmarks beside this file."""
 
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1]))
-
-from kinodyn_nodes.harness.graph import free_port
+sys.path.append(str(Path(__file__).parents[1]))  # for `_common`, which the benchmarks import next
 
 import kinodyn
 
 STAGES = ("centroidal_features", "lstm_inference", "cone_correction")
+MASS = 70  # kg
 
 
-def start_nodes(graph, *, composed):
-    """Start the sensing nodes, and return their processes by name and the driver's port."""
-    port = free_port()
+def start_nodes(graph, port, *, composed):
+    """Start the sensing nodes for a suit that sends to `port`, and return their processes by name."""
     suit = {"port": port, "address": "127.0.0.1"}
-    wanted = (
-        {"pipeline": suit | {"mass": 70}}
-        if composed
-        else {"session": {"mass": 70}, "xsens_driver": suit} | {name: {} for name in (*STAGES, "visualizer")}
-    )
-    processes = {name: graph.start(name, **parameters) for name, parameters in wanted.items()}
+    if composed:
+        processes = {"pipeline": graph.start("pipeline", mass=MASS, **suit)}
+    else:
+        processes = {
+            "session": graph.start("session", mass=MASS),
+            "xsens_driver": graph.start("xsens_driver", **suit),
+        }
+        for name in (*STAGES, "visualizer"):
+            processes[name] = graph.start(name)
     for stage in STAGES:
         graph.status(f"/{stage}", "nothing comes")
-    return processes, port
+    return processes
 
 
 def start_suit(graph, port, seconds, rate):
-    """Stream a predicted walk from another process. Return that, and the number of frames."""
-    step = kinodyn.predict("walk").summary.duration
-    walk = kinodyn.predict("walk", steps=round(seconds / step), time_step=1.0 / rate)
-    walk.save(path := graph.folder / "walk.npz")
-    return graph.execute(Path(sys.executable).with_name("kinodyn"), "simulate", path, "--port", port), len(
-        walk.trajectory.time
-    )
+    """Stream a predicted walk at `rate` Hz from another process. Return that process and the number of frames."""
+    step_duration = kinodyn.predict("walk").summary.duration
+    walk = kinodyn.predict("walk", steps=round(seconds / step_duration), time_step=1.0 / rate)
+    path = graph.folder / "walk.npz"
+    walk.save(path)
+    command = Path(sys.executable).with_name("kinodyn")
+    suit = graph.execute(command, "simulate", path, "--port", port)
+    return suit, len(walk.trajectory.time)

@@ -16,38 +16,50 @@ from kinodyn_nodes.harness.graph import Graph, free_port
 from kinodyn.sources.network import send
 from kinodyn.sources.xsens.simulator import mvn_packets
 
-LOOK_AHEAD = 5  # frames
+LOOK_AHEAD = 5  # frames that the nodes need beyond the one that they estimate
+WARM_UP = 100  # frames that are left out
+HEAD_START = 1.0  # s between the nodes being ready and the first datagram
+RELAY_STAGES = range(4)
 PACKETS = list(mvn_packets(long_walk(12.0).motion))
-DUE = np.array([at for at, data in PACKETS if data.startswith(b"MXTP02")])
+POSE_TIMES = np.array([due for due, data in PACKETS if data.startswith(b"MXTP02")])
 
 
-def start_relay(graph, *, composed):
-    port = free_port()
-    for stages in ["0123"] if composed else "0123":
-        graph.execute(sys.executable, Path(__file__).with_name("_relay.py"), port, *stages)
-    for stage in range(4):
+def start_relay(graph, port, *, composed):
+    script = Path(__file__).with_name("_relay.py")
+    if composed:
+        graph.execute(sys.executable, script, port, *RELAY_STAGES)
+    else:
+        for stage in RELAY_STAGES:
+            graph.execute(sys.executable, script, port, stage)
+    for stage in RELAY_STAGES:
         graph.status(f"/relay_{stage}")
-    return None, port
 
 
-def delays(start, composed, waiting):
+def delays(start, *, composed, look_ahead):
     """Return the ms from sending the last datagram that a wrench needs to receiving that wrench."""
     with TemporaryDirectory() as folder, Graph(Path(folder)) as graph:
-        arrived = []
+        arrivals = []
         graph.node.create_subscription(
-            WRENCH.type, "wrench/left_foot", lambda _: arrived.append(time.monotonic()), WRENCH.qos, raw=True
+            WRENCH.type, "wrench/left_foot", lambda _: arrivals.append(time.monotonic()), WRENCH.qos, raw=True
         )
-        port, began = start(graph, composed=composed)[1], time.monotonic() + 1.0
+        port = free_port()
+        start(graph, port, composed=composed)
+        began = time.monotonic() + HEAD_START
         Thread(target=send, args=(PACKETS, port), kwargs={"start": began}).start()
-        graph.wait(lambda: len(arrived) == len(DUE))
-    return 1e3 * (np.array(arrived[: len(DUE) - waiting]) - began - DUE[waiting:])[100:]
+        graph.wait(lambda: len(arrivals) == len(POSE_TIMES))
+    sent = began + POSE_TIMES[look_ahead:]
+    arrived = np.array(arrivals[: len(sent)])
+    return 1e3 * (arrived - sent)[WARM_UP:]
 
 
 rows = []
 for composed in (False, True):
-    ours, empty = delays(start_nodes, composed, LOOK_AHEAD), delays(start_relay, composed, 0)
-    figures = [np.percentile(each, share) for each in (ours, empty) for share in (50, 99)]
-    rows.append(["one process" if composed else "separate", *figures, figures[0] / figures[2]])
+    nodes = delays(start_nodes, composed=composed, look_ahead=LOOK_AHEAD)
+    relay = delays(start_relay, composed=composed, look_ahead=0)
+    median, tail = np.percentile(nodes, [50, 99])
+    relay_median, relay_tail = np.percentile(relay, [50, 99])
+    layout = "one process" if composed else "separate"
+    rows.append([layout, median, tail, relay_median, relay_tail, median / relay_median])
 table(
     "Datagram to wrench in ms, without the look-ahead",
     ["", "median", "99 %", "relay's median", "relay's 99 %", "ratio"],

@@ -12,8 +12,9 @@ from kinodyn_nodes.nodes.motion_prediction import PREDICT, SUMMARIES, TASKS
 
 WALK = {"task": "walk", "names": ["speed", "backpack_weight"], "values": [1.4, 220.0]}
 JUMP = {"task": "box-jump", "names": ["box_height"], "values": [0.68]}
+BARE = "list_tasks, as a bare round trip"
 CALLS = {
-    "list_tasks, as a bare round trip": (TASKS, {}),
+    BARE: (TASKS, {}),
     "walk, one stride": (PREDICT, WALK),
     "walk, corrected": (PREDICT, WALK | {"refine": "correct"}),
     "box jump": (PREDICT, JUMP),
@@ -21,26 +22,32 @@ CALLS = {
     "500 summaries": (SUMMARIES, {"task": "walk", "names": ["speed"], "values": np.linspace(0.7, 1.8, 500).tolist()}),
 }
 
+REPEATS = 40
+
+
+def median_round_trip(graph, client, request):
+    """Return the median time from a request to its response, in ms."""
+    seconds = []
+    for _ in range(REPEATS):
+        start = perf_counter()
+        response = client.call_async(client.srv_type.Request(**request))
+        graph.wait(response.done)
+        seconds.append(perf_counter() - start)
+    return 1e3 * float(np.median(seconds))
+
+
 with TemporaryDirectory() as folder, Graph(Path(folder)) as graph:
     graph.start("motion_prediction")
-    clients = {each: graph.node.create_client(each.type, each.name) for each in (PREDICT, SUMMARIES, TASKS)}
+    clients = {service: graph.node.create_client(service.type, service.name) for service in (PREDICT, SUMMARIES, TASKS)}
     graph.status("/motion_prediction")
-    graph.call(PREDICT, **JUMP, method="solve")
+    graph.call(PREDICT, **JUMP, method="solve")  # returns once a worker is ready
 
-    def median(service, request):
-        times = []
-        for _ in range(40):
-            start = perf_counter()
-            graph.wait(clients[service].call_async(service.type.Request(**request)).done)
-            times.append(perf_counter() - start)
-        return 1e3 * float(np.median(times))
-
-    times = {name: median(*call) for name, call in CALLS.items()}
+    times = {name: median_round_trip(graph, clients[service], request) for name, (service, request) in CALLS.items()}
     clients[PREDICT].call_async(PREDICT.type.Request(**JUMP, method="solve"))
-    times["walk, while a jump is solved"] = median(PREDICT, WALK)
-    bare = next(iter(times.values()))
-    table(
-        "Median service call",
-        ["", "ms", "times the bare round trip"],
-        [[name, each, each / bare] for name, each in times.items()],
-    )
+    times["walk, while a jump is solved"] = median_round_trip(graph, clients[PREDICT], WALK)
+
+table(
+    "Median service call",
+    ["", "ms", "times the bare round trip"],
+    [[name, milliseconds, milliseconds / times[BARE]] for name, milliseconds in times.items()],
+)

@@ -7,34 +7,39 @@ from tempfile import TemporaryDirectory
 from _stream import start_nodes, start_suit  # isort: skip
 from _common import table
 from kinodyn_nodes.common.topics import WRENCH
-from kinodyn_nodes.harness.graph import Graph
+from kinodyn_nodes.harness.graph import Graph, free_port
 
 SECONDS = 300.0
+SETTLING = 30.0  # s, after which memory should no longer grow
+DRAINING = 2.0  # s for the last frames to come through
 
 
-def megabytes(processes):
-    return [
-        int(Path(f"/proc/{each.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024.0
-        for each in processes.values()
-    ]
+def resident_megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    kilobytes = status.partition("VmRSS:")[2].split()[0]
+    return int(kilobytes) / 1024.0
 
 
-def soak(composed, rate):
+def soak(*, composed, rate):
     with TemporaryDirectory() as folder, Graph(Path(folder)) as graph:
-        arrived = []
-        graph.node.create_subscription(WRENCH.type, "wrench/left_foot", arrived.append, WRENCH.qos, raw=True)
-        processes, port = start_nodes(graph, composed=composed)
+        wrenches = []
+        graph.node.create_subscription(WRENCH.type, "wrench/left_foot", wrenches.append, WRENCH.qos, raw=True)
+        port = free_port()
+        processes = start_nodes(graph, port, composed=composed)
         suit, frames = start_suit(graph, port, SECONDS, rate)
-        graph.wait(lambda: len(arrived) > 30.0 * rate)
-        early = megabytes(processes)
-        graph.wait(lambda: suit.poll() is not None, 2.0 * SECONDS)
-        ended = time.monotonic()
-        graph.wait(lambda: time.monotonic() > ended + 2.0)
-        rows = zip(processes, early, megabytes(processes), strict=True)
+
+        graph.wait(lambda: len(wrenches) > SETTLING * rate)
+        settled = {name: resident_megabytes(process) for name, process in processes.items()}
+        graph.wait(lambda: suit.poll() is not None, timeout=2.0 * SECONDS)
+        drained_at = time.monotonic() + DRAINING
+        graph.wait(lambda: time.monotonic() > drained_at)
+
         table(
-            f"{rate:g} Hz: {len(arrived)} wrenches for {frames} frames", ["process", "MB at 30 s", "at the end"], rows
+            f"{rate:g} Hz: {len(wrenches)} wrenches for {frames} frames",
+            ["process", f"MB at {SETTLING:g} s", "at the end"],
+            [[name, settled[name], resident_megabytes(process)] for name, process in processes.items()],
         )
 
 
-soak(False, 100.0)
-soak(True, 240.0)
+soak(composed=False, rate=100.0)
+soak(composed=True, rate=240.0)

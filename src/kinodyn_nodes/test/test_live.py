@@ -25,7 +25,9 @@ def play(graph, packets, port):
 
 
 def test_separate_nodes_give_the_numbers_of_live_also_after_one_is_restarted(graph, stroll):
-    port, left, forces = free_port(), graph.listen(WRENCH, "wrench/left_foot"), graph.listen(FORCES)
+    port = free_port()
+    left = graph.listen(WRENCH, "wrench/left_foot")
+    forces = graph.listen(FORCES)
     graph.start("session", mass=70)
     graph.start("xsens_driver", port=port, address="127.0.0.1")
     stages = {name: graph.start(name) for name in STAGES}
@@ -38,7 +40,8 @@ def test_separate_nodes_give_the_numbers_of_live_also_after_one_is_restarted(gra
     np.testing.assert_allclose(np.diff([nanoseconds(each.header.stamp) for each in left]), 1e7, atol=2)
 
     stages["lstm_inference"].kill()
-    stroll.save(bag := graph.folder / "walk.mcap")
+    bag = graph.folder / "walk.mcap"
+    stroll.save(bag)
     graph.execute(Path(sys.executable).with_name("kinodyn"), "simulate", bag, "--port", port, "--loop")
     graph.status("/centroidal_features", "estimating")
     forces.clear()
@@ -52,15 +55,14 @@ def test_separate_nodes_give_the_numbers_of_live_also_after_one_is_restarted(gra
 
 
 def test_one_process_survives_a_bad_network_empty_poses_and_a_suit_that_stops(graph, stroll):
-    port, forces, left = (
-        free_port(),
-        graph.listen(FORCES, "/anna/contact_forces"),
-        graph.listen(WRENCH, "/anna/wrench/left_foot"),
-    )
+    port = free_port()
+    forces = graph.listen(FORCES, "/anna/contact_forces")
+    left = graph.listen(WRENCH, "/anna/wrench/left_foot")
     pipeline = graph.start("pipeline", "/anna", mass=70, port=port, address="127.0.0.1")
     graph.status("/anna/cone_correction", "nothing comes")
     positions = stroll.motion.positions.copy()
-    positions[100:120], positions[120:140] = np.nan, 0.0
+    positions[100:120] = np.nan
+    positions[120:140] = 0.0
     packets = Network(loss=0.05, jitter=0.004, reorder=0.02).carry(
         mvn_packets(replace(stroll.motion, positions=positions))
     )

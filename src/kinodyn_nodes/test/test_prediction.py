@@ -8,7 +8,8 @@ Reply = PREDICT.type.Response
 
 
 def test_the_service_answers_refuses_and_is_not_held_up(graph):
-    node, shown = graph.start("motion_prediction", workers=1), graph.listen(JOINT_STATES)
+    node = graph.start("motion_prediction", workers=1)
+    shown = graph.listen(JOINT_STATES)
     graph.start("visualizer")
     assert [task.name for task in graph.call(TASKS).tasks] == ["box-jump", "walk"]
 
@@ -31,7 +32,8 @@ def test_the_service_answers_refuses_and_is_not_held_up(graph):
     )
     graph.wait(quick.done)
     assert not slow.done()
-    reply, expected = quick.result(), kinodyn.predict("walk", speed=1.4, backpack_weight=220.0)
+    reply = quick.result()
+    expected = kinodyn.predict("walk", speed=1.4, backpack_weight=220.0)
     np.testing.assert_allclose(
         [each.effort for each in reply.trajectory.points], expected.trajectory.torques, atol=1e-6
     )

@@ -22,8 +22,11 @@ def play(graph, devices):
 
 
 def test_trials_never_overwrite_survive_a_kill_and_replay_by_themselves(graph, stroll, tmp_path):
-    port, folder, forces = free_port(), tmp_path / "trials", graph.listen(FORCES)
-    (scene := tmp_path / "scene.yaml").write_text(Scene(floor_friction=0.1).to_yaml())
+    port = free_port()
+    folder = tmp_path / "trials"
+    forces = graph.listen(FORCES)
+    scene = tmp_path / "scene.yaml"
+    scene.write_text(Scene(floor_friction=0.1).to_yaml())
     pipeline = graph.start(
         "pipeline", mass=61, sex="male", scene=scene, port=port, address="127.0.0.1", folder=folder, autostart=False
     )
@@ -72,7 +75,9 @@ def test_record_correct_fine_tune_and_estimate(graph, stroll, tmp_path):
     )
     (tmp_path / "rig.yaml").write_text(Rig(sensors=(sensor,)).to_yaml())
     (tmp_path / "scene.yaml").write_text(scene.to_yaml())
-    true_load, port, measured = sensor_load(motion, truth, sensor), free_port(), graph.listen(MEASURED)
+    true_load = sensor_load(motion, truth, sensor)
+    port = free_port()
+    measured = graph.listen(MEASURED)
 
     def load(at):
         return true_load(at - 0.08) + np.outer(5.0 + 2.0 * np.maximum(at, 0.0), np.eye(6)[2])
@@ -101,12 +106,14 @@ def test_record_correct_fine_tune_and_estimate(graph, stroll, tmp_path):
     assert corrected.settings["palm_largest_bias_n"] == pytest.approx(20.0, abs=2.0)
     assert np.abs(corrected.forces.force - truth.force)[:-20, 3].mean() < 3.0
 
-    kinodyn.train(tmp_path / "trials/trials.csv", model := tmp_path / "own.safetensors", fine_tune=True)
+    model = tmp_path / "own.safetensors"
+    kinodyn.train(tmp_path / "trials/trials.csv", model, fine_tune=True)
     motion, scene, truth = supported(stroll.body, "wall", seed=2, **habit)
     shipped = kinodyn.estimate(motion, 70.0, scene=scene, live=True)
     shipped.save(tmp_path / "another.mcap")
     tuned = graph.listen(FORCES, "/tuned/contact_forces")
     graph.replay(tmp_path / "another.mcap", "/tuned", model=model, rate=3.0)
     graph.wait(lambda: len(tuned) == len(motion))
-    before, after = (np.linalg.norm((each.force - truth.force)[:, 3]) for each in (shipped.forces, forces_of(tuned)))
+    before = np.linalg.norm((shipped.forces.force - truth.force)[:, 3])
+    after = np.linalg.norm((forces_of(tuned).force - truth.force)[:, 3])
     assert after < before / 2.0 and tuned[0].model.startswith("own-")

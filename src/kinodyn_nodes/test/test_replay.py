@@ -11,11 +11,15 @@ from kinodyn.formats.bag.messages import forces_of, nanoseconds
 def test_a_looping_file_is_estimated_and_shown_with_the_urdf_on_its_segments(graph, stroll, tmp_path):
     stroll.save(tmp_path / "walk.bvh")
     expected = kinodyn.estimate(tmp_path / "walk.bvh", 70.0, live=True)
-    (scene := tmp_path / "scene.yaml").write_text(
-        "surfaces: [{name: t, kind: box, center: [9, 9, 1], size: [1, 1, 1]}]"
-    )
-    forces, clock = graph.listen(FORCES), graph.listen(CLOCK)
-    description, joints, tf, markers, surfaces = map(graph.listen, visualizer.Visualizer.PUBLISHES)
+    scene = tmp_path / "scene.yaml"
+    scene.write_text("surfaces: [{name: t, kind: box, center: [9, 9, 1], size: [1, 1, 1]}]")
+    forces = graph.listen(FORCES)
+    clock = graph.listen(CLOCK)
+    description = graph.listen(visualizer.DESCRIPTION)
+    joints = graph.listen(visualizer.JOINT_STATES)
+    tf = graph.listen(visualizer.TF)
+    markers = graph.listen(visualizer.MARKERS)
+    surfaces = graph.listen(visualizer.SCENE_MARKERS)
     graph.replay(tmp_path / "walk.bvh", mass=70, loop=True, rate=1.5, scene=scene)
     graph.wait(lambda: len(forces) >= 2 * 381 and len(joints) > 381)
     np.testing.assert_allclose(forces_of(forces[:762]).force, np.tile(expected.forces.force, (2, 1, 1)), atol=1e-6)
@@ -26,7 +30,8 @@ def test_a_looping_file_is_estimated_and_shown_with_the_urdf_on_its_segments(gra
 
     state = next(each for each in joints if nanoseconds(each.header.stamp) == 1_500_000_000)
     model = pin.buildModelFromXML(description[-1].data)
-    angles, data = dict(zip(state.name, state.position, strict=True)), model.createData()
+    angles = dict(zip(state.name, state.position, strict=True))
+    data = model.createData()
     q = pin.integrate(model, pin.neutral(model), np.array([angles[name] for name in model.names[1:]]))
     pin.framesForwardKinematics(model, data, q)
     in_pelvis = np.array([data.oMf[model.getFrameId(name)].translation for name in kinodyn.SEGMENTS])

@@ -1,6 +1,7 @@
 """Forces and scenes as RViz markers."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from builtin_interfaces.msg import Duration
@@ -13,64 +14,114 @@ from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.shapes import shapes
 from kinodyn_nodes.common.messages import ROS
 
-_PER_NEWTON, _PER_NEWTON_METRE, _CONE_HEIGHT = 0.001, 0.02, 0.12  # m
-_BRIEF = Duration(nanosec=200_000_000)  # so that nothing stale stays on screen
-_COLOURS = {
-    "force": (0.9, 0.25, 0.1, 1.0),
-    "measured_force": (0.1, 0.7, 0.3, 0.8),
-    "torque": (0.6, 0.3, 0.8, 1.0),
-    "center_of_pressure": (1.0, 0.8, 0.1, 1.0),
-    "center_of_mass": (0.1, 0.5, 0.9, 1.0),
-    "friction_cone": (0.9, 0.6, 0.1, 0.6),
-    "scene": (0.6, 0.6, 0.6, 0.5),
-}
-_RIM = np.array([[np.cos(angle), np.sin(angle), 0.0] for angle in np.arange(8) * np.pi / 4.0])
+_METRES_PER_NEWTON = 0.001
+_METRES_PER_NEWTON_METRE = 0.02
+_CONE_EDGE_LENGTH = 0.12  # m
+_CONE_EDGE_ANGLES = np.linspace(0.0, 2.0 * np.pi, 8, endpoint=False)  # rad, about the surface's normal
+_UNIT_CIRCLE = np.array([[np.cos(angle), np.sin(angle), 0.0] for angle in _CONE_EDGE_ANGLES])
+_NORMAL = np.array([0.0, 0.0, 1.0])
+_LIFETIME = Duration(nanosec=200_000_000)  # so that nothing stale stays on screen
 
 
-def _marker(header: Header, name: str, number: int, kind: int, size: Sequence[float], points: Sequence = ()) -> Marker:
-    colour = ColorRGBA(**dict(zip("rgba", _COLOURS[name], strict=True)))
-    marker = Marker(header=header, ns=name, id=number, type=kind, color=colour, lifetime=_BRIEF)
-    marker.scale, marker.points = (ROS.geometry("Vector3", size), [ROS.geometry("Point", each) for each in points])
-    return marker
+class _Style(NamedTuple):
+    """How one quantity is drawn.
+
+    Attributes:
+        namespace: The name under which RViz lets the user hide it.
+        shape: One of the types of `Marker`.
+        scale: In m: an arrow's shaft and head diameters, a sphere's three diameters, or a line's width.
+        rgba: Its colour and opacity.
+    """
+
+    namespace: str
+    shape: int
+    scale: Sequence[float]
+    rgba: tuple[float, float, float, float]
 
 
-def force_markers(header: Header, forces: ContactForces, name: str = "force") -> Iterator[Marker]:
-    """Draw one row. Of measured forces only the arrows are drawn."""
-    for site, touching in enumerate(forces.in_contact[0] == 1.0):
-        point, friction = forces.cop[0, site], forces.friction[0, site]
-        markers = [(name, Marker.ARROW, (0.02, 0.04, 0.0), [point, point + _PER_NEWTON * forces.force[0, site]])]
-        if name == "force":
-            rim = np.zeros((0, 3))
-            if touching and np.isfinite(friction):
-                slant = (friction * _RIM + [0.0, 0.0, 1.0]) / np.hypot(friction, 1.0)
-                rim = point + Rotation.from_quat(forces.surface[0, site]).apply(_CONE_HEIGHT * slant)
-            edges = [end for at, corner in enumerate(rim) for end in (point, corner, corner, rim[at - 1])]
-            markers += [
-                (
-                    "torque",
-                    Marker.ARROW,
-                    (0.01, 0.02, 0.0),
-                    [point, point + _PER_NEWTON_METRE * forces.moment[0, site]],
-                ),
-                ("center_of_pressure", Marker.SPHERE_LIST, (0.03,) * 3, [point]),
-                ("friction_cone", Marker.LINE_LIST, (0.003, 0.0, 0.0), edges),
-            ]
-        for label, kind, size, points in markers:
-            shown = touching and len(points) > 0
-            yield (
-                _marker(header, label, site, kind, size, points)
-                if shown
-                else Marker(header=header, ns=label, id=site, action=Marker.DELETE)
-            )
-    if name == "force" and np.isfinite(forces.com[0]).all():
-        yield _marker(header, "center_of_mass", 0, Marker.SPHERE_LIST, (0.07,) * 3, forces.com)
+_FORCE = _Style("force", Marker.ARROW, scale=(0.02, 0.04, 0.0), rgba=(0.9, 0.25, 0.1, 1.0))
+_MEASURED_FORCE = _FORCE._replace(namespace="measured_force", rgba=(0.1, 0.7, 0.3, 0.8))
+_TORQUE = _Style("torque", Marker.ARROW, scale=(0.01, 0.02, 0.0), rgba=(0.6, 0.3, 0.8, 1.0))
+_COP = _Style("center_of_pressure", Marker.SPHERE_LIST, scale=(0.03, 0.03, 0.03), rgba=(1.0, 0.8, 0.1, 1.0))
+_COM = _Style("center_of_mass", Marker.SPHERE_LIST, scale=(0.07, 0.07, 0.07), rgba=(0.1, 0.5, 0.9, 1.0))
+_CONE = _Style("friction_cone", Marker.LINE_LIST, scale=(0.003, 0.0, 0.0), rgba=(0.9, 0.6, 0.1, 0.6))
+_SCENE_RGBA = (0.6, 0.6, 0.6, 0.5)
+
+
+def estimate_markers(header: Header, forces: ContactForces) -> Iterator[Marker]:
+    """Draw the first row of `forces`: each contact's wrench and cone, and the centre of mass.
+
+    The markers of a site that does not touch are deleted.
+    """
+    for site, touches in enumerate(forces.in_contact[0] == 1.0):
+        if not touches:
+            for style in (_FORCE, _TORQUE, _COP, _CONE):
+                yield _deletion(header, style, site)
+            continue
+        cop = forces.cop[0, site]
+        yield _arrow(header, _FORCE, site, cop, _METRES_PER_NEWTON * forces.force[0, site])
+        yield _arrow(header, _TORQUE, site, cop, _METRES_PER_NEWTON_METRE * forces.moment[0, site])
+        yield _marker(header, _COP, site, [cop])
+        friction = forces.friction[0, site]
+        if np.isfinite(friction):
+            yield _marker(header, _CONE, site, _cone_lines(cop, forces.surface[0, site], friction))
+        else:
+            yield _deletion(header, _CONE, site)
+    if np.isfinite(forces.com[0]).all():
+        yield _marker(header, _COM, 0, [forces.com[0]])
+
+
+def measurement_markers(header: Header, forces: ContactForces) -> Iterator[Marker]:
+    """Draw the first row of measured `forces`, as one arrow for each contact."""
+    for site, touches in enumerate(forces.in_contact[0] == 1.0):
+        if touches:
+            arrow = _METRES_PER_NEWTON * forces.force[0, site]
+            yield _arrow(header, _MEASURED_FORCE, site, forces.cop[0, site], arrow)
+        else:
+            yield _deletion(header, _MEASURED_FORCE, site)
 
 
 def scene_markers(header: Header, scene: Scene) -> Iterator[Marker]:
-    """Draw a scene in place of any earlier one."""
+    """Draw a scene's surfaces in place of any earlier ones. They stay until they are replaced."""
     yield Marker(header=header, action=Marker.DELETEALL)
     for number, shape in enumerate(shapes(scene)):
-        marker = _marker(header, "scene", number, Marker.CUBE if shape.kind == "box" else Marker.CYLINDER, shape.size)
+        solid = Marker.CUBE if shape.kind == "box" else Marker.CYLINDER
+        marker = _marker(header, _Style("scene", solid, shape.size, _SCENE_RGBA), number, points=[])
         marker.pose.position = ROS.geometry("Point", shape.center)
-        marker.pose.orientation, marker.lifetime = ROS.geometry("Quaternion", shape.orientation), Duration()
+        marker.pose.orientation = ROS.geometry("Quaternion", shape.orientation)
+        marker.lifetime = Duration()
         yield marker
+
+
+def _cone_lines(apex: np.ndarray, quaternion_surface_to_world: np.ndarray, friction: float) -> list[np.ndarray]:
+    """Return the two ends of each line of a friction cone's wire frame, in the world."""
+    edges_in_surface = _NORMAL + friction * _UNIT_CIRCLE
+    edges_in_surface *= _CONE_EDGE_LENGTH / np.hypot(friction, 1.0)
+    rim = apex + Rotation.from_quat(quaternion_surface_to_world).apply(edges_in_surface)
+    ends = []
+    for index, corner in enumerate(rim):
+        ends += [apex, corner]
+        ends += [corner, rim[index - 1]]
+    return ends
+
+
+def _arrow(header: Header, style: _Style, number: int, tail: np.ndarray, vector: np.ndarray) -> Marker:
+    return _marker(header, style, number, [tail, tail + vector])
+
+
+def _marker(header: Header, style: _Style, number: int, points: Sequence[np.ndarray]) -> Marker:
+    red, green, blue, alpha = style.rgba
+    return Marker(
+        header=header,
+        ns=style.namespace,
+        id=number,
+        type=style.shape,
+        scale=ROS.geometry("Vector3", style.scale),
+        color=ColorRGBA(r=red, g=green, b=blue, a=alpha),
+        lifetime=_LIFETIME,
+        points=[ROS.geometry("Point", point) for point in points],
+    )
+
+
+def _deletion(header: Header, style: _Style, number: int) -> Marker:
+    return Marker(header=header, ns=style.namespace, id=number, action=Marker.DELETE)

@@ -18,7 +18,7 @@ from kinodyn_nodes.common.topics import SESSION
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """One `Session` message, checked."""
+    """Who is captured, among what and with which force sensors: a `Session` message, parsed and checked."""
 
     session: Session
     scene: Scene
@@ -26,26 +26,35 @@ class Experiment:
 
     @classmethod
     def of(cls, message: msg.Session) -> Self:
+        """Parse a message. A mass, a scene or a rig that is not valid raises `InvalidInput`."""
         session = Session.from_message(message)
         check_mass(session.mass)
         scene = parse_scene(session.scene) if session.scene else Scene()
-        return cls(session, scene, parse_rig(session.rig) if session.rig else None)
+        rig = parse_rig(session.rig) if session.rig else None
+        return cls(session, scene, rig)
 
     @cached_property
     def sensor_topics(self) -> list[str]:
+        """The topic of each of the rig's sensors, in the rig's order. Without a rig there are none."""
         return [sensor.topic for sensor in self.rig.sensors] if self.rig else []
 
     @property
     def method(self) -> Any:
+        """The name of the method that estimates the forces."""
         return self.session.settings.get("method", "default")
 
     def body(self, skeleton_rows: np.ndarray) -> Body:
-        """Give the subject's mass to the skeleton that a pose carries."""
-        return Body.from_skeleton(skeleton_of(skeleton_rows.copy()), self.session.mass, sex=self.session.sex)
+        """Give the subject's mass to the skeleton that a pose carries, in m, shape (27, 3)."""
+        skeleton = skeleton_of(skeleton_rows.copy())
+        return Body.from_skeleton(skeleton, self.session.mass, sex=self.session.sex)
 
 
 class ExperimentNode(KinodynNode):
-    """A node that starts its work once it knows who is captured."""
+    """A node that starts its work once it knows who is captured.
+
+    Attributes:
+        experiment: The latest session. It is None until `prepare` is first called.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,7 +65,7 @@ class ExperimentNode(KinodynNode):
         """Get ready for this session. It is called again only if the session changes."""
 
     def progress(self) -> Status:
-        """Say how the work is going."""
+        """Say how the work is going. This is the node's status once it has a session."""
         return super().status()
 
     def status(self) -> Status:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Duration
-from trajectory_msgs.msg import JointTrajectoryPoint
+from geometry_msgs.msg import Pose
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from kinodyn.api.predict import Prediction, Summaries
 from kinodyn.body.hinges import HINGES
@@ -12,92 +13,130 @@ from kinodyn.contact.forces import CONTACTS
 from kinodyn.formats.bag.messages import WORLD
 from kinodyn.prediction.errors import InvalidRequest
 from kinodyn.prediction.tasks import Task
+from kinodyn.prediction.trajectory import Trajectory
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import PredictMotion, PredictSummaries
 from kinodyn_nodes.common.messages import numbers
 
+DEFAULT_METHOD = "gp"
+_DEFAULT_TIME_STEP = 0.01  # s
+_ROOT_COORDINATES = 6  # the pelvis's position and orientation, which come before the hinges
+_LARGEST_TILT = 1e-3  # the tangent of half the angle by which a start may lean, to allow for rounding
 
-def columns(request: Any) -> dict[str, np.ndarray]:
-    """Name the columns of a request's values."""
-    names, values = list(request.names), np.frombuffer(request.values)
-    if len(set(names)) < len(names) or (len(values) % len(names) if names else len(values)):
+
+def parameter_columns(request: PredictMotion.Request | PredictSummaries.Request) -> dict[str, np.ndarray]:
+    """Return the values of each named parameter. A request holds them flat, with a row for each candidate."""
+    names = list(request.names)
+    values = np.frombuffer(request.values)
+    has_repeated_names = len(set(names)) < len(names)
+    values_left_over = len(values) % len(names) if names else len(values)
+    if has_repeated_names or values_left_over:
         raise InvalidRequest(
             f"give each name once, and a value for it in each row; there are {len(values)} values for {names}"
         )
-    return dict(zip(names, values.reshape(-1, len(names)).T, strict=True)) if names else {}
+    if not names:
+        return {}
+    rows = values.reshape(-1, len(names))
+    return dict(zip(names, rows.T, strict=True))
 
 
-def arguments(request: PredictMotion.Request) -> dict[str, Any]:
-    """Return the keywords of `kinodyn.predict`."""
+def predict_arguments(request: PredictMotion.Request) -> dict[str, Any]:
+    """Return the keywords of `kinodyn.predict`. A field that is empty or zero takes its default."""
     if len(request.values) != len(request.names):
         raise InvalidRequest(f"there are {len(request.values)} values for {len(request.names)} names")
-    place, turn = request.start.position, request.start.orientation
-    if not np.hypot(turn.x, turn.y) < 1e-3 * np.hypot(turn.z, turn.w):
-        raise InvalidRequest("the start's orientation must be a turn about Z")
+    start = _position_and_yaw(request.start)
     return {
         "task": request.task,
-        "parameters": {name: column[0] for name, column in columns(request).items()},
-        "method": request.method or "gp",
+        "parameters": {name: column[0] for name, column in parameter_columns(request).items()},
+        "method": request.method or DEFAULT_METHOD,
         "refine": request.refine or "none",
         "extrapolate": request.extrapolate,
-        "start": (place.x, place.y, place.z, 2.0 * np.arctan2(turn.z, turn.w)),
+        "start": start,
         "steps": request.steps or None,
-        "time_step": request.time_step or 0.01,
+        "time_step": request.time_step or _DEFAULT_TIME_STEP,
     }
 
 
+def _position_and_yaw(start: Pose) -> tuple[float, float, float, float]:
+    quaternion = start.orientation
+    is_upright = np.hypot(quaternion.x, quaternion.y) < _LARGEST_TILT * np.hypot(quaternion.z, quaternion.w)
+    if not is_upright:
+        raise InvalidRequest("the start's orientation must be a turn about Z")
+    yaw = 2.0 * np.arctan2(quaternion.z, quaternion.w)
+    return start.position.x, start.position.y, start.position.z, yaw
+
+
 def motion_response(prediction: Prediction) -> PredictMotion.Response:
-    trajectory, summary = prediction.trajectory, prediction.summary
-    response = PredictMotion.Response(status=int(prediction.status), message=prediction.remark, contacts=CONTACTS)
-    response.trajectory.header.frame_id, response.trajectory.joint_names = WORLD, HINGES
-    rows = numbers(np.concatenate([trajectory.states[..., 6:], trajectory.torques[:, None]], axis=1))
-    count, points = len(HINGES), []
-    for index, stamp in enumerate(np.round(1e9 * trajectory.time).astype(int).tolist()):
-        point, at = (
-            JointTrajectoryPoint(time_from_start=Duration(sec=stamp // 10**9, nanosec=stamp % 10**9)),
-            4 * count * index,
+    """Build the answer of `predict_motion`. Its arrays are flat, frame after frame, in world axes."""
+    trajectory = prediction.trajectory
+    centers_of_pressure, moments = trajectory.pressure
+    return PredictMotion.Response(
+        status=int(prediction.status),
+        message=prediction.remark,
+        trajectory=_joint_trajectory(trajectory),
+        root_path=numbers(trajectory.root_path()),
+        contacts=CONTACTS,
+        in_contact=trajectory.touching.ravel().tolist(),
+        forces=numbers(trajectory.wrenches[..., :3]),
+        centers_of_pressure=numbers(centers_of_pressure),
+        moments=numbers(moments),
+        duration=prediction.summary.duration,
+        effort=prediction.summary.effort,
+        peak_torques=numbers(prediction.summary.peak_torques),
+        angle_error=prediction.angle_error,
+        torque_error=prediction.torque_error,
+    )
+
+
+def _joint_trajectory(trajectory: Trajectory) -> JointTrajectory:
+    # Each quantity is converted once and then sliced, which is faster than converting each frame's.
+    hinge_states = trajectory.states[..., _ROOT_COORDINATES:]
+    positions, velocities, accelerations = map(numbers, hinge_states.swapaxes(0, 1))
+    efforts = numbers(trajectory.torques)
+    stamps = np.round(1e9 * trajectory.time).astype(int).tolist()
+
+    points = []
+    for frame, stamp in enumerate(stamps):
+        row = slice(frame * len(HINGES), (frame + 1) * len(HINGES))
+        seconds, nanoseconds = divmod(stamp, 10**9)
+        point = JointTrajectoryPoint(
+            time_from_start=Duration(sec=seconds, nanosec=nanoseconds),
+            positions=positions[row],
+            velocities=velocities[row],
+            accelerations=accelerations[row],
+            effort=efforts[row],
         )
-        for name in ("positions", "velocities", "accelerations", "effort"):
-            setattr(point, name, rows[at : (at := at + count)])
         points.append(point)
-    response.trajectory.points = points
-    cop, moment = trajectory.pressure
-    response.root_path = numbers(trajectory.root_path())
-    response.in_contact = trajectory.touching.ravel().tolist()
-    response.forces, response.centers_of_pressure, response.moments = map(
-        numbers, (trajectory.wrenches[..., :3], cop, moment)
-    )
-    response.duration, response.effort, response.peak_torques = (
-        summary.duration,
-        summary.effort,
-        numbers(summary.peak_torques),
-    )
-    response.angle_error, response.torque_error = prediction.angle_error, prediction.torque_error
-    return response
+
+    message = JointTrajectory(joint_names=HINGES, points=points)
+    message.header.frame_id = WORLD
+    return message
 
 
-def summaries_response(found: Summaries) -> PredictSummaries.Response:
+def summaries_response(summaries: Summaries) -> PredictSummaries.Response:
+    """Build the answer of `predict_summaries`, with a row for each candidate."""
     return PredictSummaries.Response(
-        statuses=found.status.astype(np.uint8).tobytes(),
-        messages=found.messages,
+        statuses=summaries.status.astype(np.uint8).tobytes(),
+        messages=summaries.messages,
         joint_names=HINGES,
-        duration=numbers(found.duration),
-        effort=numbers(found.effort),
-        peak_torques=numbers(found.peak_torques),
+        duration=numbers(summaries.duration),
+        effort=numbers(summaries.effort),
+        peak_torques=numbers(summaries.peak_torques),
     )
 
 
 def task_message(task: Task) -> msg.Task:
+    """Describe a task and the ranges of its parameters, for `list_tasks`."""
     parameters = [
         msg.TaskParameter(
-            name=each.name,
-            unit=each.unit,
-            description=each.description,
-            default_value=each.default,
-            fitted=each.fitted,
-            allowed=each.allowed,
-            per_height=each.per_height,
+            name=parameter.name,
+            unit=parameter.unit,
+            description=parameter.description,
+            default_value=parameter.default,
+            fitted=parameter.fitted,
+            allowed=parameter.allowed,
+            per_height=parameter.per_height,
         )
-        for each in task.space.parameters
+        for parameter in task.space.parameters
     ]
     return msg.Task(name=task.name, description=task.description, parameters=parameters)

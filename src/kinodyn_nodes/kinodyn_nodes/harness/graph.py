@@ -1,9 +1,8 @@
-"""Starting the nodes as real processes and talking to them, for tests and benchmarks."""
+"""A private ROS domain, in which the nodes are started and talked to through real topics."""
 
 import os
 import signal
 import socket
-import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,14 +11,18 @@ from typing import Any, Self
 import rclpy
 import yaml
 from ament_index_python.packages import get_package_prefix
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
 
-from kinodyn_nodes.common.topics import Topic
+from kinodyn_nodes.common.topics import DIAGNOSTICS, Topic
+from kinodyn_nodes.harness.process import PATIENCE, Process
 from kinodyn_nodes.nodes.player import PAUSE
 
-PATIENCE = 120.0  # s; a node's first start compiles, and the machine may be busy
 EXECUTABLES = Path(get_package_prefix("kinodyn_nodes")) / "lib" / "kinodyn_nodes"
+
+_DOMAINS = 100  # higher ids use ports that Linux hands out to other programs
+_CONDITION_CHECK_PERIOD = 0.05  # s
+_LOG_TAIL = 3000  # characters of each program's output that a failure shows
 
 
 def free_port(kind: int = socket.SOCK_DGRAM) -> int:
@@ -29,32 +32,14 @@ def free_port(kind: int = socket.SOCK_DGRAM) -> int:
         return probe.getsockname()[1]
 
 
-class Process(subprocess.Popen):
-    """A program whose output goes to a file."""
-
-    def __init__(self, command: list[str], log: Path) -> None:
-        self.log = log
-        with log.open("wb") as file:
-            super().__init__(command, stdout=file, stderr=subprocess.STDOUT, start_new_session=True)
-
-    @property
-    def output(self) -> str:
-        """All that it has printed."""
-        return self.log.read_text()
-
-    def stop(self) -> int:
-        """Press Ctrl-C and return the exit status."""
-        if self.poll() is None:
-            os.killpg(self.pid, signal.SIGINT)
-        try:
-            return self.wait(PATIENCE)
-        except subprocess.TimeoutExpired:
-            os.killpg(self.pid, signal.SIGKILL)
-            raise
-
-
 class Graph:
-    """A private ROS domain on loopback, with one node of our own in it."""
+    """A private ROS domain on loopback. As a context manager, it stops whatever was started in it.
+
+    Attributes:
+        folder: Where the programs' logs go.
+        node: Our own node in the domain. It takes messages only during `wait`.
+        reports: The messages that came on `/diagnostics`.
+    """
 
     def __init__(self, folder: Path) -> None:
         # A shell's background job ignores Ctrl-C, and the programs that we start would inherit that.
@@ -62,7 +47,7 @@ class Graph:
         os.environ.pop("ROS_STATIC_PEERS", None)
         os.environ.update(
             ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
-            ROS_DOMAIN_ID=str(1 + os.getpid() % 100),
+            ROS_DOMAIN_ID=str(1 + os.getpid() % _DOMAINS),
             ROS_LOG_DIR=str(folder / "log"),
         )
         self.folder = folder
@@ -72,15 +57,14 @@ class Graph:
         self.node = rclpy.create_node("probe", context=self.context)
         self._executor = SingleThreadedExecutor(context=self.context)
         self._executor.add_node(self.node)
-        self.reports = self.listen(Topic("/diagnostics", DiagnosticArray, ""))
+        self.reports = self.listen(DIAGNOSTICS._replace(depth=1000))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         for process in self.processes:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGINT)
+            process.interrupt()
         for process in self.processes:
             process.stop()
         self._executor.shutdown()
@@ -89,42 +73,49 @@ class Graph:
 
     def execute(self, *command: object) -> Process:
         """Start any program in this domain."""
-        log = self.folder / f"{len(self.processes)}-{Path(str(command[0])).name}.log"
-        self.processes.append(Process([str(word) for word in command], log))
-        return self.processes[-1]
+        words = [str(word) for word in command]
+        program = Path(words[0]).name
+        process = Process(words, log=self.folder / f"{len(self.processes)}-{program}.log")
+        self.processes.append(process)
+        return process
 
     def start(self, executable: str, namespace: str = "/", **parameters: Any) -> Process:
-        """Start one of the package's executables."""
+        """Start one of the package's executables, with keywords as its ROS parameters."""
         command = [EXECUTABLES / executable, "--ros-args", "-r", f"__ns:={namespace}"]
         for name, value in parameters.items():
-            plain = str(value) if isinstance(value, Path) else value
-            command += ["-p", f"{name}:={yaml.safe_dump([plain], default_flow_style=True, width=9999)[1:-2]}"]
+            command += ["-p", f"{name}:={_as_yaml(value)}"]
         return self.execute(*command)
 
     def replay(self, recording: Path, namespace: str = "", **parameters: Any) -> Process:
         """Play a recording through the pipeline, once our own subscriptions have found it."""
         pipeline = self.start("pipeline", namespace or "/", recording=recording, paused=True, **parameters)
+        # A second passes between two reports of the last stage, which leaves time for discovery.
         for _ in range(2):
             self.status(f"{namespace}/cone_correction", "nothing comes")
         self.call(PAUSE, f"{namespace}/player/pause", data=False)
         return pipeline
 
     def listen(self, topic: Topic, name: str | None = None) -> list:
-        """Return a list that fills with the topic's messages while this waits."""
+        """Return a list that fills with the topic's messages during `wait`."""
         messages: list = []
         self.node.create_subscription(topic.type, name or topic.name, messages.append, topic.qos)
         return messages
 
     def wait(self, condition: Callable[[], Any], timeout: float = PATIENCE) -> Any:
-        """Take messages until `condition` gives something true, and return that."""
+        """Take messages until `condition` gives something true, and return that.
+
+        Raises:
+            TimeoutError: `timeout` s passed, or a program crashed. The message has every program's last output.
+        """
         deadline = time.monotonic() + timeout
-        while not (result := condition()):
-            crashed = any(each.poll() == 1 and "Traceback" in each.output for each in self.processes)
-            if crashed or time.monotonic() > deadline:
-                logs = (f"--- {process.log.name}\n{process.output[-3000:]}" for process in self.processes)
+        while True:
+            result = condition()
+            if result:
+                return result
+            if time.monotonic() > deadline or any(process.has_crashed for process in self.processes):
+                logs = [f"--- {process.log.name}\n{process.output[-_LOG_TAIL:]}" for process in self.processes]
                 raise TimeoutError("\n".join(["the condition never held", *logs]))
-            self._executor.spin_once(timeout_sec=0.05)
-        return result
+            self._executor.spin_once(timeout_sec=_CONDITION_CHECK_PERIOD)
 
     def call(self, service: Topic, name: str | None = None, /, **request: Any) -> Any:
         """Call a service once it is there, and return its response."""
@@ -140,11 +131,21 @@ class Graph:
         self.reports.clear()
         wanted = {(key, str(value)) for key, value in counts.items()}
 
-        def found() -> DiagnosticStatus | None:
-            for entry in (entry for report in self.reports for entry in report.status):
-                values = {(each.key, each.value) for each in entry.values}
-                if entry.name == node and saying in entry.message and wanted <= values:
-                    return entry
+        def matching_status() -> DiagnosticStatus | None:
+            for report in self.reports:
+                for status in report.status:
+                    reported = {(pair.key, pair.value) for pair in status.values}
+                    if status.name == node and saying in status.message and wanted <= reported:
+                        return status
             return None
 
-        return self.wait(found)
+        return self.wait(matching_status)
+
+
+def _as_yaml(value: Any) -> str:
+    """Write a parameter's value on one line, as the command line of ROS takes it."""
+    if isinstance(value, Path):
+        value = str(value)
+    # PyYAML ends a lone scalar with a document marker, so the value is written inside a list.
+    as_list = yaml.safe_dump([value], default_flow_style=True, width=float("inf"))
+    return as_list.strip().removeprefix("[").removesuffix("]")

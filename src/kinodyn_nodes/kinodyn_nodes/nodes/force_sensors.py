@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
@@ -18,7 +19,20 @@ from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import MEASURED, POSES, SENSOR, SESSION, TOUCHING
 
-_FRESH = 0.1  # s
+_OLDEST_READING = 0.1  # s; an older one counts as missing
+_SILENCE = 1.0  # s without a reading, after which a sensor is reported
+_NO_WRENCH = np.full(6, np.nan)
+
+
+class _Reading(NamedTuple):
+    """A sensor's force and torque in its own frame, and the time of their arrival on the monotonic clock."""
+
+    wrench_in_sensor: np.ndarray
+    arrived_at: float
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.arrived_at
 
 
 class ForceSensors(ExperimentNode):
@@ -35,39 +49,46 @@ class ForceSensors(ExperimentNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._latest: dict[str, tuple[float, np.ndarray]] = {}
-        self._measured, self._touching = map(self.publisher, self.PUBLISHES)
+        self._latest_by_topic: dict[str, _Reading] = {}
+        self._measured_publisher = self.publisher(MEASURED)
+        self._touching_publisher = self.publisher(TOUCHING)
 
     def prepare(self, experiment: Experiment) -> None:
-        if experiment.rig and not self._latest:
+        is_first_rig = experiment.rig and not self._latest_by_topic
+        if is_first_rig:
             self.subscribe(POSES, self._on_pose)
-        for name in set(experiment.sensor_topics) - set(self._latest):
-            self._latest[name] = -np.inf, np.full(6, np.nan)
-            self.subscribe(SENSOR._replace(name=name), partial(self._on_reading, name))
+        for topic in experiment.sensor_topics:
+            if topic not in self._latest_by_topic:
+                self._latest_by_topic[topic] = _Reading(_NO_WRENCH, arrived_at=-np.inf)
+                self.subscribe(SENSOR._replace(name=topic), partial(self._on_reading, topic))
 
     def progress(self) -> Status:
-        silent = [name for name in self.experiment.sensor_topics if time.monotonic() - self._latest[name][0] > 1.0]
+        silent = [topic for topic in self.experiment.sensor_topics if self._latest_by_topic[topic].age > _SILENCE]
         if silent:
             return Status(WARN, f"nothing comes on {', '.join(silent)}; start its driver")
         return Status(OK, "reading" if self.experiment.rig else "there is no rig")
 
-    def _on_reading(self, name: str, message: WrenchStamped) -> None:
-        self._latest[name] = (time.monotonic(), np.array([*xyz(message.wrench.force), *xyz(message.wrench.torque)]))
+    def _on_reading(self, topic: str, message: WrenchStamped) -> None:
+        wrench_in_sensor = np.array([*xyz(message.wrench.force), *xyz(message.wrench.torque)])
+        self._latest_by_topic[topic] = _Reading(wrench_in_sensor, arrived_at=time.monotonic())
 
     def _on_pose(self, message: msg.SegmentPoses) -> None:
         if message.status != PoseStatus.OK or not self.experiment.rig:
             return
-        latest, now = [self._latest[name] for name in self.experiment.sensor_topics], time.monotonic()
-        readings = [reading if now - at < _FRESH else np.nan * reading for at, reading in latest]
-        forces = forces_now(self.experiment.rig, message.time, *PoseSample.from_message(message).body_pose(), readings)
+        wrenches = [self._fresh_wrench(topic) for topic in self.experiment.sensor_topics]
+        positions, orientations = PoseSample.from_message(message).body_pose()
+        forces = forces_now(self.experiment.rig, message.time, positions, orientations, wrenches)
+
         if self.settings.contacts_from_sensors:
-            self._touching.publish(
-                msg.Touching(header=message.header, contacts=SITES, touching=numbers(forces.in_contact))
-            )
-        if self._measured.get_subscription_count():
-            self._measured.publish(
-                ROS.contact_forces(message.header, forces, stream=message.stream, sequence=message.sequence)
-            )
+            touching = msg.Touching(header=message.header, contacts=SITES, touching=numbers(forces.in_contact))
+            self._touching_publisher.publish(touching)
+        if self._measured_publisher.get_subscription_count():
+            measured = ROS.contact_forces(message.header, forces, stream=message.stream, sequence=message.sequence)
+            self._measured_publisher.publish(measured)
+
+    def _fresh_wrench(self, topic: str) -> np.ndarray:
+        reading = self._latest_by_topic[topic]
+        return reading.wrench_in_sensor if reading.age < _OLDEST_READING else _NO_WRENCH
 
 
 def main() -> None:

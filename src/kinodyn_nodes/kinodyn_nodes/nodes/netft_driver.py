@@ -30,6 +30,7 @@ SAMPLES = Topic("~/samples", ForceSamples, "Every record as it came.")
 BIAS = Topic("~/bias", Trigger, "Take the present load as zero.")
 
 _SILENCE = 1.0  # s, after which the box is asked again
+_MISSED_RECORDS = 2  # whose time is added to that silence, for a box that is set to a low rate
 
 
 class NetFTDriver(KinodynNode):
@@ -48,17 +49,23 @@ class NetFTDriver(KinodynNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.counts = self._tally = Counter[str]()
-        self._reported = Counter[str]()
+        self.counts: Counter[str] = Counter()
+        self._counts_at_last_report: Counter[str] = Counter()
+        self._problem = ""
+        # The lock guards the box and its latest wrench, which the reading thread and the bias service share.
+        self._lock = Lock()
         self._box: NetFT | None = None
-        self._problem, self._latest, self._lock = "", np.full(6, np.nan), Lock()
-        self._wrench, self._samples, self._events = map(self.publisher, self.PUBLISHES)
+        self._latest_wrench: np.ndarray | None = None
+        self._wrench_publisher = self.publisher(READING)
+        self._sample_publisher = self.publisher(SAMPLES)
+        self._event_publisher = self.publisher(EVENTS)
         self.serve(BIAS, self._bias)
-        self.in_background(self._stream)
+        self.in_background(self._stay_connected)
 
     def status(self) -> Status:
-        counts = self._tally.copy()
-        recent, self._reported = counts - self._reported, counts
+        counts = self.counts.copy()
+        recent = counts - self._counts_at_last_report
+        self._counts_at_last_report = counts
         if self._problem:
             return Status(ERROR, self._problem)
         if recent["saturated"]:
@@ -67,62 +74,77 @@ class NetFTDriver(KinodynNode):
             return Status(ERROR, "the box reports a fault; see the status on its web page")
         if recent["lost"]:
             return Status(WARN, "records are being lost; lower the box's RDT rate or give it its own cable")
-        return Status(OK, "streaming") if recent["records"] else Status(WARN, "waiting for the box")
+        if not recent["records"]:
+            return Status(WARN, "waiting for the box")
+        return Status(OK, "streaming")
 
-    def _stream(self) -> None:
+    def _stay_connected(self) -> None:
+        """Read the box, and connect again whenever it cannot be reached or falls silent."""
         while not self.closing.is_set():
             try:
-                box = NetFT(self.settings.netft, self.settings.rdt_port, self.settings.http_port, self._tally)
+                box = NetFT(self.settings.netft, self.settings.rdt_port, self.settings.http_port, self.counts)
             except KinodynError as error:
                 self._problem = str(error)
                 self.closing.wait(_SILENCE)
                 continue
             self._box = box
             try:
-                self._read(box)
+                self._read_until_silent(box)
             finally:
                 with self._lock:
-                    self._box, self._latest = None, np.full(6, np.nan)
+                    self._box = None
+                    self._latest_wrench = None
                     box.close()
 
-    def _read(self, box: NetFT) -> None:
-        heard, patience = time.monotonic(), _SILENCE + 2.0 / box.stream.calibration.rate
+    def _read_until_silent(self, box: NetFT) -> None:
+        longest_silence = _SILENCE + _MISSED_RECORDS / box.stream.calibration.rate
+        heard_at = time.monotonic()
         while not self.closing.wait(1.0 / self.settings.publish_rate):
             with self._lock:
-                if readings := box.stream.feed(box.drain(), received := time.time_ns()):
-                    heard, self._problem = time.monotonic(), ""
-                    self._publish(readings, received, box.stream.calibration)
-            if time.monotonic() - heard > patience and not readings:
+                datagrams = box.drain()
+                received = time.time_ns()
+                readings = box.stream.feed(datagrams, received)
+                if readings:
+                    heard_at = time.monotonic()
+                    self._problem = ""
+                    self._publish_wrenches(readings, box.stream.calibration)
+                    self._publish_records(readings, received, box.stream.calibration)
+            if not readings and time.monotonic() - heard_at > longest_silence:
                 self._problem = "the box sends no records; check its cable, and that no other program reads it"
                 return
 
-    def _publish(self, readings: Readings, received: int, calibration: rdt.Calibration) -> None:
-        frame, records = self.settings.sensor_frame, readings.records
-        for stamp, wrench in readings.means(calibration.rate / self.settings.publish_rate):
-            self._wrench.publish(ROS.wrench_stamped(ROS.header(stamp, frame), wrench))
-            self._latest = wrench
-        if self._samples.get_subscription_count():
-            self._samples.publish(
-                ForceSamples(
-                    header=ROS.header(int(readings.stamps[-1]), frame),
-                    received=ROS.time(received),
-                    record_sequence=array("I", records["record"].tolist()),
-                    sample_sequence=array("I", records["sample"].tolist()),
-                    status=array("I", records["status"].tolist()),
-                    counts=array("i", records["counts"].ravel().tolist()),
-                    **calibration._asdict(),
-                )
-            )
+    def _publish_wrenches(self, readings: Readings, calibration: rdt.Calibration) -> None:
+        records_per_message = calibration.rate / self.settings.publish_rate
+        for stamp, wrench in readings.means(records_per_message):
+            header = ROS.header(stamp, self.settings.sensor_frame)
+            self._wrench_publisher.publish(ROS.wrench_stamped(header, wrench))
+            self._latest_wrench = wrench
 
-    def _bias(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _publish_records(self, readings: Readings, received: int, calibration: rdt.Calibration) -> None:
+        if not self._sample_publisher.get_subscription_count():
+            return
+        records = readings.records
+        message = ForceSamples(
+            header=ROS.header(int(readings.stamps[-1]), self.settings.sensor_frame),
+            received=ROS.time(received),
+            record_sequence=array("I", records["record"].tolist()),
+            sample_sequence=array("I", records["sample"].tolist()),
+            status=array("I", records["status"].tolist()),
+            counts=array("i", records["counts"].ravel().tolist()),
+            **calibration._asdict(),
+        )
+        self._sample_publisher.publish(message)
+
+    def _bias(self, _request: object, _response: object) -> Trigger.Response:
         with self._lock:
-            if self._box is None or not np.isfinite(self._latest).all():
-                response.message = "there is no valid reading to take as zero; see /diagnostics"
-                return response
+            wrench = self._latest_wrench
+            if self._box is None or wrench is None or not np.isfinite(wrench).all():
+                refusal = "there is no valid reading to take as zero; see /diagnostics"
+                return Trigger.Response(success=False, message=refusal)
             self._box.bias()
-            self._events.publish(ROS.event(time.time_ns(), "bias", self._wrench.topic_name, self._latest))
-        response.success, response.message = True, "zeroed"
-        return response
+            event = ROS.event(time.time_ns(), "bias", self._wrench_publisher.topic_name, wrench)
+            self._event_publisher.publish(event)
+        return Trigger.Response(success=True, message="zeroed")
 
 
 def main() -> None:

@@ -31,19 +31,22 @@ class Pipeline(KinodynNode):
         netft: str | None = Field(None, description="Read the Net F/T box at this address.")
 
 
-def _nodes() -> Iterator[KinodynNode]:
-    yield (pipeline := Pipeline())
-    chosen = pipeline.settings
-    kinds = [
-        SessionNode,
-        Player if chosen.recording else XsensDriver,
-        CentroidalFeatures,
-        LstmInference,
-        ConeCorrection,
-    ]
-    kinds += [ForceSensors, Visualizer] + [NetFTDriver] * bool(chosen.netft) + [Recorder] * bool(chosen.folder)
-    yield from (kind() for kind in kinds)
+def _make_nodes() -> Iterator[KinodynNode]:
+    """Yield the nodes that launch/include/sensing_nodes.xml starts as separate processes."""
+    pipeline = Pipeline()
+    yield pipeline
+    yield SessionNode()
+    yield Player() if pipeline.settings.recording else XsensDriver()
+    yield CentroidalFeatures()
+    yield LstmInference()
+    yield ConeCorrection()
+    yield ForceSensors()
+    yield Visualizer()
+    if pipeline.settings.netft:
+        yield NetFTDriver()
+    if pipeline.settings.folder:
+        yield Recorder()
 
 
 def main() -> None:
-    run(_nodes)
+    run(_make_nodes)

@@ -4,11 +4,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 from rclpy.node import Node
-from rclpy.publisher import Publisher
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool
@@ -16,6 +15,7 @@ from std_srvs.srv import SetBool
 from kinodyn.formats import read_motion
 from kinodyn.formats.bag.messages import WORLD, PoseSample, PoseStatus, nanoseconds
 from kinodyn.formats.bag.recording import holds_our_poses, recorded_inputs, samples_of
+from kinodyn_interfaces import msg
 from kinodyn_nodes.common.diagnostics import OK, WARN, Status
 from kinodyn_nodes.common.messages import MESSAGE_CLASSES, ROS
 from kinodyn_nodes.common.node import KinodynNode
@@ -27,7 +27,18 @@ CLOCK = Topic("/clock", Clock, "The stamp of the latest pose.", depth=1)
 PAUSE = Topic("~/pause", SetBool, "True pauses and false resumes.")
 READINGS = SENSOR._replace(description="Each force sensor that a bag holds.", reliable=True)
 
-_DISCOVERY = 1.0  # s for nodes that we can see to find each other too
+_DISCOVERY_TIME = 1.0  # s for nodes that we can see to find each other too
+_PIPELINE_CHECK_PERIOD = 0.1  # s
+_RESUME_CHECK_PERIOD = 0.02  # s
+_STREAM_IDS = 2**64  # a stream's id is a uint64
+
+
+class _Recorded(NamedTuple):
+    """A message, the name of its topic, and the time at which it was recorded, in ns."""
+
+    message: Any
+    topic: str
+    recorded_at: int
 
 
 def pipeline_is_up(node: Node) -> bool:
@@ -56,80 +67,110 @@ class Player(KinodynNode):
 
     def __init__(self) -> None:
         super().__init__()
-        path, self._motion = self.settings.recording, None
-        self._outlets: dict[str, Publisher] = {POSES.name: self.publisher(POSES)}
-        if holds_our_poses(path):
-            for _, name, type_name, _ in recorded_inputs(path, first_only=True):
-                if name not in self._outlets:
-                    self._outlets[name] = self.publisher(Topic(name, MESSAGE_CLASSES[type_name], ""))
+        self._publisher_by_topic = {POSES.name: self.publisher(POSES)}
+        self._motion = None  # a bag of ours is read while it plays
+        if holds_our_poses(self.settings.recording):
+            self._advertise_bag_topics()
         else:
-            self._motion = read_motion(path, height=self.settings.height)
+            self._motion = read_motion(self.settings.recording, height=self.settings.height)
             for note in self._motion.notes:
                 self.get_logger().warning(note)
-        self._clock_topic = self.publisher(CLOCK) if self.settings.clock else None
-        self._playing = Event()
+        self._clock_publisher = self.publisher(CLOCK) if self.settings.clock else None
+
+        self._unpaused = Event()
         if not self.settings.paused:
-            self._playing.set()
-        self._state = Status(WARN, "waiting for the estimating nodes; to play without them, set wait:=false")
+            self._unpaused.set()
+        self._progress = Status(WARN, "waiting for the estimating nodes; to play without them, set wait:=false")
         self.counts.update(poses=0, laps=0)
         self.serve(PAUSE, self._pause)
         self.in_background(self._play)
 
     def status(self) -> Status:
-        return self._state if self._playing.is_set() else Status(OK, "paused")
+        return self._progress if self._unpaused.is_set() else Status(OK, "paused")
+
+    def _advertise_bag_topics(self) -> None:
+        for _, name, type_name, _ in recorded_inputs(self.settings.recording, first_only=True):
+            if name not in self._publisher_by_topic:
+                topic = Topic(name, MESSAGE_CLASSES[type_name], description="")
+                self._publisher_by_topic[name] = self.publisher(topic)
 
     def _pause(self, request: SetBool.Request, _: object) -> SetBool.Response:
-        (self._playing.clear if request.data else self._playing.set)()
+        if request.data:
+            self._unpaused.clear()
+        else:
+            self._unpaused.set()
         return SetBool.Response(success=True)
 
-    def _messages(self) -> Iterator[tuple[int, str, Any]]:
-        if self._motion is not None:
-            for sample in samples_of(self._motion):
-                yield sample.stamp, POSES.name, ROS.poses(sample, WORLD)
-        else:
-            for recorded, name, type_name, data in recorded_inputs(self.settings.recording):
-                yield recorded, name, deserialize_message(data, MESSAGE_CLASSES[type_name])
-
     def _play(self) -> None:
-        while self.settings.wait and not pipeline_is_up(self) and not self.closing.wait(0.1):
-            pass
-        self._state = Status(OK, "playing")
-        self.closing.wait(_DISCOVERY)
-        while not self.closing.is_set() and (self.settings.loop or not self.counts["laps"]):
-            self._lap()
+        if self.settings.wait:
+            while not pipeline_is_up(self) and not self.closing.is_set():
+                self.closing.wait(_PIPELINE_CHECK_PERIOD)
+        self._progress = Status(OK, "playing")
+        self.closing.wait(_DISCOVERY_TIME)
+
+        while not self.closing.is_set():
+            self._play_lap()
             self.counts["laps"] += 1
+            if not self.settings.loop:
+                break
         if not self.closing.is_set():
-            self._state = Status(OK, "finished")
+            self._progress = Status(OK, "finished")
             self.get_logger().info(f"finished {self.settings.recording}; Ctrl-C stops")
 
-    def _lap(self) -> None:
-        """Play once, as a stream or streams that no earlier lap had."""
-        lap, shift, pose = time.time_ns(), None, None
-        for name, message in self._paced():
-            stamp = nanoseconds(message.header.stamp)
+    def _play_lap(self) -> None:
+        """Play the recording once, under stream ids that no earlier lap had."""
+        stream_offset = time.time_ns()
+        stamp_offset = None
+        last_pose = None
+        for message, topic, _ in self._paced_messages():
             if not self.settings.clock:
-                shift = time.time_ns() - stamp if shift is None else shift
-                message.header.stamp = ROS.time(stamp + shift)
-            if name == POSES.name:
-                pose, message.stream = message, (message.stream + lap) % 2**64
-                self.counts["poses"] += message.status != PoseStatus.END
-                if self._clock_topic:
-                    self._clock_topic.publish(Clock(clock=message.header.stamp))
-            self._outlets[name].publish(message)
-        if pose and pose.status != PoseStatus.END:  # a trial that was stopped while the suit went on
-            ending = PoseSample.from_message(pose).ending()
-            self._outlets[POSES.name].publish(ROS.poses(ending, pose.header.frame_id))
+                stamp = nanoseconds(message.header.stamp)
+                if stamp_offset is None:
+                    stamp_offset = time.time_ns() - stamp
+                message.header.stamp = ROS.time(stamp + stamp_offset)
+            if topic == POSES.name:
+                message.stream = (message.stream + stream_offset) % _STREAM_IDS
+                self._publish_pose(message)
+                last_pose = message
+            else:
+                self._publisher_by_topic[topic].publish(message)
 
-    def _paced(self) -> Iterator[tuple[str, Any]]:
-        due, previous = time.monotonic(), None
-        for recorded, name, message in self._messages():
-            due += (0 if previous is None else recorded - previous) / 1e9 / self.settings.rate
+        # A trial that was stopped while the suit went on lacks the end of its stream.
+        if last_pose and last_pose.status != PoseStatus.END:
+            ending = PoseSample.from_message(last_pose).ending()
+            self._publisher_by_topic[POSES.name].publish(ROS.poses(ending, last_pose.header.frame_id))
+
+    def _publish_pose(self, pose: msg.SegmentPoses) -> None:
+        if pose.status != PoseStatus.END:
+            self.counts["poses"] += 1
+        if self._clock_publisher:
+            self._clock_publisher.publish(Clock(clock=pose.header.stamp))
+        self._publisher_by_topic[POSES.name].publish(pose)
+
+    def _paced_messages(self) -> Iterator[_Recorded]:
+        """Yield each message when it is due. After a pause, playing goes on from where it was."""
+        due_at = time.monotonic()
+        previous = None
+        for recorded in self._messages():
+            if previous is not None:
+                interval = (recorded.recorded_at - previous.recorded_at) / 1e9
+                due_at += interval / self.settings.rate
             previous = recorded
-            while not self._playing.is_set() and not self.closing.wait(0.02):
-                due = time.monotonic()
-            if self.closing.wait(max(0.0, due - time.monotonic())):
+            while not self._unpaused.is_set() and not self.closing.is_set():
+                self.closing.wait(_RESUME_CHECK_PERIOD)
+                due_at = time.monotonic()
+            self.closing.wait(max(0.0, due_at - time.monotonic()))
+            if self.closing.is_set():
                 return
-            yield name, message
+            yield recorded
+
+    def _messages(self) -> Iterator[_Recorded]:
+        if self._motion is not None:
+            for sample in samples_of(self._motion):
+                yield _Recorded(ROS.poses(sample, WORLD), POSES.name, sample.stamp)
+        else:
+            for recorded_at, topic, type_name, data in recorded_inputs(self.settings.recording):
+                yield _Recorded(deserialize_message(data, MESSAGE_CLASSES[type_name]), topic, recorded_at)
 
 
 def main() -> None:

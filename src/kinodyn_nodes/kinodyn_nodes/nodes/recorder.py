@@ -24,6 +24,8 @@ MARK = Topic("mark_trial", Trial, "Put a text into the running trial, at this in
 STOP = Topic("stop_trial", Trial, "End the running trial.")
 SAMPLES = Topic("<sensor's namespace>/samples", msg.ForceSamples, "The raw records beside each of them.")
 
+_FLUSH_PERIOD = 0.25  # s, and so the most that a kill can lose
+
 
 class Recorder(ExperimentNode):
     """Saves each trial as a bag, and lists it in the folder's `trials.csv`. It overwrites nothing."""
@@ -42,115 +44,138 @@ class Recorder(ExperimentNode):
     def __init__(self) -> None:
         super().__init__()
         prepare_folder(self.settings.folder)
-        self._trial: TrialBag | None = None
-        self._names: set[str] = set()
-        self._biases: dict[str, object] = {}
-        self._session: object = None
-        self._problem, self._poses_before = "", 0
+        self._bag: TrialBag | None = None
+        self._recorded_topics: set[str] = set()
+        self._problem = ""
+        self._poses_at_last_report = 0
+        # Each bag opens with these, so that it can be replayed by itself.
+        self._session_message: object = None
+        self._latest_bias_by_sensor: dict[str, object] = {}
+
         for topic in (POSES, FORCES, TOUCHING):
             self._record(topic)
         self.subscribe(EVENTS, self._on_event)
-        for service, action in ((START, self._start), (MARK, self._mark), (STOP, self._stop)):
-            self.serve(service, partial(self._answer, action))
-        self.every(0.25, lambda: self._guard(TrialBag.flush))
+        self.serve(START, partial(self._answer, self._start))
+        self.serve(MARK, partial(self._answer, self._mark))
+        self.serve(STOP, partial(self._answer, lambda _name: self._stop()))
+        self.every(_FLUSH_PERIOD, partial(self._use_bag, TrialBag.flush))
 
     def prepare(self, experiment: Experiment) -> None:
-        for name in (*self.settings.sensors, *experiment.sensor_topics):
-            self._record(SENSOR._replace(name=name))
-            self._record(SAMPLES._replace(name="".join(name.rpartition("/")[:2]) + "samples"))
-        first, self._session = self._session is None, BAG.session(BAG.header(time.time_ns(), WORLD), experiment.session)
-        self._keep(SESSION, self._session)
-        if first and self.settings.autostart:
-            self._start("")
+        for wrench_topic in (*self.settings.sensors, *experiment.sensor_topics):
+            namespace, slash, _ = wrench_topic.rpartition("/")
+            self._record(SENSOR._replace(name=wrench_topic))
+            self._record(SAMPLES._replace(name=f"{namespace}{slash}samples"))
+        is_first_session = self._session_message is None
+        self._session_message = BAG.session(BAG.header(time.time_ns(), WORLD), experiment.session)
+        self._write_message(SESSION, self._session_message)
+        if is_first_session and self.settings.autostart:
+            self._start(name="")
 
     def close(self) -> None:
-        if self._trial:
-            self._stop("")
+        if self._bag:
+            self._stop()
 
     def progress(self) -> Status:
         if self._problem:
             return Status(ERROR, self._problem)
-        if not self._trial:
+        if not self._bag:
             return Status(OK, "not recording; call start_trial")
-        counts = self._trial.counts
-        self.counts = {"bag": self._trial.path, "poses": self._trial.poses, **counts}
-        before, self._poses_before = self._poses_before, self._trial.poses
-        if before == self._trial.poses:
-            return Status(WARN, f"recording {self._trial.path.name}, but no poses arrive")
-        if silent := [name for name in self.experiment.sensor_topics if not counts[self._resolve(name)]]:
-            return Status(WARN, f"recording, but nothing has come on {', '.join(silent)}; start its driver")
-        return Status(OK, f"recording {self._trial.path.name}")
+        messages_by_topic = self._bag.counts
+        self.counts = {"bag": self._bag.path, "poses": self._bag.poses, **messages_by_topic}
 
-    def _resolve(self, name: str) -> str:
-        return self.resolve_topic_name(name, only_expand=True)
+        poses_arrived = self._bag.poses != self._poses_at_last_report
+        self._poses_at_last_report = self._bag.poses
+        if not poses_arrived:
+            return Status(WARN, f"recording {self._bag.path.name}, but no poses arrive")
+        silent = [name for name in self.experiment.sensor_topics if not messages_by_topic[self._full_name(name)]]
+        if silent:
+            return Status(WARN, f"recording, but nothing has come on {', '.join(silent)}; start its driver")
+        return Status(OK, f"recording {self._bag.path.name}")
+
+    def _answer(self, action: Callable[[str], Path], request: Trial.Request, _: object) -> Trial.Response:
+        """Serve a request with `action`, which takes the request's name and returns the bag's path."""
+        try:
+            path = action(request.name)
+        except KinodynError as error:
+            return Trial.Response(success=False, message=str(error))
+        return Trial.Response(success=not self._problem, message=self._problem, bag=str(path))
+
+    def _start(self, name: str) -> Path:
+        if self._session_message is None:
+            raise InvalidInput(self.status().message)
+        # The new bag is opened first, so that a name that is refused leaves the running trial alone.
+        bag = TrialBag(self.settings.folder, name, self.experiment.session)
+        if self._bag:
+            self._stop()
+        self._bag = bag
+        self._problem = ""
+        self._poses_at_last_report = 0
+
+        self._write_message(SESSION, self._session_message)
+        for bias in self._latest_bias_by_sensor.values():
+            self._write_message(EVENTS, bias)
+        self._write_event("start", bag.path.name)
+        self.get_logger().info(f"recording {bag.path}")
+        return bag.path
+
+    def _mark(self, text: str) -> Path:
+        if not self._bag:
+            raise InvalidInput("no trial is running; call start_trial")
+        path = self._bag.path
+        self._write_event("mark", text)
+        return path
+
+    def _stop(self) -> Path:
+        if not self._bag:
+            raise InvalidInput("no trial is running")
+        path = self._bag.path
+        self._write_event("stop", path.name)
+        self._use_bag(TrialBag.close)
+        self._bag = None
+        return path
 
     def _record(self, topic: Topic) -> None:
-        if (name := self._resolve(topic.name)) not in self._names:
-            self._names.add(name)
-            self.subscribe(topic, partial(self._write, name, _type_name(topic)), raw=True)
-
-    def _write(self, name: str, type_name: str, data: bytes) -> None:
-        self._guard(lambda trial: trial.write(name, type_name, time.time_ns(), data))
-
-    def _keep(self, topic: Topic, message: object) -> None:
-        """Save a message that `BAG` built. rclpy pads some that it serialises, and `rosbags` refuses those."""
-        self._write(self._resolve(topic.name), _type_name(topic), serialize(message))
-
-    def _guard(self, action: Callable[[TrialBag], None]) -> None:
-        """Act on the running trial. A full disk ends it, and what was flushed stays readable."""
-        try:
-            if self._trial:
-                action(self._trial)
-        except KinodynError as error:
-            self._problem = str(error)
-            self._trial = self._trial if self._trial and self._trial.is_open else None
+        """Copy a topic's messages into whichever trial runs, without deserialising them."""
+        name = self._full_name(topic.name)
+        if name not in self._recorded_topics:
+            self._recorded_topics.add(name)
+            self.subscribe(topic, partial(self._write_bytes, name, _type_name(topic)), raw=True)
 
     def _on_event(self, message: msg.Event) -> None:
         event = BAG.event(nanoseconds(message.header.stamp), message.kind, message.label, message.values)
         if event.kind == "bias":
-            self._biases[event.label] = event
-        self._keep(EVENTS, event)
+            self._latest_bias_by_sensor[event.label] = event
+        self._write_message(EVENTS, event)
 
-    def _note(self, kind: str, label: str) -> None:
-        self._keep(EVENTS, BAG.event(self.get_clock().now().nanoseconds, kind, label))
+    def _write_event(self, kind: str, label: str) -> None:
+        stamp = self.get_clock().now().nanoseconds
+        self._write_message(EVENTS, BAG.event(stamp, kind, label))
 
-    def _answer(self, action: Callable[[str], Path], request: Trial.Request, _: object) -> Trial.Response:
+    def _write_message(self, topic: Topic, message: object) -> None:
+        """Save a message that `BAG` built. rclpy pads some that it serialises, and `rosbags` refuses those."""
+        self._write_bytes(self._full_name(topic.name), _type_name(topic), serialize(message))
+
+    def _write_bytes(self, topic_name: str, type_name: str, data: bytes) -> None:
+        self._use_bag(lambda bag: bag.write(topic_name, type_name, time.time_ns(), data))
+
+    def _use_bag(self, action: Callable[[TrialBag], None]) -> None:
+        """Act on the running trial's bag, if any. A full disk ends the trial, and what was flushed stays readable."""
+        if not self._bag:
+            return
         try:
-            bag = action(request.name)
+            action(self._bag)
         except KinodynError as error:
-            return Trial.Response(message=str(error))
-        return Trial.Response(success=not self._problem, message=self._problem, bag=str(bag))
+            self._problem = str(error)
+            if not self._bag.is_open:
+                self._bag = None
 
-    def _start(self, name: str) -> Path:
-        if self._session is None:
-            raise InvalidInput(self.status().message)
-        trial = TrialBag(self.settings.folder, name, self.experiment.session)
-        self.close()
-        self._trial, self._problem, self._poses_before = trial, "", 0
-        self._keep(SESSION, self._session)
-        for bias in self._biases.values():
-            self._keep(EVENTS, bias)
-        self._note("start", trial.path.name)
-        self.get_logger().info(f"recording {trial.path}")
-        return trial.path
-
-    def _mark(self, text: str) -> Path:
-        if not (trial := self._trial):
-            raise InvalidInput("no trial is running; call start_trial")
-        self._note("mark", text)
-        return trial.path
-
-    def _stop(self, _: str) -> Path:
-        if not (trial := self._trial):
-            raise InvalidInput("no trial is running")
-        self._note("stop", trial.path.name)
-        self._guard(TrialBag.close)
-        self._trial = None
-        return trial.path
+    def _full_name(self, topic_name: str) -> str:
+        """Return a topic's name with its namespace but without remapping, which is how a bag holds it."""
+        return self.resolve_topic_name(topic_name, only_expand=True)
 
 
 def _type_name(topic: Topic) -> str:
-    return f"{topic.type.__module__.partition('.')[0]}/msg/{topic.type.__name__}"
+    return f"{topic.package}/msg/{topic.type.__name__}"
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import select
 import socket
 import time
+from collections import Counter
 
 from pydantic import Field
 
@@ -17,7 +18,10 @@ from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import POSES
 
-_FAULTS = ("malformed", "duplicates", "late", "skipped", "strays")
+_FAULTS = ("malformed", "duplicates", "late", "skipped", "strays")  # among the stream's counts
+_RECEIVE_BUFFER = 4 * 2**20  # bytes, so that no datagram is lost while this process is held up
+_LARGEST_DATAGRAM = 65535  # bytes
+_RECEIVE_TIMEOUT = 0.1  # s
 
 
 class XsensDriver(KinodynNode):
@@ -34,40 +38,42 @@ class XsensDriver(KinodynNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 22)
-        self._socket.settimeout(0.1)
-        try:
-            self._socket.bind((self.settings.address, self.settings.port))
-        except OSError as error:
-            raise InvalidInput(
-                f"cannot listen on UDP {self.settings.address}:{self.settings.port}: {error.strerror}. "
-                "Stop the program that holds the port, or give another `port` here and in MVN's streamer"
-            ) from None
+        self._socket = _listen(self.settings.address, self.settings.port)
         self._stream = XsensStream(self.settings.character)
-        self._poses = self.publisher(POSES)
-        self._reported = self._stream.counts.copy()
+        self._counts_at_last_report = self._stream.counts.copy()
+        self._pose_publisher = self.publisher(POSES)
         self.in_background(self._receive)
 
     def close(self) -> None:
         self._socket.close()
 
     def status(self) -> Status:
-        stream, clock, counts = self._stream, self._stream.clock, self._stream.counts.copy()
-        recent, self._reported = counts - self._reported, counts
-        self.counts = {**counts, "name": stream.name, "scale": stream.scale.source}
-        self.counts["characters"] = sorted(stream.characters.copy())
-        self.counts["capture_rate"] = round(1.0 / clock.period, 2) if clock else ""
+        counts = self._stream.counts.copy()
+        recent = counts - self._counts_at_last_report
+        self._counts_at_last_report = counts
+        self.counts = {**counts, **self._describe_stream()}
+
         if self._is_silent():
             return Status(WARN, self._explain_silence(recent))
-        if stream.problem:
-            return Status(ERROR, stream.problem)
-        if faults := [f"{recent[name]} {name}" for name in _FAULTS if recent[name]]:
+        if self._stream.problem:
+            return Status(ERROR, self._stream.problem)
+        faults = [f"{recent[fault]} {fault}" for fault in _FAULTS if recent[fault]]
+        if faults:
             return Status(WARN, f"streaming, with faults in the last second: {', '.join(faults)}")
         return Status(OK, "streaming")
 
-    def _explain_silence(self, recent: dict[str, int]) -> str:
-        port, character = self.settings.port, self.settings.character
+    def _describe_stream(self) -> dict[str, object]:
+        clock = self._stream.clock
+        return {
+            "name": self._stream.name,
+            "scale": self._stream.scale.source,
+            "characters": sorted(self._stream.characters.copy()),
+            "capture_rate": round(1.0 / clock.period, 2) if clock else "",
+        }
+
+    def _explain_silence(self, recent: Counter[str]) -> str:
+        port = self.settings.port
+        character = self.settings.character
         if recent["other_characters"]:
             others = sorted(self._stream.characters - {character})
             return f"no poses of character {character}; set `character` to one of {others}"
@@ -79,19 +85,40 @@ class XsensDriver(KinodynNode):
         )
 
     def _is_silent(self) -> bool:
-        return time.time_ns() - self._stream.heard > 1e9 * self.settings.silence
+        seconds_since_pose = (time.time_ns() - self._stream.heard) / 1e9
+        return seconds_since_pose > self.settings.silence
+
+    def _datagrams_are_waiting(self) -> bool:
+        readable, _, _ = select.select([self._socket], [], [], 0.0)
+        return bool(readable)
 
     def _receive(self) -> None:
         while not self.closing.is_set():
             try:
-                samples = self._stream.feed(self._socket.recv(65535), time.time_ns())
+                datagram = self._socket.recv(_LARGEST_DATAGRAM)
             except TimeoutError:
                 samples = []
+            else:
+                samples = self._stream.feed(datagram, time.time_ns())
             # If datagrams wait, it was this process that paused, and not the suit.
-            if not samples and self._is_silent() and not select.select([self._socket], [], [], 0.0)[0]:
+            if not samples and self._is_silent() and not self._datagrams_are_waiting():
                 samples = self._stream.end()
             for sample in samples:
-                self._poses.publish(ROS.poses(sample, WORLD))
+                self._pose_publisher.publish(ROS.poses(sample, WORLD))
+
+
+def _listen(address: str, port: int) -> socket.socket:
+    receiver = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    receiver.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER)
+    receiver.settimeout(_RECEIVE_TIMEOUT)
+    try:
+        receiver.bind((address, port))
+    except OSError as error:
+        raise InvalidInput(
+            f"cannot listen on UDP {address}:{port}: {error.strerror}. "
+            "Stop the program that holds the port, or give another `port` here and in MVN's streamer"
+        ) from None
+    return receiver
 
 
 def main() -> None:
