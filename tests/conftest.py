@@ -73,5 +73,26 @@ def kinodyn_command():
     return run
 
 
+@pytest.fixture
+def altered_model(tmp_path):
+    """Copy a shipped model file, after `alter` has changed its tensors, a dictionary by name. Return the copy."""
+    from safetensors import safe_open
+    from safetensors.numpy import save_file
+
+    import kinodyn
+
+    def write(alter, method="default"):
+        (shipped,) = Path(kinodyn.__file__).parent.rglob(f"{method}.safetensors")
+        with safe_open(shipped, "numpy") as file:
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            metadata = file.metadata()
+        alter(tensors)
+        path = tmp_path / f"{alter.__name__}.safetensors"
+        save_file(tensors, path, metadata)
+        return path
+
+    return write
+
+
 def pytest_addoption(parser):
     parser.addoption("--fuzz", type=int, default=150, help="how many damaged files each reader gets")
