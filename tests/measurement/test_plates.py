@@ -76,7 +76,10 @@ def test_a_plate_s_free_moment_is_kept(measure, stroll):
 
 
 def test_frames_in_which_a_foot_stands_beside_the_plates_are_unknown(measure, stroll):
-    measured = measure([plate_under(stroll, 0)]).forces
+    def whole_weight_at_first(time, table):
+        table[time < 0.6, :3] *= 2.0  # so that no lack of force gives the right foot away
+
+    measured = measure([plate_under(stroll, 0)], spoil=whole_weight_at_first).forces
     right_foot_force = stroll.forces.force[:, 1, 2]
     known = np.isfinite(measured.force[:, 0, 2])
     assert known.sum() > 20
@@ -96,10 +99,13 @@ def test_plates_are_corrected_only_on_request(measure, stroll):
     def pushing_forwards(time, table):
         table[:, 0] += 0.1 * table[:, 2]
 
-    raw, _, _ = force_error(measure(spoil=pushing_forwards), stroll)
-    corrected, _, _ = force_error(measure(spoil=pushing_forwards, correct=True), stroll)
-    assert raw == pytest.approx(0.05 * stroll.forces.force[WALKING, 0, 2].mean(), abs=FILTER_ERROR)
-    assert corrected < 0.8 * raw
+    def excess_while_standing(**options):
+        measured = measure(spoil=pushing_forwards, **options)
+        return np.sum(measured.forces.force[30, FEET, 0] - stroll.forces.force[30, FEET, 0])
+
+    raw = excess_while_standing()
+    assert raw == pytest.approx(0.05 * stroll.body.weight, abs=FILTER_ERROR)
+    assert abs(excess_while_standing(correct=True)) < 0.5 * raw
 
 
 def test_forces_on_the_floor_instead_of_on_the_person_are_refused(measure):
