@@ -12,7 +12,7 @@ import torch
 from scipy.sparse import csc_matrix
 
 from kinodyn.body.pinocchio_model import build_model, configuration
-from kinodyn.sensing.effort import skew
+from kinodyn.dynamics.wrenches import skew
 from kinodyn.training.torch_network import Network
 
 cvxopt.solvers.options["show_progress"] = False

@@ -11,12 +11,12 @@ from kinodyn.api.recording import Labelled
 from kinodyn.contact.forces import INTERVAL
 from kinodyn.contact.labels import sole_points
 from kinodyn.dynamics.joints.loads import joint_loads
+from kinodyn.dynamics.momentum import required_wrench
 from kinodyn.measurement.plates.forces import CONTACT_LOAD, read_plates, sample
 from kinodyn.measurement.scores import by_activity, score
 from kinodyn.measurement.trials import read_trials
 from kinodyn.measurement.truth import measure
 from kinodyn.motion.gaps import runs
-from kinodyn.sensing.signals import required_wrench
 from kinodyn.synthetic.capture_errors import as_inertial, as_video
 
 FIGURES = ("vertical", "fore_aft", "sideways", "cop_mm", "contact_pct", "covered_pct")

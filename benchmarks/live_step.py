@@ -8,14 +8,24 @@ from _peers import PaperStack, clarabel_solver, cvxopt_solver, onnx_step, standa
 
 import kinodyn
 from kinodyn.contact.cone.program import ConeProgram, solve
-from kinodyn.sensing import correction
-from kinodyn.sensing.live import CorrectionStage, FeatureStage, InferenceStage
-from kinodyn.sensing.network import run
+from kinodyn.sensing.balance import assemble, balance
+from kinodyn.sensing.describe import Describer
+from kinodyn.sensing.live import LiveStream
+from kinodyn.sensing.methods.default.method import DefaultMethod
+from kinodyn.sensing.methods.default.network import run
+from kinodyn.sensing.pipeline import propose
 
 walk = long_walk(3.0)
 motion, count = walk.motion, len(walk.motion)
 poses = list(zip(motion.time.tolist(), motion.positions, motion.orientations, strict=True))
-features, inference, cone, paper = (FeatureStage(walk.body), InferenceStage(), CorrectionStage(), PaperStack(walk.body))
+stream = LiveStream(walk.body)
+describer = Describer(walk.body, kinodyn.Scene())
+method = DefaultMethod(live=True)
+paper = PaperStack(walk.body)
+
+
+def descriptions():
+    return (describer.describe(block) for pose in poses for block in stream.push(*pose))
 
 
 def compare(title, frames, **runners):
@@ -34,17 +44,15 @@ def paper_programs():
 compare(
     "The whole live step",
     count,
-    kinodyn=lambda: [cone.step(inference.step(frame)) for pose in poses for frame in features.step(*pose)],
+    kinodyn=lambda: [balance(propose(description, method)) for description in descriptions()],
     torch_and_CVXOPT_as_in_the_paper=lambda: [solver() for solver in paper_programs()],
 )
 
-frames = [frame for pose in poses for frame in features.step(*pose)]
-priors = list(map(inference.step, frames))
-program = ConeProgram(
-    *correction._assemble(*(np.array([getattr(each, name) for each in priors]) for name in ("context", "feet")), 1.0)
-)
+frames = list(descriptions())
+priors = [propose(description, method) for description in frames]
+singles = [assemble(proposal) for proposal in priors]
+program = ConeProgram(*(np.concatenate(field) for field in zip(*singles, strict=True)))
 in_full = [each for _, each in zip(priors, cycle(paper_programs()), strict=False)]
-singles = [ConeProgram(*(each[at : at + 1] for each in program)) for at in range(len(priors))]
 forms = [standard_form(program, at) for at in range(len(priors))]
 by_clarabel, by_cvxopt = ([solver(*form) for form in forms] for solver in (clarabel_solver, cvxopt_solver))
 compare(
@@ -58,9 +66,9 @@ compare(
     CVXOPT_over_all_variables_as_in_the_paper=lambda: [each() for each in in_full],
 )
 
-weights, inputs = inference.model.weights, frames[50].features
-by_onnx, state = onnx_step(weights, inputs), weights.rest()
-np.testing.assert_allclose(by_onnx(), run(inputs, weights.rest(), *weights), atol=1e-2)
+weights, inputs = method.model.weights, frames[50].steps.features
+by_onnx, state = onnx_step(weights, inputs), weights.state_at_rest()
+np.testing.assert_allclose(by_onnx(), run(inputs, weights.state_at_rest(), *weights), atol=1e-2)
 compare(
     "One step of the live network, on the same weights",
     1000,

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from kinodyn import Body, InvalidInput, Motion, Skeleton
 from kinodyn.body.pinocchio_model import build_model, configuration
 from kinodyn.body.segments import INDEX
-from kinodyn.sensing.signals import required_wrench
+from kinodyn.dynamics.momentum import required_wrench
 
 
 @pytest.mark.parametrize(("sex", "thigh"), [("female", 0.146), ("male", 0.123)])

@@ -7,7 +7,7 @@ from kinodyn.measurement.rig import Sensor
 from kinodyn.measurement.sensors import Channel, sensor_wrenches
 from kinodyn.measurement.trials import read_trials
 from kinodyn.measurement.truth import measure
-from kinodyn.sensing.estimator import estimate_contacts
+from kinodyn.sensing.pipeline import estimate_contacts
 from kinodyn.synthetic.gait import walk
 
 

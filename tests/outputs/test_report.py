@@ -6,14 +6,14 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import kinodyn
-from kinodyn.synthetic.multi_contact.simulation import supported
+from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 NAME = "</title></script><script>alert(1)</script>=1+1"
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs the chromium browser")
 def test_the_page_works_offline_and_its_slider_moves_the_figure(body, tmp_path):
-    motion, scene, truth = supported(body, "table", rate=25.0)
+    motion, scene, truth = simulate_multi_contact(body, "table", rate=25.0)
     kinodyn.Result(motion, body, truth).save(tmp_path / "truth.csv")
     motion.positions[10:20] = np.nan
     result = kinodyn.estimate(motion, 70.0, scene=scene)

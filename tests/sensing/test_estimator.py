@@ -8,12 +8,9 @@ import kinodyn
 from kinodyn import Flag
 from kinodyn.body.segments import MIRROR, OPPOSITE
 from kinodyn.motion.resampling import resample
-from kinodyn.sensing.estimator import estimate_contacts
-from kinodyn.sensing.frames import CentroidalFrame, WrenchPrior
-from kinodyn.sensing.live import CorrectionStage, FeatureStage, InferenceStage
-from kinodyn.sensing.model import METHODS, Model
+from kinodyn.sensing.methods.table import METHODS
+from kinodyn.sensing.pipeline import estimate_contacts
 from kinodyn.synthetic.gait import walk
-from kinodyn.synthetic.multi_contact.simulation import supported
 
 either_mode = pytest.mark.parametrize("live", [False, True])
 
@@ -100,6 +97,17 @@ def test_live_rows_do_not_depend_on_what_comes_over_50_ms_later(body, rate):
     assert np.isfinite(cut.force).all() and cut.flags[-1] & Flag.ONE_SIDED
 
 
+@either_mode
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+@pytest.mark.parametrize("field", ["positions", "orientations"])
+def test_one_number_that_is_not_finite_costs_only_its_own_frame(stroll, field, value, live):
+    motion = stroll.motion[np.arange(100, 160)]
+    getattr(motion, field)[30, 6, 0] = value
+    forces = estimate_contacts(motion, stroll.body, live=live)
+    assert np.flatnonzero(np.isnan(forces.force).any(axis=(1, 2))).tolist() == [30]
+    assert forces.flags[30] == Flag.MISSING
+
+
 def test_cvxpy_gives_the_same_forces(stroll):
     fast, reference = (
         estimate_contacts(stroll.motion[120:190], stroll.body, solver=each) for each in ("newton", "cvxpy")
@@ -107,32 +115,15 @@ def test_cvxpy_gives_the_same_forces(stroll):
     np.testing.assert_allclose(fast.force, reference.force, atol=0.1)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_the_stages_give_the_same_through_their_flat_messages(body, method):
-    motion, scene, _ = supported(body, "table", rate=30.0)
-    motion, model = motion[35:75], Model.load(live=True, method=method)
-    features, inference, rows = FeatureStage(body, scene, method), InferenceStage(model), []
-    frames = [
-        each
-        for pose in zip(motion.time, motion.positions, motion.orientations, strict=True)
-        for each in features.step(*pose)
-    ]
-    for frame in frames + features.flush():
-        prior = inference.step(CentroidalFrame.from_array(frame.to_array()))
-        rows.append(CorrectionStage().step(WrenchPrior.from_array(prior.to_array())).force[0])
-    np.testing.assert_array_equal(rows, estimate_contacts(motion, body, live=True, model=model, scene=scene).force)
-    assert np.abs(rows)[-1, 2:4].max() > 10.0
-
-
-@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize("method", list(METHODS)[1:])
 def test_the_papers_methods_meet_the_balance_inside_the_friction_cones(stroll, method):
     forces = kinodyn.estimate(stroll.motion[100:220], 70.0, method=method).forces
     assert np.median(np.abs(forces.residual)) < 0.01 and np.abs(forces.residual).max() < 1.0
     assert (np.linalg.norm(forces.force[..., :2], axis=2) <= forces.force[..., 2] + 1e-3).all()
 
 
-def test_told_contacts_overrule_the_motion(body, tmp_path):
-    (table := tmp_path / "told.csv").write_text("Contacts\nTime;Left foot contact\n0;1\n0,5;0\n1;\n")
+def test_a_contact_override_overrules_the_motion(body, tmp_path):
+    (table := tmp_path / "contacts.csv").write_text("Contacts\nTime;Left foot contact\n0;1\n0,5;0\n1;\n")
     forces = kinodyn.estimate(walk(body, steps=0)[0], 70.0, contacts=table).forces
     assert forces.in_contact[[25, 75, 125], 0].tolist() == [1.0, 0.0, 1.0]
     assert forces.force[75, 1, 2] == pytest.approx(body.weight, abs=5.0)
@@ -145,12 +136,12 @@ def test_too_few_frames_or_too_low_a_rate_is_refused(stroll):
 
 
 @either_mode
-def test_feet_that_are_told_to_be_off_carry_nothing_and_that_is_flagged(stroll, live):
-    forces = estimate_contacts(stroll.motion[:50], stroll.body, live=live, touching=np.zeros((50, 5)))
+def test_feet_that_are_said_to_be_off_carry_nothing_and_that_is_flagged(stroll, live):
+    forces = estimate_contacts(stroll.motion[:50], stroll.body, live=live, contact_override=np.zeros((50, 5)))
     assert not forces.force.any() and (forces.flags & Flag.UNEXPLAINED).all()
 
 
 def test_a_misspelt_contact_is_refused(stroll, tmp_path):
-    (table := tmp_path / "told.csv").write_text("time,left_hand_contact,rigth_hand_contact\n0,1,1\n")
+    (table := tmp_path / "contacts.csv").write_text("time,left_hand_contact,rigth_hand_contact\n0,1,1\n")
     with pytest.raises(kinodyn.InvalidInput, match="rigth_hand_contact"):
         kinodyn.estimate(stroll.motion, 70.0, contacts=table)

@@ -7,7 +7,7 @@ import pytest
 
 from kinodyn import Flag, Scene
 from kinodyn.contact.scene import Box, Load, Plane
-from kinodyn.sensing.estimator import estimate_contacts
+from kinodyn.sensing.pipeline import estimate_contacts
 from kinodyn.synthetic.multi_contact.scripts import SCRIPTS, standing
 from kinodyn.synthetic.posing import blend, pose
 

@@ -6,9 +6,11 @@ from safetensors.numpy import load_file
 import kinodyn
 from kinodyn.api.paper import train_published
 from kinodyn.motion.derivatives import derivatives
-from kinodyn.sensing import decode
-from kinodyn.sensing.model import Model
-from kinodyn.sensing.model_file import SHIPPED, read_model_file, write_model_file
+from kinodyn.records import as_records
+from kinodyn.sensing.centroidal import CENTROIDAL_STATE
+from kinodyn.sensing.methods.default.decode import decode
+from kinodyn.sensing.methods.default.model import Model
+from kinodyn.sensing.methods.model_file import SHIPPED, read_model_file, write_model_file
 from kinodyn.sensing.signals import COM
 from kinodyn.training import torch_network
 from kinodyn.training.batches import Sampler
@@ -35,14 +37,17 @@ def table(stroll, tmp_path_factory):
 
 @pytest.mark.parametrize("live", [False, True])
 def test_the_compiled_network_and_its_reading_are_torchs(examples, live):
-    model = Model.load(live=live)
-    features, contexts, _ = (each[0] for each in Sampler(examples, live=live).draw(1, np.random.default_rng(0)))
+    model = Model.read(live=live)
+    features, states, _ = (each[0] for each in Sampler(examples, live=live).draw(1, np.random.default_rng(0)))
     with torch.no_grad():
         answers = torch_network.Network.of(model.weights)(torch.tensor(features[:, None]))[0]
-        expected = torch_network.decode(answers, torch.tensor(contexts[:, None]))
-    priors = decode.decode(model.answer(features, model.weights.rest()), contexts.astype(float), model.widening)
-    np.testing.assert_allclose(priors[..., :3], expected.force[:, 0], atol=2e-3)
-    np.testing.assert_allclose(priors[..., 3:5], expected.cop[:, 0], atol=2e-4)
+        expected = torch_network.decode(answers, torch.tensor(states[:, None]))
+    answers = model.answer(features, model.weights.state_at_rest())
+    priors = decode(answers, as_records(states.astype(float), CENTROIDAL_STATE))
+    np.testing.assert_allclose(priors["force"], expected.force[:, 0], atol=2e-3)
+    np.testing.assert_allclose(priors["cop"], expected.cop[:, 0], atol=2e-4)
+    np.testing.assert_allclose(priors["free_moment"], expected.free_moment[:, 0], atol=2e-5)
+    np.testing.assert_allclose(priors["std"] / (1.0 + priors["novelty"][..., None]), expected.std[:, 0], rtol=5e-3)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -76,7 +81,7 @@ def test_fine_tuning_writes_a_model_and_scores_the_person_left_out(table, tmp_pa
     output = tmp_path / "tuned.safetensors"
     done = kinodyn_command("train", table, "--fine-tune", "--rounds", 1, "--hold-out", "b", "-o", output)
     assert "| all " in done.stdout and [path.name for path in tmp_path.iterdir()] == [output.name]
-    assert not np.array_equal(Model.load(output).weights.output, Model.load().weights.output)
+    assert not np.array_equal(Model.read(output).weights.output, Model.read().weights.output)
 
 
 def test_the_papers_network_learns(table, tmp_path):
@@ -96,12 +101,12 @@ def test_a_model_for_something_else_is_refused(tmp_path, change, message):
     tensors, about = read_model_file(SHIPPED / "default.safetensors", {})
     write_model_file(tmp_path / "other.safetensors", tensors, about | change)
     with pytest.raises(kinodyn.InvalidInput, match=message):
-        Model.load(tmp_path / "other.safetensors")
+        Model.read(tmp_path / "other.safetensors")
 
 
 def test_a_model_with_wrong_shapes_is_refused(tmp_path):
     tensors = load_file(SHIPPED / "default.safetensors")
     tensors["live.hidden"] = tensors["live.hidden"][1:]
-    write_model_file(tmp_path / "cut.safetensors", tensors, Model.load().about)
+    write_model_file(tmp_path / "cut.safetensors", tensors, Model.read().about)
     with pytest.raises(kinodyn.UnreadableFile, match="damaged"):
-        Model.load(tmp_path / "cut.safetensors", live=True)
+        Model.read(tmp_path / "cut.safetensors", live=True)

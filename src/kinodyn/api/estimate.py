@@ -22,8 +22,8 @@ from kinodyn.formats.body_weights import STAND_IN_MASS, in_body_weights
 from kinodyn.formats.force_table import read_touching
 from kinodyn.motion.motion import Motion
 from kinodyn.result import Result
-from kinodyn.sensing.estimator import estimate_contacts
-from kinodyn.sensing.model import Method, Model
+from kinodyn.sensing.methods.table import create_method
+from kinodyn.sensing.pipeline import estimate_contacts
 
 _NOTEWORTHY = 0.1  # s
 _REMARKS = {
@@ -42,7 +42,7 @@ def estimate(
     scene: Scene | str | PathLike[str] | None = None,
     contacts: str | PathLike[str] | np.ndarray | None = None,
     live: bool = False,
-    method: Method = "default",
+    method: str = "default",
     model: str | PathLike[str] | None = None,
     solver: Solver = "newton",
     marker_map: Mapping[str, str] | str | PathLike[str] | None = None,
@@ -82,7 +82,7 @@ def estimate(
     sex, surroundings = sex or stored.get("sex"), scene_of(scene) or stored.get("scene")
     if mass is None and surroundings and surroundings.loads:
         raise InvalidInput("the scene has a load in kg, so give the person's mass too")
-    weights = Model.load(model, live=live, method=method)
+    sensing_method = create_method(method, model, live=live)
     if isinstance(recording, Motion):
         motion, source = recording, None
     else:
@@ -92,9 +92,9 @@ def estimate(
     body = Body.from_skeleton(motion.skeleton, mass or STAND_IN_MASS, sex=sex)
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)
-    touching = None if contacts is None else _touching(contacts, recording, motion, body, surroundings)
+    override = None if contacts is None else _contact_override(contacts, recording, motion, body, surroundings)
     forces = estimate_contacts(
-        motion, body, live=live, solver=solver, model=weights, scene=surroundings, touching=touching
+        motion, body, live=live, solver=solver, method=sensing_method, scene=surroundings, contact_override=override
     )
     for flag, remark in _REMARKS.items():
         if (count := np.count_nonzero(forces.flags & flag)) > _NOTEWORTHY * motion.rate:
@@ -108,7 +108,7 @@ def estimate(
         "live": live,
         "scene": surroundings and surroundings.to_yaml(),
         "method": method,
-        "model": weights.name,
+        "model": sensing_method.model_name,
         "solver": solver,
         "version": kinodyn.__version__,
     }
@@ -116,7 +116,7 @@ def estimate(
     return result if mass else in_body_weights(result)
 
 
-def _touching(contacts: Any, recording: Any, motion: Motion, body: Body, scene: Scene | None) -> np.ndarray:
+def _contact_override(contacts: Any, recording: Any, motion: Motion, body: Body, scene: Scene | None) -> np.ndarray:
     if not isinstance(contacts, str | PathLike):
         return np.asarray(contacts, dtype=float)
     if str(contacts) != "sensors":

@@ -20,11 +20,10 @@ from kinodyn.errors import InvalidInput
 from kinodyn.measurement.scores import Figures
 from kinodyn.measurement.trials import Trial, read_trials
 from kinodyn.parallel import parallel_map
-from kinodyn.sensing.estimator import estimate_contacts
-from kinodyn.sensing.features import PERIOD
-from kinodyn.sensing.model import Method
-from kinodyn.sensing.paper import SMOOTHING, PaperInference, least_norm, nearest
-from kinodyn.sensing.paper_network import PaperNetwork
+from kinodyn.sensing.describe import PUBLISHED_SMOOTHING
+from kinodyn.sensing.methods.pham.methods import DirectNetwork, FeedbackNetwork
+from kinodyn.sensing.pipeline import estimate_contacts
+from kinodyn.sensing.timing import PERIOD
 
 ROUNDS = 20
 _SIMULATED_TRAINING, _SIMULATED_TESTS = range(21), range(1000, 1007)
@@ -38,7 +37,7 @@ Errors = dict[tuple[str, str], np.ndarray]
 def train_published(
     table: str | PathLike[str],
     output: Path,
-    method: Method,
+    method: str,
     *,
     hold_out: Sequence[str] = (),
     rounds: int | None = None,
@@ -83,22 +82,22 @@ def _map(function: Callable, items: Sequence, title: str) -> list:
 
 
 def _smoothed(source: Trial | int) -> tuple[Labelled, ContactForces]:
-    """Return a trial with its forces smoothed as the paper's, and an estimate that was told its contacts."""
+    """Return a trial with its forces smoothed as the paper's, and an estimate with its contacts as the override."""
     known = Labelled.simulate(source, 1.0 / PERIOD) if isinstance(source, int) else Labelled.read(source)
-    truth, width = known.truth, SMOOTHING * known.motion.rate
-    told = estimate_contacts(known.motion, known.body, scene=known.scene, touching=truth.in_contact)
+    truth, width = known.truth, PUBLISHED_SMOOTHING * known.motion.rate
+    estimate = estimate_contacts(known.motion, known.body, scene=known.scene, contact_override=truth.in_contact)
     seen = np.isfinite(truth.force)
     force = gaussian_filter1d(np.nan_to_num(truth.force), width, axis=0) / (
         gaussian_filter1d(1.0 * seen, width, axis=0) + 1e-12
     )
-    return replace(known, truth=replace(truth, force=np.where(seen, force, np.nan))), told
+    return replace(known, truth=replace(truth, force=np.where(seen, force, np.nan))), estimate
 
 
 def _sequences(source: Trial | int) -> list[np.ndarray]:
     from kinodyn.training.paper_fit import sequences_of
 
-    known, told = _smoothed(source)
-    return sequences_of(known.motion, known.body, known.truth, told)
+    known, estimate = _smoothed(source)
+    return sequences_of(known.motion, known.body, known.truth, estimate)
 
 
 def _train(job: tuple[Path, bool, list[np.ndarray], int, int], progress: bool = False) -> None:
@@ -112,33 +111,34 @@ def _train(job: tuple[Path, bool, list[np.ndarray], int, int], progress: bool = 
         checkpoint = Checkpoint(scratch / "network", fingerprint(sequences, feedback, rounds, seed))
         networks = fit_paper(sequences, feedback=feedback, rounds=rounds, seed=seed, checkpoint=checkpoint)
         bar = track(networks, "Training", rounds + 1, console=Console(stderr=True), disable=not progress)
-        deque(bar, maxlen=1).pop().save(output)
+        deque(bar, maxlen=1).pop().write(output)
 
 
 def _errors(folder: Path, source: Trial | int) -> Errors:
     from kinodyn.training.paper_fit import ground_truth
 
-    known, told = _smoothed(source)
-    time, ours = (
-        known.motion.time,
-        gaussian_filter1d(np.nan_to_num(told.force), SMOOTHING * known.motion.rate, axis=0),
-    )
-    methods = {
-        name: PaperInference(PaperNetwork.load(name[:5].lower(), folder / f"{name.lower()}.safetensors"))
-        for name in _NETWORKS
+    known, estimate = _smoothed(source)
+    time = known.motion.time
+    our_forces = gaussian_filter1d(np.nan_to_num(estimate.force), PUBLISHED_SMOOTHING * known.motion.rate, axis=0)
+    networks = {
+        name: (FeedbackNetwork if feedback else DirectNetwork)(folder / f"{name.lower()}.safetensors")
+        for name, (feedback, _) in _NETWORKS.items()
     }
+    step_counts = (time / PERIOD + 1e-3).astype(int)
     errors: dict[tuple[str, str], list] = {}
-    before = -2
-    for row, instant, touches, sensed, truth in ground_truth(known.motion, known.body, known.truth, told):
-        steps = int(time[row] / PERIOD + 1e-3) - int(time[row - 1] / PERIOD + 1e-3) if row == before + 1 else 1
-        default = np.reshape([[*ours[row, touch.site] @ touch.rotation, 0.0, 0.0, 0.0] for touch in touches], (-1, 6))
-        found = {("force sensors", "raw"): sensed, ("min. L2", "corrected"): least_norm(instant, touches)}
-        for name, method in methods.items():
-            if row != before + 1:
-                method.restart()
-            found[name, "raw"] = method.step(instant, touches, steps)
-            found[name, "corrected"] = nearest(instant, touches, found[name, "raw"])
-        for key, wrenches in (found | {("default", "corrected"): default}).items():
-            errors.setdefault(key, []).append((wrenches - truth)[:, :3].ravel())
-        before = row
+    previous_row = None
+    for row, frame, measured, truth in ground_truth(known.motion, known.body, known.truth, estimate):
+        continues = previous_row == row - 1
+        previous_row = row
+        new_steps = step_counts[row] - step_counts[row - 1] if continues else 1
+        found = {("force sensors", "raw"): measured, ("min. L2", "corrected"): frame.minimum_l2()}
+        for name, network in networks.items():
+            if not continues:
+                network.restart()
+            found[name, "raw"] = network.raw_wrenches(frame, new_steps)
+            found[name, "corrected"] = frame.nearest_physical(found[name, "raw"])
+        ours = [our_forces[row, patch.site] @ patch.rotation for patch in frame.patches]
+        found["default", "corrected"] = np.reshape(ours, (-1, 3))
+        for key, wrenches in found.items():
+            errors.setdefault(key, []).append((wrenches[:, :3] - truth[:, :3]).ravel())
     return {key: np.concatenate(values) for key, values in errors.items()}

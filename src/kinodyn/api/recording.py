@@ -68,7 +68,7 @@ class Labelled:
     def simulate(cls, seed: int, rate: float = 50.0) -> Self:
         """Simulate someone who leans on a wall or a table, sits, hangs or holds a plank."""
         from kinodyn.body.skeleton import Skeleton
-        from kinodyn.synthetic.multi_contact.simulation import supported
+        from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
         kinds, hands = (
             ("wall", "table", "seat", "wall", "table", "bar", "plank"),
@@ -76,5 +76,7 @@ class Labelled:
         )
         kind, rng = kinds[seed % len(kinds)], np.random.default_rng(seed)
         body = Body.from_skeleton(Skeleton.from_height(rng.uniform(1.55, 1.92)), rng.uniform(55.0, 90.0))
-        motion, scene, forces = supported(body, kind, seed=seed, hands=hands[seed % 3], variety=1.0, rate=rate)
+        motion, scene, forces = simulate_multi_contact(
+            body, kind, seed=seed, hands=hands[seed % 3], variety=1.0, rate=rate
+        )
         return cls(f"simulated {seed}", kind, motion, body, scene, forces)

@@ -18,14 +18,16 @@ from rich.progress import Progress
 import kinodyn
 from kinodyn.api.evaluate import evaluate
 from kinodyn.api.recording import Labelled
+from kinodyn.contact.forces import SITES
 from kinodyn.errors import InvalidInput
 from kinodyn.measurement.scores import Figures
 from kinodyn.measurement.trials import Trial, read_trials
 from kinodyn.parallel import parallel_map
-from kinodyn.sensing.model import Model, save_models
+from kinodyn.sensing.methods.default.model import Model, write_models
 from kinodyn.synthetic.capture_errors import as_inertial
 
-_SIMULATED_WALKS, _SIMULATED_SUPPORTS = 64, 42
+_SIMULATED_WALKS = 64
+_SIMULATED_MULTI_CONTACT = 42
 
 
 def train(
@@ -60,13 +62,15 @@ def train(
     from kinodyn.training.sharing_fit import fit_sharing
 
     tuning = fine_tune or start is not None
-    starts = [Model.load(start, live=live) if tuning else None for live in (False, True)]
+    starts = [
+        Model.read(None if start is None else Path(start), live=live) if tuning else None for live in (False, True)
+    ]
     rounds = rounds or (TUNING_ROUNDS if tuning else ROUNDS)
     trials, held = split_by_person(read_trials(Path(table)), hold_out)
     sources = [("trial", each) for each in trials] + [
         ("hands", each) for each in (read_trials(Path(hands)) if hands else ())
     ]
-    simulated = [] if tuning else [("walk", _SIMULATED_WALKS), ("support", _SIMULATED_SUPPORTS)]
+    simulated = [] if tuning else [("walk", _SIMULATED_WALKS), ("multi-contact", _SIMULATED_MULTI_CONTACT)]
     prepared = dict(
         parallel_map(
             _prepare,
@@ -97,14 +101,15 @@ def train(
                 if stopped.is_set():
                     raise KeyboardInterrupt
 
-            parts = train_network(
+            weights, whitening = train_network(
                 examples, live=live, rounds=rounds, seed=seed, scratch=scratch / name, start=first, report=report
             )
-            return Model(*parts, sharing, about)
+            widening = (first or Model.read(live=live)).widening
+            return Model(weights, whitening, widening, sharing, SITES, about)
 
         with ThreadPoolExecutor(2) as pool:
             try:
-                save_models(output, *pool.map(train_one, (False, True)))
+                write_models(output, *pool.map(train_one, (False, True)))
             finally:
                 stopped.set()
     return evaluate(held, model=output, progress=progress) if held else {}
@@ -146,11 +151,11 @@ def _prepare(source: tuple) -> tuple[list, list]:
     kind, which = source
     if kind == "walk":
         return simulated_examples(which), []
-    known = Labelled.simulate(which) if kind == "support" else Labelled.read(which)
+    known = Labelled.simulate(which) if kind == "multi-contact" else Labelled.read(which)
     motion = known.motion
     if kind == "hands":
         known.truth.force[:, :2], known.truth.force[..., :2] = np.nan, np.nan
-    elif kind == "support" and which % 2:
+    elif kind == "multi-contact" and which % 2:
         motion = as_inertial(motion, np.random.default_rng(which), rate=None)
     examples = trial_examples(which, motion, known.body, known.scene, known.truth) if kind == "trial" else []
     return examples, [shares_of(motion, known.body, known.scene, known.truth)]

@@ -7,10 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from kinodyn.body.segments import INDEX
+from kinodyn.contact.sites.geometry import SITE_SEGMENTS
+from kinodyn.contact.sites.table import ALL_SITES
 
 CONTACTS = ("left_foot", "right_foot", "left_hand", "right_hand")
-SITES = (*CONTACTS, "seat")
+"""The feet and the hands, which are the first of `SITES` and all that touches in a prediction."""
+
+SITES = tuple(site.name for site in ALL_SITES)
 """The parts of the body that an estimate lets touch. The seat is the underside of the pelvis."""
 
 INTERVAL = 1.645
@@ -25,7 +28,7 @@ class Flag(IntFlag):
     MISSING = 4  # there is no pose, so there are no forces
     UNEXPLAINED = 8  # the contacts that were found cannot carry the motion
     ASSUMED_CONTACT = 16  # a still hand or seat was taken to rest on something that the scene lacks
-    UNKNOWN_CONTACT = 32  # kneeling, crawling or lying: other parts bear load, so the forces are unknown
+    UNKNOWN_CONTACT = 32  # kneeling, crawling or lying: parts without a site touch, so the forces are unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +70,22 @@ class ContactForces:
     @classmethod
     def unknown(cls, time: np.ndarray, names: tuple[str, ...] = CONTACTS) -> Self:
         """Build a result with every value unknown and no flag, for its maker to fill."""
-        n, k = len(time), len(names)
-        shapes = ((n, k), (n, k, 3), (n, k, 3), (n, k, 3), (n, k, 3), (n, k, 4), (n, k), (n, 3), (n, 6))
-        return cls(time, names, *(np.full(shape, np.nan) for shape in shapes), np.zeros(n, dtype=np.int64))  # type: ignore[call-arg]
+        n = len(time)
+        k = len(names)
+        return cls(
+            time=time,
+            names=names,
+            in_contact=np.full((n, k), np.nan),
+            force=np.full((n, k, 3), np.nan),
+            cop=np.full((n, k, 3), np.nan),
+            moment=np.full((n, k, 3), np.nan),
+            force_std=np.full((n, k, 3), np.nan),
+            surface=np.full((n, k, 4), np.nan),
+            friction=np.full((n, k), np.nan),
+            com=np.full((n, 3), np.nan),
+            residual=np.full((n, 6), np.nan),
+            flags=np.zeros(n, dtype=np.int64),
+        )
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -80,7 +96,7 @@ class ContactForces:
     @property
     def segments(self) -> np.ndarray:
         """The index of the segment on which each contact acts, shape (k,)."""
-        return np.array([INDEX["pelvis" if name == "seat" else name] for name in self.names], dtype=int)
+        return SITE_SEGMENTS[[SITES.index(name) for name in self.names]]
 
     def about_com(self) -> np.ndarray:
         """Return each contact's force, and its moment about the centre of mass, shape (n, k, 6)."""

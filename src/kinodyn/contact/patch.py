@@ -1,28 +1,30 @@
-"""What touches what at one instant."""
+"""The geometry of a contact."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from kinodyn.contact.forces import Flag
+from kinodyn.contact.forces import ContactForces
+from kinodyn.dynamics.wrenches import moment_matrix, net_wrench_matrix
 
 
 @dataclass(frozen=True, eq=False)
-class Touch:
-    """One site on one surface.
+class Patch:
+    """The rectangle in which one site touches one surface.
 
     Attributes:
         site: An index into `SITES`.
-        point: The centre of the patch that touches, in the world.
-        rotation: Patch to world. Its Z is the surface's normal and its X lies along the patch.
-        half_size: Of the patch, along its X and Y, in m.
+        point: Its centre in the world, in m, shape (3,).
+        rotation: Patch to world, shape (3, 3). Its Z is the surface's normal and its X lies along the patch.
+        half_size: Along its X and its Y, in m.
         friction: Infinite for a grasp, which can also pull and twist.
         firmness: 1 at rest on the surface, towards 0 as the site leaves it or slips.
         assumed: Whether the scene has no surface here, and the motion alone calls for one.
-        on_elbow: Whether the forearm lies on the surface too.
+        on_elbow: Whether a hand's forearm lies on the surface too.
     """
 
     site: int
@@ -34,42 +36,77 @@ class Touch:
     assumed: bool = False
     on_elbow: bool = False
 
-    WIDTH: ClassVar[int] = 19
+    @property
+    def is_grasp(self) -> bool:
+        """Whether it has no cone, so that any wrench is possible."""
+        return math.isinf(self.friction)
 
-    def to_array(self) -> np.ndarray:
-        """Flatten it, for a message."""
-        rest = [*self.half_size, self.friction, self.firmness, self.assumed, self.on_elbow]
-        return np.concatenate([[self.site], self.point, self.rotation, rest], axis=None)
-
-    @classmethod
-    def from_array(cls, values: np.ndarray) -> Self:
-        """Undo `to_array`."""
-        length, width, friction, firmness, assumed, on_elbow = values[13:].tolist()
-        place = int(values[0]), values[1:4], values[4:13].reshape(3, 3)
-        return cls(*place, (length, width), friction, firmness, bool(assumed), bool(on_elbow))
+    @property
+    def normal(self) -> np.ndarray:
+        """The surface's normal in the world, towards the person."""
+        return self.rotation[:, 2]
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
-        """Its cone: the friction, then the largest moment about each axis per newton of load, in m."""
-        length, width = self.half_size
-        return self.friction, width, length, 0.5 * min(self.friction, 1.0) * math.hypot(length, width)
+        """Its cone: the friction, then the largest moment about each axis per newton of normal force, in m."""
+        half_length, half_width = self.half_size
+        torsion = 0.5 * min(self.friction, 1.0) * math.hypot(half_length, half_width)
+        return self.friction, half_width, half_length, torsion
+
+    def wrench_in_contact_frame(self, force: np.ndarray, moment: np.ndarray, about: np.ndarray) -> np.ndarray:
+        """Express a wrench in the patch's frame (Pham et al., Eq. 2, but with the force first).
+
+        Args:
+            force: In the world's axes, shape (3,).
+            moment: In the world's axes, shape (3,).
+            about: The point of the world that `moment` is taken about, in m, shape (3,).
+
+        Returns:
+            The force, and the moment about the patch's centre, in its axes, shape (6,).
+        """
+        moment_about_centre = moment + np.cross(about - self.point, force)
+        return np.concatenate([force @ self.rotation, moment_about_centre @ self.rotation])
 
 
-@dataclass(frozen=True, eq=False)
-class Stance:
-    """Everything that carries the body at one instant.
+def patches_of(forces: ContactForces, row: int, half_size: tuple[float, float]) -> list[Patch]:
+    """Return the contacts of one row as patches of `half_size`, in m, around their centres of pressure."""
+    return [
+        Patch(
+            site=site,
+            point=forces.cop[row, site].copy(),
+            rotation=Rotation.from_quat(forces.surface[row, site]).as_matrix(),
+            half_size=half_size,
+            friction=forces.friction[row, site],
+        )
+        for site in np.flatnonzero(forces.in_contact[row] == 1.0).tolist()
+    ]
 
-    Attributes:
-        touches: At most one for each site.
-        shared: Whether anything but feet on the ground carries it.
-        flags: `ASSUMED_CONTACT`, `UNKNOWN_CONTACT` and `UNEXPLAINED`.
-    """
 
-    touches: Sequence[Touch] = ()
-    shared: bool = False
-    flags: Flag = Flag(0)  # noqa: RUF009
+class StackedPatches(NamedTuple):
+    """Some patches as arrays: `points` (k, 3), `rotations` (k, 3, 3) and `bounds` (k, 4)."""
 
+    points: np.ndarray
+    rotations: np.ndarray
+    bounds: np.ndarray
 
-def fading(ratio: float) -> float:
-    """Fall smoothly from 1, for a ratio well under 1, to 0 for one well over it."""
-    return 1.0 / (1.0 + max(ratio, 0.0) ** 4)
+    @classmethod
+    def of(cls, patches: Sequence[Patch]) -> Self:
+        return cls(
+            points=np.array([patch.point for patch in patches]),
+            rotations=np.array([patch.rotation for patch in patches]),
+            bounds=np.array([patch.bounds for patch in patches]),
+        )
+
+    def net_wrench_matrix(self, com: np.ndarray) -> np.ndarray:
+        """Map their stacked wrenches to the net wrench about the point `com` of the world, shape (6, 6 k)."""
+        return net_wrench_matrix(self.points - com, self.rotations)
+
+    def joint_moment_matrix(self, joint_centres: np.ndarray, is_beyond: np.ndarray) -> np.ndarray:
+        """Map their stacked wrenches to the moments that they exert at j joints, shape (3 j, 6 k).
+
+        Args:
+            joint_centres: In the world, in m, shape (j, 3).
+            is_beyond: Whether each patch lies beyond each joint, seen from the pelvis, shape (j, k).
+        """
+        moments = moment_matrix(self.points - joint_centres[:, None], self.rotations)
+        return (moments * is_beyond[:, None, :, None]).reshape(3 * len(joint_centres), -1)

@@ -1,17 +1,22 @@
-"""Measured wrenches made consistent with the motion (Pham et al., Eq. 7)."""
+"""Measured wrenches made consistent with the motion, which Pham et al. call the ground truth."""
 
 import numpy as np
 
-from kinodyn.contact.cone.program import solve
-from kinodyn.contact.forces import SITES, ContactForces
-from kinodyn.contact.patch import Touch
+from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.patch import Patch, patches_of
 from kinodyn.contact.sites.table import FEET
-from kinodyn.contact.wrenches import program_of, touches_of, write_row
-from kinodyn.measurement.rig import rotate
+from kinodyn.sensing.balance import balance, contact_forces
+from kinodyn.sensing.proposal import Proposal
 
-_PATCH = (0.2, 0.1)  # m around an estimated centre of pressure, which only roughly locates the contact
-_SENSOR_STD, _GUESS_STD = np.repeat([0.02, 0.004], 3), np.repeat([1.0, 0.2], 3)  # body weights, and times m
-_CALM_SLACK, _BRISK_SLACK = np.repeat([0.005, 0.02], 3), 0.3
+_PATCH_HALF_SIZE = (0.2, 0.1)  # m around an estimated centre of pressure, which only roughly locates the contact
+_FLOOR_FRICTION = 1.0
+
+# Standard deviations of a wrench, in body weights and those times m.
+_MEASURED_STD = np.repeat([0.02, 0.004], 3)
+_ESTIMATED_STD = np.repeat([1.0, 0.2], 3)
+_CALM_TOTAL_STD = np.repeat([0.005, 0.02], 3)
+_BRISK_TOTAL_STD = 0.3  # per body weight of briskness
+_AT_REST = np.array([0.0, 0.0, 1.0])
 
 
 def at_contacts(
@@ -21,34 +26,52 @@ def at_contacts(
     estimate: ContactForces,
     weight: float,
     *,
-    correct: bool,
+    reconcile: bool,
 ) -> ContactForces:
     """Move measured wrenches to their contacts' centres of pressure.
 
     Args:
-        wrenches: About the centre of mass, shape (n, 5, 6). NaN where not measured.
-        touching: As measured, shape (n, 5).
-        points: Where each site is, shape (n, 5, 3), for a contact that the estimate lacks.
+        wrenches: In the world and about the centre of mass, shape (n, sites, 6). NaN where not measured.
+        touching: As measured: 1, 0 or NaN, shape (n, sites).
+        points: Where each site is, in m, shape (n, sites, 3), for a contact that the estimate lacks.
         estimate: Gives the surfaces, what the motion requires, and the contacts that were not measured.
-        correct: Also find the nearest wrenches that lie in their cones and, as far as the motion
+        weight: Of the person and what they carry, in N.
+        reconcile: Also find the nearest wrenches that lie in their cones and, as far as the motion
             can be trusted, balance it.
     """
-    truth, guesses = ContactForces.unknown(estimate.time, SITES), estimate.about_com()
-    truth.com[:], truth.flags[:] = estimate.com, estimate.flags
-    required, measured = (guesses.sum(axis=1) + estimate.residual) / weight, np.isfinite(touching)
-    for row in np.flatnonzero(measured.any(axis=1) & np.isfinite(required).all(axis=1)).tolist():
-        found = {touch.site: touch for touch in touches_of(estimate, row, _PATCH) if touching[row, touch.site] != 0.0}
-        for site in np.flatnonzero(touching[row] == 1.0).tolist():
-            found.setdefault(site, Touch(site, points[row, site], np.eye(3), _PATCH, 1.0 if site in FEET else np.inf))
-        touches, own = list(found.values()), np.zeros((len(found), 6))
-        for at, touch in enumerate(touches):
-            wrench = (wrenches if measured[row, touch.site] else guesses)[row, touch.site] / weight
-            wrench[3:] -= np.cross(touch.point - truth.com[row], wrench[:3])
-            own[at] = rotate(touch.rotation.T, wrench)
-        if correct and touches:
-            stds = np.where(measured[row, list(found), None], _SENSOR_STD, _GUESS_STD)
-            slack = _CALM_SLACK + _BRISK_SLACK * np.linalg.norm(required[row, :3] - [0.0, 0.0, 1.0])
-            own = solve(program_of(touches, truth.com[row], own, stds, required[row], slack))[0]
-        write_row(truth, row, touches, own, required[row], weight)
-    truth.forget(~measured)
+    is_measured = np.isfinite(touching)
+    estimated = estimate.about_com()
+    required = (estimated.sum(axis=1) + estimate.residual) / weight
+    best_known = np.where(is_measured[..., None], wrenches, estimated) / weight
+    stds = np.where(is_measured[..., None], _MEASURED_STD, _ESTIMATED_STD)
+    briskness = np.linalg.norm(required[:, :3] - _AT_REST, axis=1)
+
+    proposal = Proposal.unknown(estimate.time, estimate.flags, weight, estimate.com)
+    for row in np.flatnonzero(is_measured.any(axis=1) & np.isfinite(required).all(axis=1)).tolist():
+        patches = _patches(estimate, row, touching[row], points[row])
+        in_patches = []
+        for patch in patches:
+            force, moment = best_known[row, patch.site].reshape(2, 3)
+            in_patches.append(patch.wrench_in_contact_frame(force, moment, about=estimate.com[row]))
+        proposal.set_frame(
+            row,
+            patches,
+            np.array(in_patches),
+            required=required[row],
+            total_std=_CALM_TOTAL_STD + _BRISK_TOTAL_STD * briskness[row],
+            wrench_std=stds[row, [patch.site for patch in patches]],
+        )
+    truth = balance(proposal) if reconcile else contact_forces(proposal, proposal.contacts["wrench"].copy())
+    truth.forget(~is_measured)
     return truth
+
+
+def _patches(estimate: ContactForces, row: int, touching: np.ndarray, points: np.ndarray) -> list[Patch]:
+    """Return the estimate's contacts, less those that the sensors deny and with those that they add."""
+    patches = {
+        patch.site: patch for patch in patches_of(estimate, row, _PATCH_HALF_SIZE) if touching[patch.site] != 0.0
+    }
+    for site in np.flatnonzero(touching == 1.0).tolist():
+        friction = _FLOOR_FRICTION if site in FEET else np.inf
+        patches.setdefault(site, Patch(site, points[site], np.eye(3), _PATCH_HALF_SIZE, friction))
+    return list(patches.values())

@@ -9,7 +9,8 @@ from kinodyn.body.body import Body
 from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Scene
-from kinodyn.contact.sites.table import site_points
+from kinodyn.contact.sites.geometry import site_centres
+from kinodyn.dynamics.momentum import required_wrench
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import is_bag
 from kinodyn.formats.force_table import read_force_table
@@ -21,8 +22,7 @@ from kinodyn.measurement.sensors import Channel, sensor_touching, sensor_wrenche
 from kinodyn.measurement.trials import Trial
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import neighbours
-from kinodyn.sensing.estimator import estimate_contacts
-from kinodyn.sensing.signals import required_wrench
+from kinodyn.sensing.pipeline import estimate_contacts
 
 _MISMATCH = 0.25  # body weights
 _HOLE = 0.15  # s between the rows of a table
@@ -49,8 +49,8 @@ def measure(
     """Read a trial's forces: a bag's sensors, a C3D's or a `.mot`'s plates, or a CSV table.
 
     Args:
-        correct: Whether to apply the cone program's correction. By default only sensors in a bag get
-            it, since plates are more accurate than a body model.
+        correct: Whether to reconcile the wrenches with the motion. By default only sensors in a bag
+            are, since plates are more accurate than a body model.
     """
     own_clock = trial.forces.suffix.lower() != ".c3d"
     first = motion.time[0] * own_clock if trial.first_frame_s is None else trial.first_frame_s
@@ -69,11 +69,13 @@ def measure(
     _check_belonging(trial, motion, body, found.forces, weight)
     if correct and not found.channels:
         forces = found.forces
-        estimate = estimate_contacts(motion, body, scene=scene, touching=forces.in_contact)
+        estimate = estimate_contacts(motion, body, scene=scene, contact_override=forces.in_contact)
         lever = np.where(np.isfinite(forces.cop), forces.cop, _points(motion)) - estimate.com[:, None]
         wrenches = np.concatenate([forces.force, np.nan_to_num(forces.moment) + np.cross(lever, forces.force)], axis=2)
         touching = np.where(np.isfinite(wrenches).all(axis=2), forces.in_contact, np.nan)
-        found = replace(found, forces=at_contacts(wrenches, touching, _points(motion), estimate, weight, correct=True))
+        found = replace(
+            found, forces=at_contacts(wrenches, touching, _points(motion), estimate, weight, reconcile=True)
+        )
     return found
 
 
@@ -93,7 +95,7 @@ def _check_belonging(trial: Trial, motion: Motion, body: Body, forces: ContactFo
 
 
 def _points(motion: Motion) -> np.ndarray:
-    return site_points(motion.skeleton, motion.positions, motion.rotations())[:, :, :2].mean(axis=2)
+    return site_centres(motion.skeleton, motion.positions, motion.rotations())
 
 
 def _from_sensors(
@@ -110,8 +112,8 @@ def _from_sensors(
         raise InvalidInput(f"{trial.forces} has only one reading on {silent[0]}")
     wrenches = sensor_wrenches(channels, motion, estimate_contacts(motion, body, scene=scene), rig.smoothing)
     touching = sensor_touching(channels, wrenches)
-    estimate = estimate_contacts(motion, body, scene=scene, touching=touching)
-    return Measurement(at_contacts(wrenches, touching, _points(motion), estimate, weight, correct=correct), channels)
+    estimate = estimate_contacts(motion, body, scene=scene, contact_override=touching)
+    return Measurement(at_contacts(wrenches, touching, _points(motion), estimate, weight, reconcile=correct), channels)
 
 
 def _from_table(trial: Trial, at: np.ndarray, weight: float) -> Measurement:

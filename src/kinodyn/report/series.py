@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.segments import INDEX, JOINTS, PARENTS
 from kinodyn.contact.forces import INTERVAL, ContactForces
 from kinodyn.contact.scene.shapes import shapes
-from kinodyn.contact.sites.table import site_points
+from kinodyn.contact.sites.geometry import site_points
 from kinodyn.motion.motion import Motion
 from kinodyn.result import Result
 

@@ -1,1 +1,1 @@
-"""From motion to contact wrenches: centroidal features, the network and the cone program."""
+"""Force sensing: from poses to contact wrenches. Start reading at `pipeline`."""

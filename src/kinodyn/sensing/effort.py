@@ -1,127 +1,99 @@
-"""Sharing a load among contacts so that the joints work least for their strength.
+"""The physical prior: sharing a wrench among contacts so that the joints work least for their strength.
 
-    min  sum_j |tau_j / strength_j|^2 + sum_k |f_k / capacity_k|^2 + |s / slack|^2
-    subject to  sum_k G_k F_k + s = w,  F_k in its cone
+    minimise    sum_j |torque_j / strength_j|^2 + sum_k |F_k / capacity_k|^2 + |imbalance / tolerance|^2
+    subject to  sum_k G_k F_k + imbalance = required,   F_k in its cone
 
 The torques are those that hold the posture against the contact wrenches while every segment shares
 the acceleration of the centre of mass.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-import clarabel
 import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import INDEX, SUBTREES
-from kinodyn.contact.patch import Touch
+from kinodyn.contact.cone.least_squares import least_squares_in_cones
+from kinodyn.contact.patch import Patch, StackedPatches
 from kinodyn.contact.rules.posture import Posture
-from kinodyn.contact.sites.table import SITE_SEGMENTS
+from kinodyn.contact.sites.geometry import LIMB_ROOTS, SITE_SEGMENTS
+from kinodyn.contact.sites.table import ALL_SITES
+from kinodyn.dynamics.wrenches import skew
 
 # Round figures for an adult's largest torque at a segment's joint, in body weights times body height.
-_LIMBS = {"upper_arm": 0.055, "forearm": 0.05, "hand": 0.012, "upper_leg": 0.16, "lower_leg": 0.16, "foot": 0.10}
-_STRENGTHS = {"l5": 0.20} | {f"{side}_{part}": peak for side in ("left", "right") for part, peak in _LIMBS.items()}
-JOINT_SEGMENTS = np.array([INDEX[name] for name in _STRENGTHS])
+_LIMB_STRENGTHS = {
+    "upper_arm": 0.055,
+    "forearm": 0.05,
+    "hand": 0.012,
+    "upper_leg": 0.16,
+    "lower_leg": 0.16,
+    "foot": 0.10,
+}
+_STRENGTHS = {"l5": 0.20} | {
+    f"{side}_{part}": strength for side in ("left", "right") for part, strength in _LIMB_STRENGTHS.items()
+}
+_JOINT_SEGMENTS = np.array([INDEX[segment] for segment in _STRENGTHS])
 
-_SETTINGS = clarabel.DefaultSettings()
-_SETTINGS.verbose = False
+AVERAGE_STRENGTHS = np.array(list(_STRENGTHS.values()))
+"""The largest torque of each joint that counts, in body weights times body height."""
+
+# The imbalance that costs as much as one joint at its limit.
+_FORCE_TOLERANCE = 0.01  # body weights
+_MOMENT_TOLERANCE = 0.005  # body weights times body height
+
+_CAPACITY_LEVER = 0.05  # body heights; turns a site's largest force into its largest moment
+_LEAST_FIRMNESS = 1e-3
 
 
-@dataclass(frozen=True, eq=False)
-class Strength:
-    """What makes one way of sharing a load harder than another.
+def least_effort(
+    body: Body, posture: Posture, patches: Sequence[Patch], strengths: np.ndarray = AVERAGE_STRENGTHS
+) -> np.ndarray:
+    """Share the wrench that a posture requires among k contacts.
 
-    Attributes:
-        joints: The largest torque at each of `JOINT_SEGMENTS`, in body weights times body height.
-        capacities: The largest force at each site, in body weights.
-        slack: The imbalance that costs as much as one joint at its limit: force in body weights, and
-            moment in body weights times body height.
+    Args:
+        body: The person, with what they carry.
+        posture: The frame.
+        patches: The contacts.
+        strengths: Like `AVERAGE_STRENGTHS`.
+
+    Returns:
+        Each contact's wrench in its patch's frame, in body weights and those times m, shape (k, 6).
+
+    Raises:
+        SolverFailure: The program was not solved.
     """
+    stacked = StackedPatches.of(patches)
+    mass_shares = body.masses / body.mass
+    segment_coms = posture.positions + np.einsum("sij,sj->si", posture.rotations, body.coms)
+    joint_centres = posture.positions[_JOINT_SEGMENTS]
 
-    joints: np.ndarray
-    capacities: np.ndarray
-    slack: tuple[float, float] = (0.01, 0.005)
+    shares_beyond_joints = SUBTREES[_JOINT_SEGMENTS] * mass_shares
+    mass_levers = shares_beyond_joints @ segment_coms - shares_beyond_joints.sum(axis=1)[:, None] * joint_centres
+    free_torques = mass_levers @ skew(posture.wrench[:3])
+    is_beyond = SUBTREES[_JOINT_SEGMENTS][:, [_pressed_segment(patch) for patch in patches]]
+    contact_torques = stacked.joint_moment_matrix(joint_centres, is_beyond)
+    torque_units = np.repeat(posture.height * strengths, 3)
 
+    net_wrench = stacked.net_wrench_matrix(mass_shares @ segment_coms)
+    imbalance_units = np.repeat([_FORCE_TOLERANCE, _MOMENT_TOLERANCE * posture.height], 3)
 
-AVERAGE = Strength(np.array(list(_STRENGTHS.values())), np.array([3.0, 3.0, 1.0, 1.0, 10.0]))
+    capacities = np.concatenate([_capacity(patch, posture.height) for patch in patches])
 
-
-def skew(vectors: np.ndarray) -> np.ndarray:
-    """Return the cross-product matrices of vectors, shape (..., 3, 3)."""
-    matrices = np.zeros((*vectors.shape, 3))
-    matrices[..., [2, 0, 1], [1, 2, 0]] = vectors
-    return matrices - np.swapaxes(matrices, -1, -2)
-
-
-def moments_about(points: np.ndarray, touches: Sequence[Touch]) -> np.ndarray:
-    """Map each touch's wrench, in its own frame, to its moment about points: shape (p, 3, k, 6)."""
-    frames = np.array([touch.rotation for touch in touches])
-    arms = np.array([touch.point for touch in touches]) - points[:, None]
-    blocks = np.concatenate([skew(arms) @ frames, np.broadcast_to(frames, (*arms.shape, 3))], axis=-1)
-    return blocks.transpose(0, 2, 1, 3)
-
-
-def balance_matrix(com: np.ndarray, touches: Sequence[Touch]) -> np.ndarray:
-    """Map the touches' wrenches to the net force and the moment about `com`: shape (6, 6 k)."""
-    forces = np.hstack([np.hstack([touch.rotation, np.zeros((3, 3))]) for touch in touches])
-    return np.vstack([forces, moments_about(com[None], touches).reshape(3, -1)])
-
-
-def least_effort(body: Body, posture: Posture, touches: Sequence[Touch], strength: Strength = AVERAGE) -> np.ndarray:
-    """Return each touch's wrench in body weights, in its own frame and about its point, shape (k, 6)."""
-    positions, wrench, height, shares = (posture.positions, posture.wrench, posture.height, body.masses / body.mass)
-    centres = positions + np.einsum("sij,sj->si", posture.rotations, body.coms)
-    joints, carried = positions[JOINT_SEGMENTS], SUBTREES[JOINT_SEGMENTS] * shares
-    free_torques = (carried @ centres - carried.sum(axis=1)[:, None] * joints) @ skew(wrench[:3])
-    # A forearm that lies on a surface passes its load straight to the elbow.
-    bearers = [SITE_SEGMENTS[touch.site] - 2 * touch.on_elbow for touch in touches]
-    reached = SUBTREES[np.ix_(JOINT_SEGMENTS, bearers)]
-    torques = moments_about(joints, touches) * reached[:, None, :, None]
-    per_torque = np.repeat(1.0 / (height * strength.joints), 3)
-    per_slack = np.repeat([1.0 / strength.slack[0], 1.0 / (height * strength.slack[1])], 3)
-    capacities = strength.capacities[[touch.site for touch in touches]]
-    capacities = capacities * np.maximum([touch.firmness for touch in touches], 1e-3) ** 2
-    per_wrench = np.outer(1.0 / capacities, [1.0, 1.0, 1.0, *[20.0 / height] * 3]).ravel()
     matrix = np.vstack(
-        [
-            per_torque[:, None] * torques.reshape(len(per_torque), -1),
-            per_slack[:, None] * balance_matrix(shares @ centres, touches),
-            np.diag(per_wrench),
-        ]
+        [contact_torques / torque_units[:, None], net_wrench / imbalance_units[:, None], np.diag(1.0 / capacities)]
     )
-    target = np.concatenate([per_torque * free_torques.ravel(), per_slack * wrench, 0.0 * per_wrench])
-    return least_squares_in_cones(matrix, target, touches)
-
-
-def least_squares_in_cones(matrix: np.ndarray, target: np.ndarray, touches: Sequence[Touch]) -> np.ndarray:
-    """Minimise |matrix x - target| over the touches' stacked wrenches x, each in its cone: shape (k, 6)."""
-    rows, cones = [np.zeros((0, matrix.shape[1]))], []
-    for index, touch in enumerate(touches):
-        if np.isfinite(touch.friction):
-            own = _cone_rows(touch)
-            block = np.zeros((len(own), len(touches), 6))
-            block[:, index] = own
-            rows.append(block.reshape(len(own), -1))
-            cones += [clarabel.SecondOrderConeT(3), clarabel.NonnegativeConeT(len(own) - 3)]
-    if not cones:
-        return np.linalg.lstsq(matrix, target)[0].reshape(-1, 6)
-    from scipy.sparse import csc_matrix
-
-    inside = np.vstack(rows)
-    hessian = csc_matrix(np.triu(matrix.T @ matrix))
-    solver = clarabel.DefaultSolver(
-        hessian, -matrix.T @ target, csc_matrix(-inside), np.zeros(len(inside)), cones, _SETTINGS
+    target = np.concatenate(
+        [free_torques.ravel() / torque_units, posture.wrench / imbalance_units, np.zeros(len(capacities))]
     )
-    return np.reshape(solver.solve().x, (-1, 6))
+    return least_squares_in_cones(matrix, target, stacked.bounds)
 
 
-def _cone_rows(touch: Touch) -> np.ndarray:
-    """Rows whose first three lie in the Lorentz cone, and whose others are not negative."""
-    rows = np.zeros((9, 6))
-    rows[0, 2], rows[1, 0], rows[2, 1] = touch.friction, 1.0, 1.0
-    if np.isinf(touch.half_size[0]):
-        return rows[[0, 1, 2, 0]]
-    rows[3:, 2] = np.tile(touch.bounds[1:], 2)
-    rows[3:, 3:] = np.vstack([np.eye(3), -np.eye(3)])
-    return rows
+def _pressed_segment(patch: Patch) -> int:
+    """Return the segment that takes a contact's wrench. A forearm on a surface passes it straight to the elbow."""
+    return LIMB_ROOTS[patch.site] if patch.on_elbow else SITE_SEGMENTS[patch.site]
+
+
+def _capacity(patch: Patch, height: float) -> np.ndarray:
+    """Return the wrench that costs a contact as much as one joint at its limit, shape (6,)."""
+    force = ALL_SITES[patch.site].capacity * max(patch.firmness, _LEAST_FIRMNESS) ** 2
+    return np.repeat([force, force * _CAPACITY_LEVER * height], 3)

@@ -1,229 +1,279 @@
-"""What the network sees of an instant, and what is needed to read its answer.
+"""The 93 features from which the default method's LSTM learns how the feet share the weight.
 
-Features are taken in a level frame that faces where the person does, in units of leg length and
-gravity. None holds a position, a height above the floor or a horizontal speed over it, so place,
-heading, treadmills and steps make no difference. They are written twice: for the left foot, and
-mirrored for the right, so that one network serves both.
+They are taken in the level frame that faces where the person does, in units of leg length and gravity.
+None holds a position, a height above the floor or a horizontal speed over it, so place, heading,
+treadmills and steps make no difference. They are written twice: for the left foot, and mirrored for
+the right, so that one network serves both.
+
+The factor on each feature brings its usual range to about 1. Trained models depend on every one of them.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from kinodyn.body.body import GRAVITY
 from kinodyn.compiled import kernel
 from kinodyn.motion.derivatives import differentiate
-from kinodyn.motion.spatial import Vector, cross, dot, plus
-from kinodyn.sensing.signals import BALL, CHEST, COM, COUNT, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
+from kinodyn.motion.spatial import Vector, assign, cross, norm, plus, subtract
+from kinodyn.records import Record, column_names
+from kinodyn.sensing.centroidal import (
+    CENTROIDAL_STATE,
+    SHARP,
+    Fits,
+    acceleration,
+    empty_fits,
+    fit_signals,
+    required_wrench_of,
+    value,
+    velocity,
+    write_state,
+)
+from kinodyn.sensing.signals import BALL, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD
+from kinodyn.sensing.timing import PERIOD, TICK
 
 LAYOUT = "centroidal-1"
-"""Names this set of features. A model made for another is refused."""
+"""Names this set of features in a model file. A model made for another is refused."""
 
-WIDTH = 93
-PERIOD = 0.01
-"""The network's time step, in s."""
+_POINT_FEATURES = np.dtype(
+    [
+        ("velocity", float, 3),  # less the horizontal one of the centre of mass
+        ("acceleration", float, 3),
+        ("coming_forward_change", float),  # of the velocity, over the next 25 ms
+        ("coming_upward_change", float),
+        ("rising", float),  # from -1 to 1
+    ]
+)
 
-LOOK_AHEAD = 0.05
-LONGEST_GAP = 0.15
-"""Poses further apart than this, in s, belong to separate stretches of motion."""
+_FOOT_FEATURES = np.dtype(
+    [
+        ("lever", float, 3),  # from the centre of mass to the middle of the sole
+        ("direction", float, 3),  # from the heel to the ball
+        ("heel_to_knee", float, 3),
+        ("heel", _POINT_FEATURES),
+        ("ball", _POINT_FEATURES),
+        ("moment_if_alone", float, 2),  # about the sole's middle, if this foot carried the whole body
+        ("roll", float),
+        ("knee_upward_acceleration", float),
+    ]
+)
 
-TICK = 1e-5
-"""Times closer than this are the same instant; files round their frame times."""
+FEATURES = np.dtype(
+    [
+        ("sharp_com_acceleration", float, 3),
+        ("medium_com_acceleration", float, 3),
+        ("broad_com_acceleration", float, 3),
+        ("coming_com_acceleration", float, 3),  # 25 ms ahead
+        ("angular_momentum_rate", float, 3),
+        ("com_to_chest", float, 3),
+        ("pelvis_acceleration", float, 3),
+        ("com_upward_velocity", float),
+        ("turning_rate", float),
+        ("chest_upward_acceleration", float),
+        ("this_foot", _FOOT_FEATURES),
+        ("other_foot", _FOOT_FEATURES),
+        ("heel_moves_with_other_foot", float),  # as it does when both are on the ground
+        ("ball_moves_with_other_foot", float),
+        ("is_above_other_foot", float),  # from -1 to 1
+        ("height_above_other_foot", float),
+        ("near_start", float),  # of the poses that can be seen
+        ("near_horizon", float),
+        ("sparseness", float),  # of the poses, 0 from 67 Hz up
+    ]
+)
+"""What the network sees of one instant for one foot, in the order of its inputs."""
 
-SHARP, MEDIUM, BROAD = 0.012, 0.025, 0.05  # widths of the filters, in s
-_AHEAD = 0.025
-_SWING = 0.1  # s; turns a swinging foot's acceleration into a speed
+FEATURE_NAMES = column_names(FEATURES)
+FEATURE_COUNT = len(FEATURE_NAMES)
 
-# Columns of the context. Forces are in body weights, in the heading frame; the rest is in the world.
-CENTRE = 0  # of mass
-HEADING = 3
-FORCES = 4  # required, through the sharp, medium and broad filters
-MOMENT = 13  # required, about the centre of mass, in body weights times m
-AGITATION = 16  # 0 at rest, towards 1 in any brisk motion
-SOLES = 17  # for each foot: the middle of its footprint, its yaw, and its half length
-SIZE = 27  # leg length
-CONTEXT_WIDTH = 28
-
-_TOES = 0.4  # beyond the ball, in distances from heel to ball
+_COMING = 0.025  # s
+_EDGE_TIME = 0.03  # s over which the start or the horizon stops mattering to the filters
+_MID_SOLE = 0.3  # of the way from the ball back to the heel
+_STANDING_LEVER = 1.125  # leg lengths from the centre of mass down to the sole
 
 
-@kernel
-def _read(fit: np.ndarray, order: int, signal: int) -> Vector:
-    return fit[order, 3 * signal], fit[order, 3 * signal + 1], fit[order, 3 * signal + 2]
+class _View(NamedTuple):
+    """How one foot's features see the world.
 
-
-@kernel
-def _yaw(leftward: Vector) -> float:
-    return math.atan2(-leftward[0], leftward[1])
-
-
-@kernel
-def _heading(fit: np.ndarray, size: float) -> float:
-    """Return where the pelvis faces, drawn towards the line along which the feet pass each other.
-
-    The pelvis alone would swing with every step, and mix fore-aft forces into the sideways ones.
+    Attributes:
+        cos: Of the heading.
+        sin: Of the heading.
+        mirror: 1 for the left foot, and -1 for the right.
+        leg_length: The unit of length, in m.
+        speed: The unit of speed, the root of gravity times leg length, in m/s.
     """
-    x, y, _ = _read(fit, 0, PELVIS_LEFTWARD)
-    facing = forward = (y, -x, 0.0)
-    for order, scale in ((1, 1.0), (2, _SWING)):
-        left, right = (
-            plus(_read(fit, order, HEEL[0]), _read(fit, order, BALL[0]), 1.0),
-            plus(_read(fit, order, HEEL[1]), _read(fit, order, BALL[1]), 1.0),
-        )
-        passing = plus(left, right, -1.0)
-        facing = plus(facing, passing, 2.0 * scale**2 * dot(passing, forward) / (GRAVITY * size))
-    return math.atan2(facing[1], facing[0])
+
+    cos: float
+    sin: float
+    mirror: float
+    leg_length: float
+    speed: float
 
 
-@kernel
-def _facing(v: Vector, view: Vector, scale: float) -> Vector:
-    """Express a world vector in a view: the heading's cosine and sine, and -1 if mirrored."""
-    cos, sin, mirror = view
-    return scale * (cos * v[0] + sin * v[1]), scale * mirror * (cos * v[1] - sin * v[0]), scale * v[2]
-
-
-@kernel
-def _put(out: np.ndarray, at: int, values: tuple[float, ...]) -> int:
-    for offset in range(len(values)):
-        out[at + offset] = values[offset]
-    return at + len(values)
-
-
-@kernel
-def _required_force(fit: np.ndarray) -> Vector:
-    return plus((0.0, 0.0, 1.0), _read(fit, 2, COM), 1.0 / GRAVITY)
-
-
-@kernel
-def _footprint(sharp: np.ndarray, foot: int) -> tuple[float, float, float, float, float]:
-    """Return the level patch under a foot. As the heel rises it shrinks onto the forefoot."""
-    heel, ball = _read(sharp, 0, HEEL[foot]), _read(sharp, 0, BALL[foot])
-    yaw, along = _yaw(_read(sharp, 0, FOOT_LEFTWARD[foot])), plus(ball, heel, -1.0)
-    forward, toes = (math.cos(yaw), math.sin(yaw), 0.0), _TOES * math.sqrt(dot(along, along))
-    behind = max(dot(along, forward), 0.5 * toes)
-    x, y, _ = plus(ball, forward, 0.5 * (toes - behind))
-    return x, y, min(heel[2], ball[2]), yaw, 0.5 * (toes + behind)
-
-
-@kernel
-def _write_foot(
-    out: np.ndarray,
-    at: int,
-    foot: int,
-    view: Vector,
-    size: float,
-    sharp: np.ndarray,
-    ahead: np.ndarray,
-    broad: np.ndarray,
-) -> int:
-    speed = 1.0 / math.sqrt(GRAVITY * size)
-    com, travel = _read(sharp, 0, COM), (broad[1, 0], broad[1, 1], 0.0)
-    heel, ball = _read(sharp, 0, HEEL[foot]), _read(sharp, 0, BALL[foot])
-    along, lever = plus(ball, heel, -1.0), plus(plus(ball, com, -1.0), plus(ball, heel, -1.0), -0.3)
-    x, y, z = _facing(lever, view, 4.0 / size)
-    at = _put(out, at, (x, 2.0 * y, 2.0 * (z + 4.5)))
-    at = _put(out, at, _facing(along, view, 2.0 / math.sqrt(dot(along, along))))
-    at = _put(out, at, _facing(plus(_read(sharp, 0, KNEE[foot]), heel, -1.0), view, 3.0 / size))
-    for point in (HEEL[foot], BALL[foot]):
-        at = _put(out, at, _facing(plus(_read(sharp, 1, point), travel, -1.0), view, 3.0 * speed))
-        at = _put(out, at, _facing(_read(sharp, 2, point), view, 2.0 / GRAVITY))
-        soon = _facing(plus(_read(ahead, 1, point), _read(sharp, 1, point), -1.0), view, 12.0 * speed)
-        rising = math.tanh(25.0 * speed * _read(sharp, 1, point)[2])
-        at = _put(out, at, (soon[0], soon[2], rising))
-    # The moment that would be left about this foot if it carried the body alone.
-    left_over = plus(cross(lever, _required_force(broad)), _read(broad, 2, SPIN), -1.0 / GRAVITY)
-    x, y, _ = _facing(left_over, view, 12.0 * view[2] / size)
-    roll = 3.0 * view[2] * _read(sharp, 0, FOOT_LEFTWARD[foot])[2]
-    return _put(out, at, (x, y, roll, 2.0 * _read(sharp, 2, KNEE[foot])[2] / GRAVITY))
-
-
-@kernel
-def _write_features(out: np.ndarray, foot: int, view: Vector, size: float, fits: tuple[np.ndarray, ...]) -> int:
-    sharp, medium, broad, ahead = fits
-    speed, com, at = 1.0 / math.sqrt(GRAVITY * size), _read(sharp, 0, COM), 0
-    for fit in fits:
-        x, y, z = _facing(_read(fit, 2, COM), view, 1.0 / GRAVITY)
-        at = _put(out, at, (5.0 * x, 5.0 * y, 3.0 * z))
-    at = _put(out, at, _facing(_read(medium, 2, SPIN), view, 10.0 * view[2] / (GRAVITY * size)))
-    at = _put(out, at, _facing(plus(_read(sharp, 0, CHEST), com, -1.0), view, 3.0 / size))
-    at = _put(out, at, _facing(_read(sharp, 2, PELVIS), view, 1.5 / GRAVITY))
-    turning = view[2] * cross(_read(medium, 0, PELVIS_LEFTWARD), _read(medium, 1, PELVIS_LEFTWARD))[2]
-    at = _put(out, at, (8.0 * speed * medium[1, 2], turning * size * speed, 1.5 * _read(sharp, 2, CHEST)[2] / GRAVITY))
-    at = _write_foot(out, at, foot, view, size, sharp, ahead, broad)
-    at = _write_foot(out, at, 1 - foot, view, size, sharp, ahead, broad)
-    for point in (HEEL, BALL):
-        slip = plus(_read(sharp, 1, point[foot]), _read(sharp, 1, BALL[1 - foot]), -1.0)
-        at = _put(out, at, (2.0 * math.exp(-8.0 * speed * math.sqrt(dot(slip, slip))),))
-    lowest = (
-        min(sharp[0, 3 * HEEL[0] + 2], sharp[0, 3 * BALL[0] + 2]),
-        min(sharp[0, 3 * HEEL[1] + 2], sharp[0, 3 * BALL[1] + 2]),
-    )
-    above = (lowest[foot] - lowest[1 - foot]) / size
-    return _put(out, at, (math.tanh(25.0 * above), 5.0 * above))
-
-
-@kernel
-def _write_context(out: np.ndarray, heading: float, size: float, fits: tuple[np.ndarray, ...]) -> None:
-    sharp, medium, broad, _ = fits
-    view, activity = (math.cos(heading), math.sin(heading), 1.0), 0.0
-    at = _put(out, _put(out, CENTRE, _read(sharp, 0, COM)), (heading,))
-    for fit in (sharp, medium, broad):
-        at = _put(out, at, _facing(_required_force(fit), view, 1.0))
-        activity += dot(_read(fit, 2, COM), _read(fit, 2, COM))
-    at = _put(out, at, _facing(_read(medium, 2, SPIN), view, 1.0 / GRAVITY))
-    for foot in range(2):
-        activity += 0.05 * dot(_read(sharp, 2, HEEL[foot]), _read(sharp, 2, HEEL[foot]))
-    at = _put(out, at, (math.tanh(math.sqrt(activity) / 2.0),))
-    _put(out, _put(out, _put(out, at, _footprint(sharp, 0)), _footprint(sharp, 1)), (size,))
-
-
-@kernel
 def observe(
-    time: np.ndarray, signals: np.ndarray, size: float, instants: np.ndarray, horizons: np.ndarray
+    time: np.ndarray, signals: np.ndarray, leg_length: float, instants: np.ndarray, horizons: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Describe some instants of one unbroken stretch of motion.
+    """Find the features at some instants of one stretch of motion.
 
     Args:
-        time: Of the frames, shape (n,).
-        signals: Shape (n, 13, 3).
-        size: Leg length in m.
-        instants: Shape (m,).
-        horizons: For each instant, the latest time that may be looked at.
+        time: Of the poses, in s, shape (p,).
+        signals: Of the poses, shape (p, 13, 3).
+        leg_length: In m.
+        instants: In s, shape (m,).
+        horizons: For each instant, the latest time that may be looked at, in s, shape (m,).
 
     Returns:
-        Features for the left and the right foot, shape (m, 2, WIDTH), and contexts, (m, CONTEXT_WIDTH).
+        The `FEATURES` of the left and the right foot as single-precision numbers, shape (m, 2, 93), and
+        the `CENTROIDAL_STATE` of each instant, shape (m,).
     """
-    features, contexts = (np.empty((len(instants), 2, WIDTH), np.float32), np.empty((len(instants), CONTEXT_WIDTH)))
-    samples, row = signals.reshape(len(time), -1), np.empty(WIDTH)
-    fits = (np.empty((3, 3 * COUNT)), np.empty((3, 3 * COUNT)), np.empty((3, 6)), np.empty((3, 3 * COUNT)))
-    for index, instant in enumerate(instants):
-        known = time[: max(np.searchsorted(time, horizons[index] + TICK), 1)]
-        now = min(instant, known[-1])
-        for which, width in enumerate((SHARP, MEDIUM, BROAD)):
-            differentiate(known, samples, now, width, fits[which])
-        differentiate(known, samples, min(now + _AHEAD, known[-1]), SHARP, fits[3])
-        heading = _heading(fits[1], size)
-        _write_context(contexts[index], heading, size, fits)
-        recent = known[max(np.searchsorted(known, now) - 3, 0) :][:5]
-        spacing = (recent[-1] - recent[0]) / max(len(recent) - 1, 1)
-        sight = (
-            math.exp((known[0] - now) / 0.03),
-            math.exp((now - known[-1]) / 0.03),
-            max(spacing / PERIOD - 1.5, 0.0),
-        )
+    features = np.empty((len(instants), 2, FEATURE_COUNT), np.float32)
+    states = np.empty(len(instants), CENTROIDAL_STATE)
+    _observe(features, states, time, signals, leg_length, instants, horizons)
+    return features, states
+
+
+@kernel
+def _observe(
+    features: np.ndarray,
+    states: np.ndarray,
+    time: np.ndarray,
+    signals: np.ndarray,
+    leg_length: float,
+    instants: np.ndarray,
+    horizons: np.ndarray,
+) -> None:
+    samples = signals.reshape(len(time), -1)
+    fits = empty_fits()
+    coming = np.empty_like(fits.sharp)
+    numbers = np.empty(FEATURE_COUNT)
+    named = numbers.view(FEATURES)[0]
+    unit_speed = math.sqrt(GRAVITY * leg_length)
+    for row, instant in enumerate(instants):
+        seen = time[: max(np.searchsorted(time, horizons[row] + TICK), 1)]
+        now = min(instant, seen[-1])
+        fit_signals(seen, samples, now, fits)
+        differentiate(seen, samples, min(now + _COMING, seen[-1]), SHARP, coming)
+        write_state(states[row], fits, leg_length)
+        _write_sampling(named, seen, now)
+        heading = states[row].heading
         for foot in range(2):
-            view = (math.cos(heading), math.sin(heading), 1.0 - 2.0 * foot)
-            _put(row, _write_features(row, foot, view, size, fits), (2.0 * sight[0], 2.0 * sight[1], sight[2]))
-            for column in range(WIDTH):  # compressed, so that a motion wilder than any in training stays near them
-                features[index, foot, column] = row[column] / math.sqrt(math.sqrt(1.0 + 0.25 * row[column] ** 2))
-    return features, contexts
+            mirror = 1.0 if foot == 0 else -1.0
+            view = _View(math.cos(heading), math.sin(heading), mirror, leg_length, unit_speed)
+            _write_trunk(named, view, fits, coming)
+            _write_foot(named.this_foot, foot, view, fits, coming)
+            _write_foot(named.other_foot, 1 - foot, view, fits, coming)
+            _write_feet_compared(named, foot, view, fits.sharp)
+            for column in range(FEATURE_COUNT):
+                features[row, foot, column] = _compressed(numbers[column])
 
 
-def network_instants(start: float, end: float) -> np.ndarray:
-    """Return the network's steps that cover a span of time."""
-    return start + PERIOD * np.arange(math.ceil((end - start - TICK) / PERIOD) + 1)
+@kernel
+def _write_trunk(out: Record, view: _View, fits: Fits, coming: np.ndarray) -> None:
+    assign(out.sharp_com_acceleration, _com_acceleration(fits.sharp, view))
+    assign(out.medium_com_acceleration, _com_acceleration(fits.medium, view))
+    assign(out.broad_com_acceleration, _com_acceleration(fits.broad, view))
+    assign(out.coming_com_acceleration, _com_acceleration(coming, view))
+
+    _, moment = required_wrench_of(fits.medium)
+    assign(out.angular_momentum_rate, _moment_in_view(moment, view, 10.0 / view.leg_length))
+    com_to_chest = subtract(value(fits.sharp, CHEST), value(fits.sharp, COM))
+    assign(out.com_to_chest, _in_view(com_to_chest, view, 3.0 / view.leg_length))
+    assign(out.pelvis_acceleration, _in_view(acceleration(fits.sharp, PELVIS), view, 1.5 / GRAVITY))
+
+    yaw_rate = cross(value(fits.medium, PELVIS_LEFTWARD), velocity(fits.medium, PELVIS_LEFTWARD))[2]
+    out.turning_rate = view.mirror * yaw_rate * view.leg_length / view.speed
+    out.com_upward_velocity = 8.0 * velocity(fits.medium, COM)[2] / view.speed
+    out.chest_upward_acceleration = 1.5 * acceleration(fits.sharp, CHEST)[2] / GRAVITY
 
 
-def live_horizons(time: np.ndarray, instants: np.ndarray) -> np.ndarray:
-    """Return how far each step sees in a live stream: as far as the first frame that needs it may."""
-    return time[np.minimum(np.searchsorted(time, instants - PERIOD + TICK), len(time) - 1)] + LOOK_AHEAD
+@kernel
+def _com_acceleration(fit: np.ndarray, view: _View) -> Vector:
+    forward, sideways, upward = _in_view(acceleration(fit, COM), view, 1.0 / GRAVITY)
+    return 5.0 * forward, 5.0 * sideways, 3.0 * upward
+
+
+@kernel
+def _write_foot(out: Record, foot: int, view: _View, fits: Fits, coming: np.ndarray) -> None:
+    heel = value(fits.sharp, HEEL[foot])
+    ball = value(fits.sharp, BALL[foot])
+    heel_to_ball = subtract(ball, heel)
+    heel_to_knee = subtract(value(fits.sharp, KNEE[foot]), heel)
+    lever = plus(subtract(ball, value(fits.sharp, COM)), heel_to_ball, -_MID_SOLE)
+
+    forward, sideways, upward = _in_view(lever, view, 1.0 / view.leg_length)
+    assign(out.lever, (4.0 * forward, 8.0 * sideways, 8.0 * (upward + _STANDING_LEVER)))
+    assign(out.direction, _in_view(heel_to_ball, view, 2.0 / norm(heel_to_ball)))
+    assign(out.heel_to_knee, _in_view(heel_to_knee, view, 3.0 / view.leg_length))
+    _write_point(out.heel, HEEL[foot], view, fits, coming)
+    _write_point(out.ball, BALL[foot], view, fits, coming)
+
+    force, moment = required_wrench_of(fits.broad)
+    moment_if_alone = subtract(cross(lever, force), moment)
+    assign(out.moment_if_alone, _moment_in_view(moment_if_alone, view, 12.0 / view.leg_length)[:2])
+    out.roll = 3.0 * view.mirror * value(fits.sharp, FOOT_LEFTWARD[foot])[2]
+    out.knee_upward_acceleration = 2.0 * acceleration(fits.sharp, KNEE[foot])[2] / GRAVITY
+
+
+@kernel
+def _write_point(out: Record, point: int, view: _View, fits: Fits, coming: np.ndarray) -> None:
+    point_velocity = velocity(fits.sharp, point)
+    com_velocity = velocity(fits.broad, COM)
+    travel = (com_velocity[0], com_velocity[1], 0.0)
+    assign(out.velocity, _in_view(subtract(point_velocity, travel), view, 3.0 / view.speed))
+    assign(out.acceleration, _in_view(acceleration(fits.sharp, point), view, 2.0 / GRAVITY))
+
+    coming_change = _in_view(subtract(velocity(coming, point), point_velocity), view, 12.0 / view.speed)
+    out.coming_forward_change = coming_change[0]
+    out.coming_upward_change = coming_change[2]
+    out.rising = math.tanh(25.0 * point_velocity[2] / view.speed)
+
+
+@kernel
+def _write_feet_compared(out: Record, foot: int, view: _View, fit: np.ndarray) -> None:
+    other_velocity = velocity(fit, BALL[1 - foot])
+    heel_slip = norm(subtract(velocity(fit, HEEL[foot]), other_velocity))
+    ball_slip = norm(subtract(velocity(fit, BALL[foot]), other_velocity))
+    out.heel_moves_with_other_foot = 2.0 * math.exp(-8.0 * heel_slip / view.speed)
+    out.ball_moves_with_other_foot = 2.0 * math.exp(-8.0 * ball_slip / view.speed)
+
+    height = (_sole_level(fit, foot) - _sole_level(fit, 1 - foot)) / view.leg_length
+    out.is_above_other_foot = math.tanh(25.0 * height)
+    out.height_above_other_foot = 5.0 * height
+
+
+@kernel
+def _sole_level(fit: np.ndarray, foot: int) -> float:
+    return min(value(fit, HEEL[foot])[2], value(fit, BALL[foot])[2])
+
+
+@kernel
+def _write_sampling(out: Record, seen: np.ndarray, now: float) -> None:
+    """Tell the network how far the filters can be trusted, given the times of the poses that they saw."""
+    out.near_start = 2.0 * math.exp((seen[0] - now) / _EDGE_TIME)
+    out.near_horizon = 2.0 * math.exp((now - seen[-1]) / _EDGE_TIME)
+
+    first_nearby = max(int(np.searchsorted(seen, now)) - 3, 0)
+    nearby = seen[first_nearby : first_nearby + 5]
+    spacing = (nearby[-1] - nearby[0]) / max(len(nearby) - 1, 1)
+    out.sparseness = max(spacing / PERIOD - 1.5, 0.0)
+
+
+@kernel
+def _in_view(vector_in_world: Vector, view: _View, factor: float) -> Vector:
+    x, y, z = vector_in_world
+    forward = view.cos * x + view.sin * y
+    leftward = view.cos * y - view.sin * x
+    return factor * forward, factor * view.mirror * leftward, factor * z
+
+
+@kernel
+def _moment_in_view(moment_in_world: Vector, view: _View, factor: float) -> Vector:
+    """Express a moment in a view. A mirror reflects it, and also reverses its sense."""
+    return _in_view(moment_in_world, view, view.mirror * factor)
+
+
+@kernel
+def _compressed(feature: float) -> float:
+    """Shrink a large feature, so that a motion wilder than any in training stays near those."""
+    return feature / math.sqrt(math.sqrt(1.0 + 0.25 * feature**2))

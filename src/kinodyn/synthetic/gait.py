@@ -12,9 +12,9 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.body import GRAVITY, Body
 from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.contact.forces import ContactForces
+from kinodyn.dynamics.momentum import required_wrench
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.motion import Motion
-from kinodyn.sensing.signals import required_wrench
 from kinodyn.synthetic.footsteps import FootPath, foot_paths
 
 _UP = np.array([0.0, 0.0, 1.0])

@@ -8,8 +8,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from kinodyn.measurement.plates.forces import sample
-from kinodyn.sensing.features import CONTEXT_WIDTH, HEADING, PERIOD, SOLES, WIDTH, live_horizons, observe
+from kinodyn.records import as_numbers, column_names
+from kinodyn.sensing.centroidal import CENTROIDAL_STATE
+from kinodyn.sensing.features import FEATURE_COUNT, observe
 from kinodyn.sensing.signals import BALL, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
+from kinodyn.sensing.timing import PERIOD, live_horizons
 from kinodyn.synthetic.capture_errors import smooth_noise
 from kinodyn.training.examples import COP, FORCE, TWIST, Example, View
 from kinodyn.training.variations import POINTS, Clip, vary
@@ -25,11 +28,13 @@ class Batch(NamedTuple):
     """Clips side by side, with the first two axes for the clip and the step.
 
     Attributes:
-        targets: For each foot, laid out like a prior: force, centre of pressure, torsion. NaN if unknown.
+        features: For each foot, as `observe` gives them.
+        states: Each a `CENTROIDAL_STATE`, as numbers.
+        targets: For each foot, as in a `FOOT_PRIOR`: force, centre of pressure, free moment. NaN if unknown.
     """
 
     features: np.ndarray
-    contexts: np.ndarray
+    states: np.ndarray
     targets: np.ndarray
 
 
@@ -51,10 +56,10 @@ class Sampler:
         self._odds = odds / odds.sum()
 
     def draw(self, count: int, rng: np.random.Generator) -> Batch:
-        shapes = (2, WIDTH), (CONTEXT_WIDTH,), (2, 6)
+        shapes = (2, FEATURE_COUNT), (len(column_names(CENTROIDAL_STATE)),), (2, 6)
         batch = Batch(*(np.empty((count, STEPS, *shape), np.float32) for shape in shapes))
         for row, index in enumerate(rng.choice(len(self._examples), count, p=self._odds)):
-            batch.features[row], batch.contexts[row], batch.targets[row] = self._clip(self._examples[index], rng)
+            batch.features[row], batch.states[row], batch.targets[row] = self._clip(self._examples[index], rng)
         return batch
 
     def _clip(self, example: Example, rng: np.random.Generator) -> Batch:
@@ -74,18 +79,19 @@ class Sampler:
         time, signals = time[seen], np.ascontiguousarray(signals[seen])
         instants += max(time[0] - start, 0.0)
         horizons = live_horizons(time, instants) if self._live else np.full(STEPS, np.inf)
-        features, contexts = observe(time, signals, clip.size, instants, horizons)
+        features, states = observe(time, signals, clip.size, instants, horizons)
         wrenches = sample(clip.time, clip.wrenches, instants)
         wrenches[instants > time[-1] + 0.5 * PERIOD] = np.nan
-        return Batch(features, contexts, targets_of(wrenches, contexts))
+        return Batch(features, as_numbers(states), targets_of(wrenches, states))
 
 
-def targets_of(wrenches: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+def targets_of(wrenches: np.ndarray, states: np.ndarray) -> np.ndarray:
     """Express true wrenches, shape (n, 2, 7), as the network's priors are."""
-    soles = contexts[:, SOLES : SOLES + 10].reshape(-1, 2, 5)
-    force, cop = wrenches[..., FORCE], wrenches[..., COP] - soles[..., :3]
-    shear = (force[..., 0] + 1j * force[..., 1]) * np.exp(-1j * contexts[:, HEADING, None])
-    point = (cop[..., 0] + 1j * cop[..., 1]) * np.exp(-1j * soles[..., 3])
+    footprints = states["footprints"]
+    force = wrenches[..., FORCE]
+    cop = wrenches[..., COP] - footprints["centre"]
+    shear = (force[..., 0] + 1j * force[..., 1]) * np.exp(-1j * states["heading"][:, None])
+    point = (cop[..., 0] + 1j * cop[..., 1]) * np.exp(-1j * footprints["yaw"])
     return np.stack([shear.real, shear.imag, force[..., 2], point.real, point.imag, wrenches[..., TWIST]], axis=2)
 
 

@@ -27,12 +27,12 @@ def fit(
         state: State | None = None
         for count, rows in enumerate(batches):
             optimiser.param_groups[0]["lr"] = rate * schedule((done + (count + 1) / len(batches)) / rounds)
-            features, contexts, targets = (torch.from_numpy(each[rows]).transpose(0, 1).contiguous() for each in pool)
+            features, centroidal, targets = (torch.from_numpy(each[rows]).transpose(0, 1).contiguous() for each in pool)
             answers, (outputs, cells) = network(features, state, noise)
             # Half the clips start from another's state, so that a long stream cannot lead it astray.
             kept = (torch.arange(outputs.shape[1]) < _BATCH)[:, None]
             state = outputs.detach() * kept, cells.detach() * kept
-            losses.append(descend(optimiser, loss(decode(answers, contexts), targets)))
+            losses.append(descend(optimiser, loss(decode(answers, centroidal), targets)))
         checkpoint.save(network, optimiser, done + 1)
         yield done + 1, float(np.mean(losses))
 

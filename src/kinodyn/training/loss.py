@@ -17,8 +17,9 @@ _WILDEST_TORSION = 0.03  # body weights times m; some plates' free moments are f
 def loss(priors: Priors, targets: Tensor) -> Tensor:
     """Compare with targets, shape (steps, clips, 2, 6), leaving out what is NaN."""
     true = targets.nan_to_num()
-    known, load = targets[..., :3].isfinite().all(dim=-1), true[..., 2]
-    pressed = known & (load > COP_LOAD) & targets[..., 3].isfinite()
+    known = targets[..., :3].isfinite().all(dim=-1)
+    vertical = true[..., 2]
+    pressed = known & (vertical > COP_LOAD) & targets[..., 3].isfinite()
     twisted = pressed & (targets[..., 5].abs() < _WILDEST_TORSION)
 
     error = (priors.force - true[..., :3]) * known[..., None]
@@ -27,9 +28,9 @@ def loss(priors: Priors, targets: Tensor) -> Tensor:
     total = ((rms @ torch.tensor(_AXES)) * counts).sum() / counts.sum().clamp(min=1)
 
     miss = ((priors.cop - true[..., 3:5]).square().sum(dim=-1) + 1e-5).sqrt()
-    touch = binary_cross_entropy_with_logits(priors.touch, (load > CONTACT_LOAD).float(), reduction="none")
+    touch = binary_cross_entropy_with_logits(priors.contact_logit, (vertical > CONTACT_LOAD).float(), reduction="none")
     total = total + _COP * _mean(miss, pressed) + _TOUCH * _mean(touch, known)
-    total = total + _TORSION * _mean((priors.torsion - true[..., 5]).abs(), twisted)
+    total = total + _TORSION * _mean((priors.free_moment - true[..., 5]).abs(), twisted)
 
     # The spreads learn the size of the errors, and do not pull on the estimates.
     sizes = torch.cat([error, miss[..., None]], dim=-1).detach().abs()

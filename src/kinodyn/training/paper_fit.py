@@ -1,72 +1,107 @@
 """Training WBN-D and WBN-F as published: mini-batch gradient descent on the mean square error, with dropout."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from kinodyn.body.body import Body
-from kinodyn.contact.forces import CONTACTS, ContactForces
+from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.patch import Patch
+from kinodyn.contact.sites.table import FEET
 from kinodyn.measurement.plates.forces import sample
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
-from kinodyn.sensing.estimator import blocks, stretches
-from kinodyn.sensing.features import PERIOD
-from kinodyn.sensing.paper import Instant, nearest
-from kinodyn.sensing.paper_network import FEATURES, HIDDEN, OUTPUTS, PaperNetwork
+from kinodyn.sensing.blocks import whole_file_blocks
+from kinodyn.sensing.describe import joint_dynamics
+from kinodyn.sensing.methods.pham.frame import Frame
+from kinodyn.sensing.methods.pham.network import (
+    INPUT_COUNT,
+    LAYER_SIZE,
+    MONITORED_SITES,
+    OUTPUT_COUNT,
+    WholeBodyNetwork,
+)
+from kinodyn.sensing.timing import PERIOD
 from kinodyn.training.checkpoint import Checkpoint
 from kinodyn.training.fit import descend, schedule
 
-_STEPS, _BATCH, _BATCHES, _DROPOUT, _RATE = 40, 16, 40, 0.2, 1.0
-_LEAST_DEVIATION = np.array([10.0] * 6 + [0.05] * 16 + [10.0] * OUTPUTS)
+_STEPS = 40  # of a clip
+_BATCH = 16
+_BATCHES = 40  # of a round
+_DROPOUT = 0.2
+_RATE = 1.0
+_LEAST_DEVIATION = np.array([10.0] * 6 + [0.05] * 16 + [10.0] * OUTPUT_COUNT)
 
 
-def ground_truth(motion: Motion, body: Body, measured: ContactForces, surfaces: ContactForces) -> Iterator[tuple]:
-    """Yield each measured frame's index, `Instant`, touches, and wrenches as measured and as corrected.
+class MeasuredFrame(NamedTuple):
+    """A frame in which everything that touches was measured. Wrenches are as `Frame` has them.
+
+    Attributes:
+        row: Its index in the motion.
+        frame: Its dynamics and contacts.
+        measured: The sensors' wrenches.
+        truth: The nearest physical ones, which the paper calls the ground truth.
+    """
+
+    row: int
+    frame: Frame
+    measured: np.ndarray
+    truth: np.ndarray
+
+
+def ground_truth(
+    motion: Motion, body: Body, measured: ContactForces, surfaces: ContactForces
+) -> Iterator[MeasuredFrame]:
+    """Yield the frames in which both feet and all else that touches were measured.
 
     Args:
-        surfaces: An estimate that was told the measured contacts, and says where they are.
+        motion: The poses.
+        body: The person.
+        measured: One row for each frame.
+        surfaces: An estimate with the measured contacts as its override, which says where they are.
     """
-    for frames, vectors in stretches(motion, body):
-        for rows, stretch, block in blocks(motion, frames, vectors):
-            for row, frame in zip(rows, block, strict=True):
-                instant = Instant.at(body, stretch, frame) if np.isfinite(measured.force[row, :2]).all() else None
-                touches = instant.touches(surfaces, row) if instant else []
-                if instant and np.isfinite(measured.force[row, [touch.site for touch in touches]]).all():
-                    raw = np.zeros((len(touches), 2, 3))
-                    for at, touch in enumerate(touches):
-                        force, cop, moment = (
-                            getattr(measured, name)[row, touch.site] for name in ("force", "cop", "moment")
-                        )
-                        raw[at] = [
-                            force,
-                            np.nan_to_num(moment) + np.nan_to_num(np.cross(cop - touch.point, force)),
-                        ] @ touch.rotation
-                    yield (row, instant, touches, raw.reshape(-1, 6), nearest(instant, touches, raw.reshape(-1, 6)))
+    is_measured = np.isfinite(measured.force).all(axis=2)
+    for rows, block in whole_file_blocks(motion, body):
+        all_dynamics = joint_dynamics(body, block.poses, block.frames[block.own])
+        for row, dynamics in zip(rows.tolist(), all_dynamics, strict=True):
+            frame = Frame.with_contacts_of(dynamics, surfaces, row)
+            if is_measured[row, [*FEET, *(patch.site for patch in frame.patches)]].all():
+                raw = np.reshape([_measured_wrench(measured, row, patch) for patch in frame.patches], (-1, 6))
+                yield MeasuredFrame(row, frame, raw, frame.nearest_physical(raw))
+
+
+def _measured_wrench(measured: ContactForces, row: int, patch: Patch) -> np.ndarray:
+    """Express a measured wrench in a patch's frame. Without a centre of pressure, it acts at the patch's centre."""
+    cop = measured.cop[row, patch.site]
+    about = cop if np.isfinite(cop).all() else patch.point
+    moment = np.nan_to_num(measured.moment[row, patch.site])
+    return patch.wrench_in_contact_frame(measured.force[row, patch.site], moment, about)
 
 
 def sequences_of(motion: Motion, body: Body, measured: ContactForces, surfaces: ContactForces) -> list[np.ndarray]:
-    """Return unbroken runs of Eq. 12 and Eq. 13 side by side, at 100 Hz."""
-    table = np.full((len(motion), FEATURES + OUTPUTS), np.nan)
-    for row, instant, touches, _, wrenches in ground_truth(motion, body, measured, surfaces):
-        touching = np.isin(np.arange(len(CONTACTS)), [touch.site for touch in touches])
-        table[row] = np.append(instant.features(touching), instant.outputs(touches, wrenches))
-    spans = [(motion.time[run], table[run]) for run in runs(np.isfinite(table[:, 0]))]
-    return [
-        sample(time, rows, np.arange(time[0], time[-1], PERIOD))
-        for time, rows in spans
-        if np.ptp(time) > (_STEPS + 1) * PERIOD
-    ]
+    """Return unbroken runs of the input and the output features side by side, at 100 Hz."""
+    table = np.full((len(motion), INPUT_COUNT + OUTPUT_COUNT), np.nan)
+    for row, frame, _, truth in ground_truth(motion, body, measured, surfaces):
+        table[row, :INPUT_COUNT] = frame.input_features(MONITORED_SITES)
+        table[row, INPUT_COUNT:] = frame.output_features(MONITORED_SITES, truth)
+    sequences = []
+    for run in runs(np.isfinite(table[:, 0])):
+        time = motion.time[run]
+        if np.ptp(time) > (_STEPS + 1) * PERIOD:
+            sequences.append(sample(time, table[run], np.arange(time[0], time[-1], PERIOD)))
+    return sequences
 
 
 class _Network(nn.Module):
     def __init__(self, inputs: int) -> None:
         super().__init__()
         self.first, self.second, self.output = (
-            nn.LSTM(inputs, HIDDEN),
-            nn.LSTM(HIDDEN, HIDDEN),
-            nn.Linear(HIDDEN, OUTPUTS),
+            nn.LSTM(inputs, LAYER_SIZE),
+            nn.LSTM(LAYER_SIZE, LAYER_SIZE),
+            nn.Linear(LAYER_SIZE, OUTPUT_COUNT),
         )
 
     def forward(self, values: Tensor, noise: torch.Generator) -> Tensor:
@@ -78,7 +113,7 @@ class _Network(nn.Module):
 
 def fit_paper(
     sequences: Sequence[np.ndarray], *, feedback: bool, rounds: int, seed: int, checkpoint: Checkpoint
-) -> Iterator[PaperNetwork]:
+) -> Iterator[WholeBodyNetwork]:
     """Yield the network after each round. WBN-F is fed the true wrenches of the step before."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -96,17 +131,17 @@ def fit_paper(
     starts = np.concatenate(
         [np.arange(end - len(each), end - _STEPS) for end, each in zip(ends, sequences, strict=True)]
     )
-    network = _Network(FEATURES + OUTPUTS * feedback)
+    network = _Network(INPUT_COUNT + OUTPUT_COUNT * feedback)
     optimiser = torch.optim.SGD(network.parameters(), _RATE, momentum=0.9)
 
-    def exported() -> PaperNetwork:
+    def exported() -> WholeBodyNetwork:
         def matrix(*parts: Tensor) -> np.ndarray:
             return torch.column_stack(parts).detach().numpy().T
 
         layers = (each.parameters() for each in (network.first, network.second))
         first, second = (matrix(w, u, b + c) for w, u, b, c in layers)
         output = matrix(*network.output.parameters())
-        return PaperNetwork(first, second, output, scaling, {"rounds": rounds, "seed": seed})
+        return WholeBodyNetwork(first, second, output, scaling, {"rounds": rounds, "seed": seed})
 
     first_round = checkpoint.restore(network, optimiser)
     yield exported()
@@ -117,8 +152,8 @@ def fit_paper(
             optimiser.param_groups[0]["lr"] = _RATE * schedule((done + (count + 1) / _BATCHES) / rounds)
             clips = table[rng.choice(starts, _BATCH) + np.arange(_STEPS + 1)[:, None]]
             inputs = torch.cat(
-                [clips[1:, :, :FEATURES], clips[:-1, :, FEATURES : FEATURES + OUTPUTS * feedback]], dim=2
+                [clips[1:, :, :INPUT_COUNT], clips[:-1, :, INPUT_COUNT : INPUT_COUNT + OUTPUT_COUNT * feedback]], dim=2
             )
-            descend(optimiser, nn.functional.mse_loss(network(inputs, noise), clips[1:, :, FEATURES:]))
+            descend(optimiser, nn.functional.mse_loss(network(inputs, noise), clips[1:, :, INPUT_COUNT:]))
         checkpoint.save(network, optimiser, done + 1)
         yield exported()

@@ -7,21 +7,20 @@ from threading import Lock
 import numpy as np
 import torch
 
-from kinodyn.sensing.features import WIDTH
-from kinodyn.sensing.model import Model
-from kinodyn.sensing.network import Weights
+from kinodyn.sensing.features import FEATURE_COUNT
+from kinodyn.sensing.methods.default.model import Model
+from kinodyn.sensing.methods.default.network import Weights
 from kinodyn.training.batches import Sampler
 from kinodyn.training.checkpoint import Checkpoint, fingerprint
 from kinodyn.training.examples import Example
 from kinodyn.training.fit import fit
 from kinodyn.training.torch_network import Network
 
-ROUNDS, TUNING_ROUNDS = 190, 20
-_RATE, _TUNING_RATE = 3e-3, 1e-3
+ROUNDS = 190
+TUNING_ROUNDS = 20
+_RATE = 3e-3
+_TUNING_RATE = 1e-3
 _WIDTH = 96
-
-# From the errors on training clips to a Gaussian's 90 % interval on people left out of training.
-_WIDENING = np.array([1.6, 1.6, 1.85, 1.4], np.float32)
 _FAMILIAR = 99.5  # percent of training steps
 
 _SEEDING = Lock()
@@ -36,8 +35,8 @@ def train_network(
     scratch: Path,
     start: Model | None = None,
     report: Callable[[int, float], None] = lambda *_: None,
-) -> tuple[Weights, np.ndarray, np.ndarray]:
-    """Return a `Model`'s weights, whitening and widening. It resumes from the file `scratch` if it can."""
+) -> tuple[Weights, np.ndarray]:
+    """Return a `Model`'s weights and whitening. It resumes from the file `scratch` if it can."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     with _SEEDING:
@@ -49,11 +48,11 @@ def train_network(
     for done, value in fit(network, sampler, rounds=rounds, rate=rate, seed=seed, checkpoint=checkpoint):
         report(done, value)
     whitening = start.whitening if start else _whitening(sampler.draw(1000, np.random.default_rng(seed)).features)
-    return network.weights(), whitening, _WIDENING
+    return network.weights(), whitening
 
 
 def _whitening(features: np.ndarray) -> np.ndarray:
-    rows = features.reshape(-1, WIDTH).astype(float)
+    rows = features.reshape(-1, FEATURE_COUNT).astype(float)
     mean, (variances, directions) = rows.mean(axis=0), np.linalg.eigh(np.cov(rows.T))
     matrix = directions / np.sqrt(variances + 0.01)
     matrix /= np.percentile(np.linalg.norm((rows - mean) @ matrix, axis=1), _FAMILIAR)

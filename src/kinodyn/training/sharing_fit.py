@@ -1,33 +1,49 @@
-"""Training the network that shares a load among hands, feet and seat."""
+"""Training the network that shares the weight among hands, feet and seat."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kinodyn.body.body import Body
 from kinodyn.body.carried import with_loads
+from kinodyn.body.segments import MIRROR
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.motion.motion import Motion
-from kinodyn.sensing import sharing
-from kinodyn.sensing.bearing import BearingFinder
-from kinodyn.sensing.estimator import blocks, stretches
-from kinodyn.sensing.features import FORCES, observe
-from kinodyn.sensing.sharing import SharingWeights
+from kinodyn.sensing.blocks import whole_file_blocks
+from kinodyn.sensing.contact_features import LEAST_EFFORT_FACTOR, heading_to_world
+from kinodyn.sensing.describe import Describer
+from kinodyn.sensing.description import MultiContact
+from kinodyn.sensing.methods.default import sharing
+from kinodyn.sensing.methods.default.sharing import SharingWeights
 from kinodyn.training.fit import descend, schedule
 
-_UNITS, _BATCH, _STEPS, _INPUT_NOISE = 48, 256, 4000, 0.1
+_INPUT_COUNT = len(sharing.INPUT_NAMES)
+_LEAST_EFFORT_COLUMNS = [sharing.INPUT_NAMES.index(f"features.least_effort_force[{axis}]") for axis in range(3)]
+
+_WIDTH = 48
+_BATCH = 256
+_STEPS = 4000
+_LEARNING_RATE = 4e-3
+_INPUT_NOISE = 0.1
+_LONG_TRIAL_DISCOUNT = 0.75  # a frame's odds fall with this power of its trial's length
+
+# The loss.
+_SMOOTHING = 1e-3  # makes an absolute error differentiable at zero
+_STD_WEIGHT = 0.002
+_BALANCE_WEIGHT = 0.2
 
 
 class Shares(NamedTuple):
-    """The frames of one trial in which more than the feet bear load.
+    """The n frames of one trial in which more than the feet carry the body.
 
     Attributes:
-        inputs: Shape (n, 5, sharing.WIDTH).
-        touching: Shape (n, 5).
-        forces: The true ones, in body weights and the heading frame, shape (n, 5, 3). NaN if unknown.
+        inputs: Of the network, shape (n, sites, 35).
+        touching: 1 or 0, shape (n, sites).
+        forces: The true ones, in body weights and the heading frame, shape (n, sites, 3). NaN if unknown.
     """
 
     inputs: np.ndarray
@@ -36,59 +52,85 @@ class Shares(NamedTuple):
 
 
 def shares_of(motion: Motion, body: Body, scene: Scene, truth: ContactForces) -> Shares:
-    """Find the touches as an estimate would, and pair them with the true forces."""
-    finder, rows = BearingFinder(with_loads(body, scene.loads), scene), []
-    for frames, vectors in stretches(motion, finder.body):
-        finder.touches.restart()
-        for own, stretch, block in blocks(motion, frames, vectors):
-            time = stretch.time[block]
-            contexts = observe(stretch.time, stretch.signals, body.skeleton.leg_length, time, time + np.inf)[1]
-            for row, bearing in finder.step(stretch, block, contexts[:, FORCES + 5]).items():
-                if bearing.shared:
-                    sites, inputs = ([touch.site for touch in bearing.touches], np.zeros((len(SITES), sharing.WIDTH)))
-                    inputs[sites], force = bearing.inputs, truth.force[own[row]] / finder.body.weight
-                    force[:, :2] = force[:, :2] @ sharing.heading_axes(bearing.heading)[:2, :2]
-                    rows.append((inputs, np.isin(np.arange(len(SITES)), sites), force))
-    shapes = (len(SITES), sharing.WIDTH), (len(SITES),), (len(SITES), 3)
-    return Shares(
-        *(np.array([row[at] for row in rows], np.float32).reshape(-1, *shape) for at, shape in enumerate(shapes))
-    )
+    """Find the contacts as an estimate would, and pair them with the true forces."""
+    body = with_loads(body, scene.loads)
+    describer = Describer(body, scene)
+    frames: dict[int, MultiContact] = {}
+    for rows, block in whole_file_blocks(motion, body):
+        frames |= {rows[own_row]: frame for own_row, frame in describer.describe(block).multi_contact.items()}
+
+    inputs = np.zeros((len(frames), len(SITES), _INPUT_COUNT), np.float32)
+    touching = np.zeros((len(frames), len(SITES)), np.float32)
+    forces = (truth.force[list(frames)] / body.weight).astype(np.float32)
+    for index, frame in enumerate(frames.values()):
+        sites = [patch.site for patch in frame.patches]
+        inputs[index, sites] = sharing.sharing_inputs(frame.patches, frame.features)
+        touching[index, sites] = 1.0
+        # The vertical force stays apart, since it may be known where the horizontal ones are NaN.
+        forces[index, :, :2] = forces[index, :, :2] @ heading_to_world(frame.heading)[:2, :2]
+    return Shares(inputs, touching, forces)
 
 
 def fit_sharing(trials: Sequence[Shares], seed: int, start: SharingWeights | None = None) -> SharingWeights:
     """Train from scratch, on mirrored frames too; or from `start`, keeping one person's sidedness."""
-    trials = [each for each in trials if np.isfinite(each.forces[each.touching > 0.0]).any()]
+    trials = [trial for trial in trials if np.isfinite(trial.forces[trial.touching > 0.0]).any()]
     if start and not trials:
         return start
-    noise, rng = torch.Generator().manual_seed(seed), np.random.default_rng(seed)
-    shapes = (sharing.WIDTH + 1, _UNITS), (2 * _UNITS + 1, _UNITS), (_UNITS + 1, 4)
-    fresh = [scale * rng.standard_normal(shape) for shape, scale in zip(shapes, (0.15, 0.1, 0.0), strict=True)]
-    alone, together, answer = weights = [
-        torch.tensor(each, dtype=torch.float32, requires_grad=True) for each in start or fresh
-    ]
-    inputs, touching, forces = (torch.from_numpy(np.concatenate(each)) for each in zip(*trials, strict=True))
-    odds = torch.cat([torch.full((len(each.inputs),), len(each.inputs) ** -0.75) for each in trials])
+    noise = torch.Generator().manual_seed(seed)
+    first_weights = start or _fresh_weights(np.random.default_rng(seed))
+    weights = [torch.tensor(matrix, dtype=torch.float32, requires_grad=True) for matrix in first_weights]
+    all_inputs, all_touching, all_forces = (
+        torch.from_numpy(np.concatenate(each)) for each in zip(*trials, strict=True)
+    )
+    lengths = [len(trial.inputs) for trial in trials]
+    odds = torch.cat([torch.full((length,), length**-_LONG_TRIAL_DISCOUNT) for length in lengths])
+
     optimiser = torch.optim.AdamW(weights, weight_decay=0.05)
     for step in range(_STEPS):
-        optimiser.param_groups[0]["lr"] = 4e-3 * schedule((step + 1) / _STEPS)
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * schedule((step + 1) / _STEPS)
         rows = torch.multinomial(odds, _BATCH, replacement=True, generator=noise)
-        seen, true, present = inputs[rows], forces[rows], touching[rows, :, None]
+        inputs = all_inputs[rows]
+        forces = all_forces[rows]
+        touching = all_touching[rows, :, None]
         if step % 2 and not start:
-            seen, true = (
-                seen * torch.tensor(sharing.MIRRORED, dtype=torch.float32),
-                true * torch.tensor([1.0, -1.0, 1.0]),
-            )
-        jitter = _INPUT_NOISE * torch.randn(seen.shape, generator=noise)
-        own = present * torch.relu((seen + jitter) @ alone[:-1] + alone[-1])
-        both = torch.cat([own, own.sum(dim=1, keepdim=True) - own], dim=2)
-        out = torch.relu(both @ together[:-1] + together[-1]) @ answer[:-1] + answer[-1]
-        known = present * true.isfinite()
-        shared = present * (0.5 * seen[..., sharing.PRIOR] + sharing.CHANGE_SCALE * out[..., :3])
-        error = known * (shared - true.nan_to_num())
-        # Contacts that were not measured learn to make up the rest.
-        lacking = (shared - present * 0.5 * seen[..., sharing.PRIOR]).sum(dim=1) * (known < present).any(dim=1)
-        std = sharing.STD_SCALE * out[..., 3:].clamp(-2.0, 3.0).exp()
-        surprise = known * (std.log() + 0.5 * (error.detach() / std) ** 2)
-        total = ((error**2 + 1e-3).sqrt() + 0.002 * surprise).sum() + 0.2 * (lacking**2 + 1e-3).sqrt().sum()
-        descend(optimiser, total / known.sum().clamp(min=1.0))
-    return SharingWeights(*(each.detach().numpy() for each in weights))
+            inputs = inputs * torch.tensor(sharing.MIRRORED, dtype=torch.float32)
+            forces = forces * torch.tensor(MIRROR, dtype=torch.float32)
+        jitter = _INPUT_NOISE * torch.randn(inputs.shape, generator=noise)
+        outputs = _forward(weights, inputs + jitter, touching)
+        descend(optimiser, _loss(outputs, inputs, touching, forces))
+    return SharingWeights(*(matrix.detach().numpy() for matrix in weights))
+
+
+def _fresh_weights(rng: np.random.Generator) -> SharingWeights:
+    return SharingWeights(
+        alone=0.15 * rng.standard_normal((_INPUT_COUNT + 1, _WIDTH)),
+        together=0.1 * rng.standard_normal((2 * _WIDTH + 1, _WIDTH)),
+        answer=np.zeros((_WIDTH + 1, 4)),
+    )
+
+
+def _forward(weights: Sequence[Tensor], inputs: Tensor, touching: Tensor) -> Tensor:
+    """Do as `SharingWeights.run`, up to its outputs, for a batch of frames."""
+    alone, together, answer = weights
+    own = touching * torch.relu(inputs @ alone[:-1] + alone[-1])
+    others = own.sum(dim=1, keepdim=True) - own
+    mixed = torch.relu(torch.cat([own, others], dim=2) @ together[:-1] + together[-1])
+    return mixed @ answer[:-1] + answer[-1]
+
+
+def _loss(outputs: Tensor, inputs: Tensor, touching: Tensor, forces: Tensor) -> Tensor:
+    known = touching * forces.isfinite()
+    least_effort = touching * inputs[..., _LEAST_EFFORT_COLUMNS] / LEAST_EFFORT_FACTOR
+    change = touching * sharing.CHANGE_UNIT * outputs[..., :3]
+    error = known * (least_effort + change - forces.nan_to_num())
+
+    std = sharing.STD_UNIT * outputs[..., 3:].clamp(*sharing.LOG_STD_RANGE).exp()
+    surprise = known * (std.log() + 0.5 * (error.detach() / std) ** 2)
+
+    # Contacts that were not measured learn to make up the rest.
+    imbalance = change.sum(dim=1) * (known < touching).any(dim=1)
+
+    total = (error**2 + _SMOOTHING).sqrt().sum()
+    total = total + _STD_WEIGHT * surprise.sum()
+    total = total + _BALANCE_WEIGHT * (imbalance**2 + _SMOOTHING).sqrt().sum()
+    return total / known.sum().clamp(min=1.0)

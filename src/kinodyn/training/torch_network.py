@@ -1,4 +1,4 @@
-"""The network of `kinodyn.sensing.network` and the reading of `kinodyn.sensing.decode`, differentiable."""
+"""The default method's LSTM and the decoding of its outputs, differentiable."""
 
 from typing import NamedTuple, Self
 
@@ -6,12 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kinodyn.sensing import decode as d
-from kinodyn.sensing.features import AGITATION, FORCES, SIZE, WIDTH
-from kinodyn.sensing.network import Weights
+from kinodyn.records import split_columns
+from kinodyn.sensing.centroidal import CENTROIDAL_STATE
+from kinodyn.sensing.features import FEATURE_COUNT
+from kinodyn.sensing.methods.default import decode as decoding
+from kinodyn.sensing.methods.default.network import Weights
 
 State = tuple[Tensor, Tensor]
-_INPUT_DROPOUT, _DROPOUT = 0.05, 0.1
+_INPUT_DROPOUT = 0.05
+_DROPOUT = 0.1
 
 
 class Network(nn.Module):
@@ -19,9 +22,10 @@ class Network(nn.Module):
 
     def __init__(self, width: int, *, live: bool, layers: int = 2) -> None:
         super().__init__()
-        self.encoder = nn.Linear(WIDTH, width)
+        self.encoder = nn.Linear(FEATURE_COUNT, width)
         self.lstm = nn.LSTM(width, width if live else width // 2, layers, bidirectional=not live)
-        self.hidden, self.output = nn.Linear(2 * width, width), nn.Linear(width, d.OUTPUTS)
+        self.hidden = nn.Linear(2 * width, width)
+        self.output = nn.Linear(width, decoding.OUTPUT_COUNT)
         with torch.no_grad():
             self.output.weight *= 0.1
             self.output.bias.zero_()
@@ -29,7 +33,7 @@ class Network(nn.Module):
     def forward(
         self, features: Tensor, state: State | None = None, noise: torch.Generator | None = None
     ) -> tuple[Tensor, State]:
-        """Map features, shape (steps, clips, 2, WIDTH), to outputs. `noise` drops units, for a whole clip."""
+        """Map features, shape (steps, clips, 2, 93), to outputs. `noise` drops units, for a whole clip."""
         steps, clips = features.shape[:2]
 
         def thinned(values: Tensor, share: float) -> Tensor:
@@ -77,39 +81,54 @@ class Network(nn.Module):
 
 
 class Priors(NamedTuple):
-    """Each with the foot as its third axis."""
+    """The fields of a `FOOT_PRIOR` that are learnt. The axes are the step, the clip and the foot."""
 
     force: Tensor
     cop: Tensor
-    torsion: Tensor
-    touch: Tensor  # a logit
+    free_moment: Tensor
+    contact_logit: Tensor
     std: Tensor
 
 
-def decode(answers: Tensor, contexts: Tensor) -> Priors:
-    """Read outputs, shape (steps, clips, 2, OUTPUTS), as `kinodyn.sensing.decode.decode` does."""
-    left, right = answers.unbind(2)
-    both, signs, mirror = 0.5 * (left + right), torch.tensor([1.0, -1.0]), torch.tensor([1.0, -1.0, 1.0])
-    sharp, medium, broad = contexts[..., FORCES : FORCES + 9].split(3, dim=-1)
-    agitation, size = contexts[..., AGITATION, None], contexts[..., SIZE, None]
-    extra = left[..., d.EXTRA : d.EXTRA + 3] + mirror * right[..., d.EXTRA : d.EXTRA + 3]
-    total = medium + both[..., d.TO_SHARP : d.TO_SHARP + 3] * (sharp - medium)
-    total = total + both[..., d.TO_BROAD : d.TO_BROAD + 3] * (broad - medium)
-    total = total + torch.tensor(d.EXTRA_SCALE) * agitation * extra
-    shear = total[..., :2] - both[..., d.DISTRUST : d.DISTRUST + 2] * broad[..., :2] * agitation
-    load = total[..., 2:].clamp(min=0.0)
+def decode(outputs: Tensor, states: Tensor) -> Priors:
+    """Do as `kinodyn.sensing.methods.default.decode.decode`, for motion that is not novel.
 
-    touch = answers[..., d.TOUCH]
-    carried = torch.minimum(torch.minimum(sharp, medium), broad)[..., 2:]
-    support = d.SURE * (1.0 - torch.sigmoid(-touch).prod(-1, keepdim=True))
-    support = torch.maximum(support, 5.0 * (carried - 0.75)).clamp(max=1.0)
-    shares = torch.softmax(nn.functional.logsigmoid(touch) + answers[..., d.SHARE], dim=-1)
-    squeeze = left[..., d.SQUEEZE : d.SQUEEZE + 2] - signs * right[..., d.SQUEEZE : d.SQUEEZE + 2]
-    squeeze = nn.functional.pad(d.SQUEEZE_SCALE * shares.prod(-1, keepdim=True) * load * squeeze, (0, 1))
-    force = shares[..., None] * torch.cat([shear, load], dim=-1)[:, :, None] + signs[:, None] * squeeze[:, :, None]
-    force = support[..., None] * force
-    cop = answers[..., d.PRESSURE : d.PRESSURE + 2] * size[..., None] * torch.tensor(d.COP_SCALE)
-    cop = cop * torch.tensor([[1.0, 1.0], [1.0, -1.0]])
-    torsion = signs * d.TWIST_SCALE * size * answers[..., d.TWIST] * force[..., 2].detach()
-    std = torch.tensor(d.STD_SCALE) * answers[..., d.SPREAD : d.SPREAD + 4].clamp(-3.0, 3.0).exp()
-    return Priors(force, cop, torsion, touch, std)
+    Args:
+        outputs: Shape (steps, clips, 2, 22).
+        states: Each a `CENTROIDAL_STATE` as numbers, shape (steps, clips, 28).
+    """
+    state = split_columns(states, CENTROIDAL_STATE)
+    feet = split_columns(outputs, decoding.OUTPUTS)
+    left = split_columns(outputs[:, :, 0], decoding.OUTPUTS)
+    right = split_columns(outputs[:, :, 1], decoding.OUTPUTS)
+    left_and_right = torch.tensor([1.0, -1.0])
+    mirror = torch.tensor([1.0, -1.0, 1.0])
+
+    total = state.medium_force
+    total = total + feet.towards_sharp.mean(dim=2) * (state.sharp_force - state.medium_force)
+    total = total + feet.towards_broad.mean(dim=2) * (state.broad_force - state.medium_force)
+    extra = left.extra_force + mirror * right.extra_force
+    total = total + torch.tensor(decoding.EXTRA_FORCE_UNITS) * state.agitation * extra
+    horizontal = total[..., :2] - feet.distrust.mean(dim=2) * state.broad_force[..., :2] * state.agitation
+    upward = total[..., 2:].clamp(min=0.0)
+    total = torch.cat([horizontal, upward], dim=-1)
+
+    contact_logit = feet.contact_logit[..., 0]
+    either_foot = 1.0 - torch.sigmoid(-contact_logit).prod(-1, keepdim=True)
+    least_upward_force = torch.minimum(torch.minimum(state.sharp_force, state.medium_force), state.broad_force)[..., 2:]
+    low, high = decoding.CARRIED_RANGE
+    carried = (least_upward_force - low) / (high - low)
+    grounded = torch.maximum(decoding.NEAR_CERTAINTY * either_foot, carried).clamp(max=1.0)
+
+    shares = torch.softmax(nn.functional.logsigmoid(contact_logit) + feet.share_logit[..., 0], dim=-1)
+    squeeze_unit = decoding.SQUEEZE_UNIT * shares.prod(-1, keepdim=True) * upward
+    squeeze = nn.functional.pad(squeeze_unit * (left.squeeze - mirror[:2] * right.squeeze), (0, 1))
+    force = shares[..., None] * total[:, :, None] + left_and_right[:, None] * squeeze[:, :, None]
+    force = grounded[..., None] * force
+
+    cop_units = torch.tensor(decoding.COP_UNITS) * torch.stack([torch.ones(2), mirror[:2]])
+    cop = feet.cop * state.leg_length[..., None] * cop_units
+    free_moment_unit = decoding.FREE_MOMENT_UNIT * state.leg_length * force[..., 2].detach()
+    free_moment = left_and_right * free_moment_unit * feet.free_moment[..., 0]
+    log_std = feet.log_std.clamp(-decoding.LARGEST_LOG_STD, decoding.LARGEST_LOG_STD)
+    return Priors(force, cop, free_moment, contact_logit, torch.tensor(decoding.STD_UNITS) * log_std.exp())

@@ -12,7 +12,7 @@ from kinodyn.contact.scene import Scene
 from kinodyn.formats.bag.messages import forces_of
 from kinodyn.formats.bag.recording import read_events, read_forces
 from kinodyn.measurement.rig import Rig, Sensor
-from kinodyn.synthetic.multi_contact.simulation import supported
+from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 
 def play(graph, devices):
@@ -64,7 +64,7 @@ def test_trials_never_overwrite_survive_a_kill_and_replay_by_themselves(graph, s
 def test_record_correct_fine_tune_and_estimate(graph, stroll, tmp_path):
     """The person presses hard with one hand. The sensor's bias drifts, and its clock is 80 ms late."""
     habit = {"press": (0.0, 0.15), "hands": (False, True), "rate": 60.0}
-    motion, scene, truth = supported(stroll.body, "wall", seed=1, **habit)
+    motion, scene, truth = simulate_multi_contact(stroll.body, "wall", seed=1, **habit)
     sensor = Sensor(
         name="palm",
         topic="netft_driver/wrench",
@@ -108,7 +108,7 @@ def test_record_correct_fine_tune_and_estimate(graph, stroll, tmp_path):
 
     model = tmp_path / "own.safetensors"
     kinodyn.train(tmp_path / "trials/trials.csv", model, fine_tune=True)
-    motion, scene, truth = supported(stroll.body, "wall", seed=2, **habit)
+    motion, scene, truth = simulate_multi_contact(stroll.body, "wall", seed=2, **habit)
     shipped = kinodyn.estimate(motion, 70.0, scene=scene, live=True)
     shipped.save(tmp_path / "another.mcap")
     tuned = graph.listen(FORCES, "/tuned/contact_forces")

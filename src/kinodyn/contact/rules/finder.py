@@ -1,33 +1,49 @@
 """Finding what carries the body, frame by frame, from its motion and the scene."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kinodyn.contact.forces import SITES, Flag
-from kinodyn.contact.patch import Stance, Touch
+from kinodyn.contact.patch import Patch
 from kinodyn.contact.rules.matching import LARGEST_DRIFT, Evidence, place_touched_plane, touch_scene
 from kinodyn.contact.rules.posture import CALM, RESTING, STEP_HEIGHT, STILL, Posture
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.surfaces import UP, Surfaces
-from kinodyn.contact.sites.table import FEET, HANDS, SEAT, SITE_SEGMENTS
+from kinodyn.contact.sites.geometry import SITE_SEGMENTS
+from kinodyn.contact.sites.table import ALL_SITES, FEET, HANDS, SEAT
 
 _ON_GROUND = 0.04  # m
 _ALOFT = 0.08  # m; feet that are higher do not stand on the ground, whatever the capture's errors
 _BORNE = 0.4  # body weights; under it, a body whose feet are aloft is in flight
-_PAST_EDGE = 0.015  # m by which the body must overhang its supports before another is looked for
+_PAST_EDGE = 0.015  # m by which the body must overhang its contacts before another is looked for
 _NEAR_EDGE = 0.04  # m
-_PATIENCE = 0.08  # s for which a support must be lacking before one is assumed
+_PATIENCE = 0.08  # s for which a contact must be lacking before one is assumed
 _FALLING = 1.0  # m/s; a pelvis this fast is landing or leaping, not resting on something unseen
 _IMPACT = 1.6  # body weights; likewise
-_WANDER = 0.08  # m that a site may move on an assumed support
+_WANDER = 0.08  # m that a site may move on an assumed surface
 
-Touches = dict[int, Touch]
+Patches = dict[int, Patch]
 
 
-class TouchFinder:
-    """Follows the ground's level, the scene's drift and the touches through one recording or stream.
+@dataclass(frozen=True, eq=False)
+class ContactSet:
+    """Everything that carries the body at one instant.
+
+    Attributes:
+        patches: At most one for each site.
+        multi_contact: Whether anything but feet on the ground carries it.
+        flags: `ASSUMED_CONTACT`, `UNKNOWN_CONTACT` and `UNEXPLAINED`.
+    """
+
+    patches: Sequence[Patch] = ()
+    multi_contact: bool = False
+    flags: Flag = Flag(0)  # noqa: RUF009
+
+
+class ContactFinder:
+    """Follows the ground's level, the scene's drift and the contacts through one recording or stream.
 
     It never looks ahead. The ground is wherever the person last stood on their feet alone. Each frame
     goes to `passes`, and then to `examine` if it did not pass.
@@ -42,8 +58,8 @@ class TouchFinder:
     def restart(self) -> None:
         """Forget the person, after a break in the motion. The surfaces stay where they were found."""
         self._ground = np.nan
-        self._last_supported = np.nan
-        self._touches: Touches = {}
+        self._last_balanced = np.nan
+        self._patches: Patches = {}
         self._anchors: dict[int, np.ndarray] = {}
 
     @property
@@ -51,64 +67,64 @@ class TouchFinder:
         """The scene, with its surfaces where they are now believed to be."""
         return self._scene.model_copy(update={"surfaces": self._surfaces.as_found()})
 
-    def passes(self, time: float, load: float, glance: Sequence[float], positions: np.ndarray) -> bool:
+    def passes(self, time: float, upward_force: float, glance: Sequence[float], positions: np.ndarray) -> bool:
         """Tell whether a frame is plain gait.
 
         Args:
-            load: The upward force that the motion calls for, in body weights.
+            upward_force: The upward force that the motion calls for, in body weights.
             glance: The frame's row of `survey`.
         """
         lowest, steady, curious = glance
         if self._start != self._start:
             self._start = time
-        if curious or self._touches or (load > _BORNE and not lowest < self._ground + _ALOFT):
+        if curious or self._patches or (upward_force > _BORNE and not lowest < self._ground + _ALOFT):
             return False
         if self._scene.surfaces and self._surfaces.are_near(positions[SITE_SEGMENTS], LARGEST_DRIFT + 0.2):
             return False
-        self._last_supported = time
-        if steady and load > _BORNE:
+        self._last_balanced = time
+        if steady and upward_force > _BORNE:
             self._ground = lowest
         return True
 
-    def examine(self, posture: Posture, steady: bool, told: np.ndarray) -> Stance:
-        """Find a frame's touches.
+    def examine(self, posture: Posture, steady: bool, override: np.ndarray) -> ContactSet:
+        """Find a frame's contacts.
 
         Args:
             steady: Whether the lowest foot keeps its height.
-            told: For each site, 1 if it is known to touch, 0 if known not to, else NaN.
+            override: For each site, 1 if it is known to touch, 0 if known not to, else NaN.
         """
-        sites = [site for site in range(len(SITES)) if told[site] != 0.0]
-        touches = {site: touch for site in sites if (touch := self._touch_listed(posture, site, Evidence.NONE))}
+        sites = [site for site in range(len(SITES)) if override[site] != 0.0]
+        patches = {site: patch for site in sites if (patch := self._touch_listed(posture, site, Evidence.NONE))}
         lowest = min(map(posture.lowest, FEET))
         overhead = [hand for hand in HANDS if hand in sites and posture.is_overhead(hand)]
-        reaching = any(hand in touches for hand in overhead) or (
+        reaching = any(hand in patches for hand in overhead) or (
             any(posture.speeds[hand] < RESTING for hand in overhead) and not posture.is_standing()
         )
-        self._lower_ground(posture, steady, reaching, held=any(site not in FEET for site in touches))
+        self._lower_ground(posture, steady, reaching, held=any(site not in FEET for site in patches))
         if posture.is_on_knees_or_lying(min(self._ground, lowest + _ON_GROUND)):
-            self._touches = {}
-            return Stance(flags=Flag.UNKNOWN_CONTACT)
+            self._patches = {}
+            return ContactSet(flags=Flag.UNKNOWN_CONTACT)
 
         for site in sites:
-            touch = self._touch_unlisted(posture, site, reaching)
-            if touch and (site not in touches or touch.firmness > touches[site].firmness + 0.2):
-                touches[site] = touch
-        for site in np.flatnonzero(told == 1.0).tolist():
-            known = touches.get(site) or self._touch_listed(posture, site, Evidence.NEEDED)
-            touches[site] = replace(known or self._assume(posture, site), firmness=1.0)
-        lacking = self._add_called_for(posture, [site for site in sites if site not in touches], touches, reaching)
+            patch = self._touch_unlisted(posture, site, reaching)
+            if patch and (site not in patches or patch.firmness > patches[site].firmness + 0.2):
+                patches[site] = patch
+        for site in np.flatnonzero(override == 1.0).tolist():
+            known = patches.get(site) or self._touch_listed(posture, site, Evidence.NEEDED)
+            patches[site] = replace(known or self._assume(posture, site), firmness=1.0)
+        lacking = self._add_called_for(posture, [site for site in sites if site not in patches], patches, reaching)
 
-        shared = any(site not in FEET or touch.rotation[2, 2] < 0.5 for site, touch in touches.items())
-        if not shared and not reaching and steady and posture.wrench[2] > _BORNE:
+        multi_contact = any(site not in FEET or patch.rotation[2, 2] < 0.5 for site, patch in patches.items())
+        if not multi_contact and not reaching and steady and posture.wrench[2] > _BORNE:
             self._ground = lowest
-        self._touches = touches if shared else {}
-        flags = Flag.UNEXPLAINED if lacking and not shared else Flag(0)
-        if shared and any(touch.assumed and told[site] != 1.0 for site, touch in touches.items()):
+        self._patches = patches if multi_contact else {}
+        flags = Flag.UNEXPLAINED if lacking and not multi_contact else Flag(0)
+        if multi_contact and any(patch.assumed and override[site] != 1.0 for site, patch in patches.items()):
             flags |= Flag.ASSUMED_CONTACT
-        return Stance([touches[site] for site in sorted(touches)], shared, flags)
+        return ContactSet([patches[site] for site in sorted(patches)], multi_contact, flags)
 
     def _lower_ground(self, posture: Posture, steady: bool, reaching: bool, held: bool) -> None:
-        """Set the ground's level at the start, and follow it down. Only unaided standing raises it."""
+        """Set the ground's level at the start, and follow it down. Only free standing raises it."""
         lowest = min(map(posture.lowest, FEET))
         if np.isnan(self._ground):
             dangling = reaching or (held and not posture.is_standing())
@@ -117,15 +133,15 @@ class TouchFinder:
         elif steady and lowest < self._ground - _ON_GROUND * held:
             self._ground = lowest
 
-    def _touch_listed(self, posture: Posture, site: int, evidence: Evidence) -> Touch | None:
+    def _touch_listed(self, posture: Posture, site: int, evidence: Evidence) -> Patch | None:
         if self._surfaces.unplaced:
             place_touched_plane(self._surfaces, posture, site, evidence, posture.time - self._start)
-        held, rise = site in self._touches, self._ground - self._scene.floor
+        held, rise = site in self._patches, self._ground - self._scene.floor
         return touch_scene(self._surfaces, posture, site, evidence, held=held, rise=rise)
 
-    def _touch_unlisted(self, posture: Posture, site: int, reaching: bool) -> Touch | None:
-        """Return a site's touch on the ground, on a step that is not listed, or on what it was assumed on."""
-        before, height = self._touches.get(site), posture.lowest(site) - self._ground
+    def _touch_unlisted(self, posture: Posture, site: int, reaching: bool) -> Patch | None:
+        """Return a site's patch on the ground, on a step that is not listed, or on what it was assumed on."""
+        before, height = self._patches.get(site), posture.lowest(site) - self._ground
         resting = posture.speeds[site] < RESTING
         reach = _ALOFT if site in FEET else _ON_GROUND * (0.5 if site in HANDS and not before else 1.0)
         if height < reach and (resting or site in FEET):
@@ -136,21 +152,21 @@ class TouchFinder:
             if site in FEET and posture.lowest(1 - site) > self._ground + _ALOFT:
                 self._ground = posture.lowest(site)  # the other foot has left the step below
             return self._assume(posture, site)
-        if site in FEET and height < STEP_HEIGHT and not reaching and SEAT not in self._touches:
+        if site in FEET and height < STEP_HEIGHT and not reaching and SEAT not in self._patches:
             other_stands = posture.lowest(1 - site) < self._ground + _ON_GROUND
             if other_stands and posture.speeds[site] < STILL and posture.is_flat(site):
                 return self._assume(posture, site)
         return None
 
-    def _add_called_for(self, posture: Posture, sites: list[int], touches: Touches, reaching: bool) -> bool:
-        """Add the touches that the balance calls for, and tell whether a support is lacking without them."""
-        aids = [touch for site, touch in touches.items() if site not in FEET]
-        aloft = self._is_held_aloft(posture, touches, reaching or bool(aids))
-        past, towards = (-np.inf, np.zeros(2)) if aloft else self._overhang(posture, aids)
-        if not (aloft or past > _PAST_EDGE) or np.isnan(self._last_supported):
-            # A recording that begins without enough support has no moment of losing it to wait out.
-            self._last_supported = -np.inf if past > 2.0 * _PAST_EDGE or (aloft and reaching) else posture.time
-        lacking = posture.time - self._last_supported > _PATIENCE
+    def _add_called_for(self, posture: Posture, sites: list[int], patches: Patches, reaching: bool) -> bool:
+        """Add the contacts that the balance calls for, and tell whether one is lacking without them."""
+        other_patches = [patch for site, patch in patches.items() if site not in FEET]
+        aloft = self._is_held_aloft(posture, patches, reaching or bool(other_patches))
+        past, towards = (-np.inf, np.zeros(2)) if aloft else self._overhang(posture, other_patches)
+        if not (aloft or past > _PAST_EDGE) or np.isnan(self._last_balanced):
+            # A recording that begins out of balance has no moment of losing it to wait out.
+            self._last_balanced = -np.inf if past > 2.0 * _PAST_EDGE or (aloft and reaching) else posture.time
+        lacking = posture.time - self._last_balanced > _PATIENCE
         leaning = past > -_NEAR_EDGE or (np.isfinite(past) and posture.is_bent())
         propped = aloft and posture.speeds[list(HANDS)].min() < RESTING  # too brief to assume, but worth a flag
         if not (lacking or leaning):
@@ -158,36 +174,38 @@ class TouchFinder:
 
         free = [site for site in sites if site not in FEET and posture.is_free_to_bear(site)]
         if lacking:
-            free = _likeliest(posture, free, towards, reaching or bool(aids))
+            free = _likeliest(posture, free, towards, reaching or bool(other_patches))
         evidence = Evidence.NEEDED if lacking else Evidence.LEANING
-        found = {site: touch for site in free if (touch := self._touch_listed(posture, site, evidence))}
+        found = {site: patch for site in free if (patch := self._touch_listed(posture, site, evidence))}
         landing = posture.speeds[SEAT] > _FALLING or posture.wrench[2] > _IMPACT
-        explained = aloft and (landing or any(not touch.assumed for touch in aids))
+        explained = aloft and (landing or any(not patch.assumed for patch in other_patches))
         if lacking and not found and not explained:
             slow = RESTING if aloft else STILL
             found = {site: self._assume(posture, site) for site in free if posture.speeds[site] < slow}
-        touches.update(found)
+        patches.update(found)
         return lacking
 
-    def _is_held_aloft(self, posture: Posture, touches: Touches, aided: bool) -> bool:
+    def _is_held_aloft(self, posture: Posture, patches: Patches, helped: bool) -> bool:
         """Tell whether something carries the body while neither foot nor seat does."""
-        stepping = not aided and posture.speeds[:2].min() < RESTING
-        return bool(posture.wrench[2] > _BORNE and not stepping and all(site in HANDS for site in touches))
+        stepping = not helped and posture.speeds[:2].min() < RESTING
+        return bool(posture.wrench[2] > _BORNE and not stepping and all(site in HANDS for site in patches))
 
-    def _overhang(self, posture: Posture, aids: list[Touch]) -> tuple[float, np.ndarray]:
-        """Return how far, and which way, a calm body is past its supports; -inf if it is not calm."""
+    def _overhang(self, posture: Posture, other_patches: list[Patch]) -> tuple[float, np.ndarray]:
+        """Return how far, and which way, a calm body is past its contacts; -inf if it is not calm."""
         if posture.speeds[SEAT] > CALM or posture.speeds[:2].max() > RESTING:
             return -np.inf, np.zeros(2)
-        beneath = [touch for touch in aids if touch.rotation[2, 2] > 0.5 and np.isfinite(touch.friction)]
+        beneath = [patch for patch in other_patches if patch.rotation[2, 2] > 0.5 and np.isfinite(patch.friction)]
         past, towards = posture.imbalance(beneath, self._ground)
-        return (min(past, 0.0) if len(beneath) < len(aids) else past), towards  # a wall or grasp holds any lean
+        return (
+            min(past, 0.0) if len(beneath) < len(other_patches) else past
+        ), towards  # a wall or grasp holds any lean
 
-    def _assume(self, posture: Posture, site: int) -> Touch:
-        """Return a touch on something unseen: a level surface, or for a hand a grasp, as its slope is unknown."""
-        if site not in self._touches or not self._touches[site].assumed:
+    def _assume(self, posture: Posture, site: int) -> Patch:
+        """Return a patch on something unseen: a level surface, or for a hand a grasp, as its slope is unknown."""
+        if site not in self._patches or not self._patches[site].assumed:
             self._anchors[site] = posture.points[site, 1]
-        if site in HANDS:
-            return Touch(site, posture.points[site, :2].mean(axis=0), np.eye(3), (0.04, 0.04), np.inf, assumed=True)
+        if ALL_SITES[site].can_grasp:
+            return Patch(site, posture.points[site, :2].mean(axis=0), np.eye(3), (0.04, 0.04), np.inf, assumed=True)
         level = posture.on_plane(site, posture.lowest(site) * UP, UP, self._scene.floor_friction)
         return replace(level, assumed=True)
 

@@ -1,27 +1,29 @@
-"""Matching hands, feet and seat to a scene's surfaces, and moving those after drift."""
+"""Matching sites to a scene's surfaces, and moving those after drift."""
 
 from enum import IntEnum
 
 import numpy as np
 
 from kinodyn.contact.forces import SITES
-from kinodyn.contact.patch import Touch, fading
-from kinodyn.contact.rules.posture import RESTING, STILL, Posture
+from kinodyn.contact.patch import Patch
+from kinodyn.contact.rules.posture import RESTING, STILL, Posture, fading
 from kinodyn.contact.scene.surfaces import UP, Surfaces, surface_frame
-from kinodyn.contact.sites.table import FEET, HANDS, SEAT, SITE_SEGMENTS
+from kinodyn.contact.sites.geometry import LIMB_ROOTS, SITE_SEGMENTS
+from kinodyn.contact.sites.table import ALL_SITES, FEET, HANDS, SEAT
 
 LARGEST_DRIFT = 0.35  # m
-_GAPS = (0.05, 0.05, 0.02, 0.02, 0.04)  # m of air that the capture's errors can put under each site
-_SPEEDS = (2.0 * RESTING, 2.0 * RESTING, RESTING, RESTING, RESTING)
+# The air, in m, that the capture's errors can put under each site, and the speed up to which it can touch.
+_GAPS = [0.05 if site in FEET else 0.02 if site in HANDS else 0.04 for site in range(len(SITES))]
+_SPEEDS = [2.0 * RESTING if site in FEET else RESTING for site in range(len(SITES))]
 _SINKING = 0.06  # m
 _EDGE = 0.02  # m
-_KEEP = 1.6  # a touch ends at this many times the gap and the speed at which it began
+_KEEP = 1.6  # a contact ends at this many times the gap and the speed at which it began
 _GRIP, _LOOSE_GRIP = 0.045, 0.11  # m from a bar to the palm; closed fingers are seldom captured well
 _SEAT_SLOPE = 0.5  # the least upward part of a normal that can be sat or stood on
 
 
 class Evidence(IntEnum):
-    """What the motion says about a site's bearing load. The more it says, the farther a surface may be."""
+    """What the motion says about a site's carrying the body. The more it says, the farther a surface may be."""
 
     NONE = 0
     LEANING = 1  # the posture suggests it: a surface may have drifted sideways, or as the floor did
@@ -30,16 +32,16 @@ class Evidence(IntEnum):
 
 def touch_scene(
     surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, *, held: bool, rise: float = 0.0
-) -> Touch | None:
-    """Return a site's touch on a listed surface, which is re-anchored there if it had drifted.
+) -> Patch | None:
+    """Return a site's patch on a listed surface, which is re-anchored there if it had drifted.
 
     Args:
         held: Whether the site touched in the frame before.
         rise: How far above the scene's floor the person seems to stand.
     """
     slack = _KEEP if held else 1.0
-    if surfaces.bars and (touch := _touch_bar(surfaces, posture, site, evidence, slack)):
-        return touch
+    if surfaces.bars and (patch := _touch_bar(surfaces, posture, site, evidence, slack)):
+        return patch
     if surfaces.names and posture.speeds[site] < _SPEEDS[site] * slack:
         return _touch_face(surfaces, posture, site, evidence, slack, rise)
     return None
@@ -68,20 +70,20 @@ def _normal_under(posture: Posture, site: int) -> np.ndarray:
     return back * [1.0, 1.0, 0.0] * np.copysign(1.0, back[:2] @ (posture.com - posture.points[site, 0])[:2])
 
 
-def _touch_bar(surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, slack: float) -> Touch | None:
+def _touch_bar(surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, slack: float) -> Patch | None:
     speed = posture.speeds[site]
     if speed > (RESTING if site == SEAT else 2.0 * RESTING) * slack:
         return None
     found = [(bar, *bar.nearest(posture.points[site])) for bar in surfaces.bars]
     bar, on_axis, step = min(found, key=lambda each: each[2] @ each[2])
     gap = float(np.linalg.norm(step)) - bar.radius - posture.depth(site)
-    if site not in HANDS:
+    if not ALL_SITES[site].can_grasp:
         on_top = step[2] > -2.0 * bar.radius if site in FEET else step[2] > 2.0 * np.hypot(*step[:2])
         if gap > slack * _GAPS[site] or not on_top or (site == SEAT and not posture.is_free_to_bear(SEAT)):
             return None
         firmness = posture.footing(site, gap) if site in FEET else 1.0
         frame = surface_frame(UP, bar.along)
-        return Touch(site, on_axis + bar.radius * UP, frame, (0.04, bar.radius / 2.0), bar.friction, firmness)
+        return Patch(site, on_axis + bar.radius * UP, frame, (0.04, bar.radius / 2.0), bar.friction, firmness)
     needed = evidence is Evidence.NEEDED
     if gap > (_LOOSE_GRIP if needed else _GRIP * (_KEEP if speed < STILL else slack)):
         if not needed or gap > LARGEST_DRIFT or speed > STILL:
@@ -89,12 +91,12 @@ def _touch_bar(surfaces: Surfaces, posture: Posture, site: int, evidence: Eviden
         surfaces.move(bar.name, posture.points[site, 1] - on_axis)
         on_axis = posture.points[site, 1]
     firmness = (1.0 if needed else fading(gap / (_KEEP * _GRIP))) * fading(speed / (3.0 * RESTING))
-    return Touch(site, on_axis, np.eye(3), (0.04, 0.04), np.inf, firmness)
+    return Patch(site, on_axis, np.eye(3), (0.04, 0.04), np.inf, firmness)
 
 
 def _touch_face(
     surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, slack: float, rise: float
-) -> Touch | None:
+) -> Patch | None:
     normals, points = surfaces.rotations[:, :, 2], posture.points[site]
     gap, overhang = surfaces.nearness(points)
     gap, beyond = gap - posture.depth(site), np.linalg.norm(overhang, axis=1)
@@ -105,8 +107,8 @@ def _touch_face(
     if site == SEAT:
         facing = (normals[:, 2] > _SEAT_SLOPE) & (posture.rotations[0, 2, 2] > 0.0)
     else:  # the limb must come from the front of the face, and a foot must turn its sole to it
-        facing = normals @ (posture.positions[SITE_SEGMENTS[site] - 2] - points[0]) > -0.1
-        facing &= site in HANDS or (normals[:, 2] > _SEAT_SLOPE) | (parallel > 0.5)
+        facing = normals @ (posture.positions[LIMB_ROOTS[site]] - points[0]) > -0.1
+        facing &= site not in FEET or (normals[:, 2] > _SEAT_SLOPE) | (parallel > 0.5)
     reached = touching = facing & (gap < slack * _GAPS[site]) & (gap > -_SINKING) & (beyond < slack * _EDGE)
     if not touching.any() and site not in FEET and posture.speeds[site] < STILL:
         if evidence is Evidence.NEEDED:

@@ -1,4 +1,4 @@
-"""What one instant of a motion says about its supports, before any surface is considered."""
+"""What one instant of a motion says about its contacts, before any surface is considered."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,24 +7,30 @@ import numpy as np
 
 from kinodyn.body.segments import INDEX
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.contact.patch import Touch, fading
+from kinodyn.contact.patch import Patch
 from kinodyn.contact.scene.surfaces import surface_frame
-from kinodyn.contact.sites.table import FEET, HANDS, SEAT, SITE_SEGMENTS, site_points
+from kinodyn.contact.sites.geometry import SITE_SEGMENTS, SKIN_DEPTHS, point_table, site_points
+from kinodyn.contact.sites.table import ALL_SITES, FEET, HANDS, SEAT
 
 STILL = 0.12  # m/s
-RESTING = 0.4  # m/s; a hand or foot that bears load still rolls and gives
+RESTING = 0.4  # m/s; a hand or foot that is pressed on still rolls and gives
 CALM = 0.3  # m/s, of the pelvis; any faster, and a centre of mass outside the feet is just a step
 STEP_HEIGHT = 0.3  # m
 KNEELING = 0.085  # m, from a knee's centre down to the ground
-
-# In body heights.
-_FOOT_HALF_WIDTH, _HAND_HALF_WIDTH, _SEAT_HALF_SIZE = 0.026, 0.02, 0.07
-_DEPTHS = np.array([0.0, 0.0, 0.009, 0.009, 0.055])  # from each site's points out to its skin
 
 _KNEES = (INDEX["left_lower_leg"], INDEX["right_lower_leg"])
 _CHEST, _NECK = INDEX["t8"], INDEX["neck"]
 _LEVEL = np.cos(np.radians(15.0))
 DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24) * np.pi / 12.0])
+
+# A knee or the chest on the ground makes the forces unknown, unless it is part of a site.
+_CLEARANCES = {_KNEES[0]: KNEELING, _KNEES[1]: KNEELING, _CHEST: 1.6 * KNEELING}
+_WITHOUT_SITE = [segment for segment in _CLEARANCES if segment not in SITE_SEGMENTS]
+
+
+def fading(ratio: float) -> float:
+    """Fall smoothly from 1, for a ratio well under 1, to 0 for one well over it."""
+    return 1.0 / (1.0 + max(ratio, 0.0) ** 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +56,15 @@ class Posture:
 
     @cached_property
     def points(self) -> np.ndarray:
-        """See `site_points`; shape (5, 3, 3)."""
+        """See `site_points`; shape (sites, 3, 3)."""
         return site_points(self.skeleton, self.positions[None], self.rotations[None])[0]
 
     @cached_property
     def speeds(self) -> np.ndarray:
         """Of each site; a foot's is that of its ankle or its ball, whichever is slower."""
         every = np.linalg.norm(self.velocities, axis=1)
-        return np.minimum(every[SITE_SEGMENTS], every[SITE_SEGMENTS + np.array([1, 1, 0, 0, 0])])
+        segments, _ = point_table(self.skeleton)
+        return every[segments].min(axis=1)
 
     @property
     def heading(self) -> float:
@@ -66,7 +73,7 @@ class Posture:
 
     def depth(self, site: int) -> float:
         """Return how far a site's skin lies from its points."""
-        return self.height * _DEPTHS[site]
+        return self.height * SKIN_DEPTHS[site]
 
     def lowest(self, site: int) -> float:
         """Return the height of a site's underside."""
@@ -76,7 +83,7 @@ class Posture:
     def _undersides(self) -> list[float]:
         heights = self.points[..., 2].copy()
         heights[:2, 2] = heights[:2, 1]  # most captures do not see the toes bend
-        return (heights.min(axis=1) - self.height * _DEPTHS).tolist()
+        return (heights.min(axis=1) - self.height * SKIN_DEPTHS).tolist()
 
     def footing(self, foot: int, gap: float) -> float:
         """Return the firmness of a foot `gap` m above a surface. It may slide back, as on a treadmill."""
@@ -110,6 +117,8 @@ class Posture:
         """
         if site == SEAT:
             return bool(self.rotations[np.array(_KNEES) - 1, 2, 2].mean() < 0.7)
+        if site not in HANDS:
+            return False
         wrist = SITE_SEGMENTS[site]
         limbs = np.diff([self.positions[wrist - 1], *self.points[site, :2]], axis=0)
         if (-limbs[:, 2] > 0.85 * np.linalg.norm(limbs, axis=1)).all():
@@ -122,11 +131,11 @@ class Posture:
 
     def is_on_knees_or_lying(self, ground: float) -> bool:
         """Tell whether a knee or the chest rests at the height `ground`."""
-        parts, clearances = [*_KNEES, _CHEST], self.height / 1.75 * KNEELING * np.array([1.0, 1.0, 1.6])
+        parts, clearances = _WITHOUT_SITE, self.height / 1.75 * np.array([_CLEARANCES[each] for each in _WITHOUT_SITE])
         resting = np.linalg.norm(self.velocities[parts], axis=1) < RESTING
         return bool((resting & (self.positions[parts, 2] < ground + clearances)).any())
 
-    def imbalance(self, others: list[Touch], ground: float) -> tuple[float, np.ndarray]:
+    def imbalance(self, others: list[Patch], ground: float) -> tuple[float, np.ndarray]:
         """Return how far, and which way, the body is past the edge of its feet and `others`.
 
         Both the centre of mass and the zero-moment point must be past it. Negative is inside.
@@ -140,15 +149,16 @@ class Posture:
         zmp = self.com[:2] + tipping / max(force[2], 0.2)
         edge = (np.concatenate(feet + rest)[:, :2] @ DIRECTIONS.T).max(axis=0)
         past = np.minimum(DIRECTIONS @ self.com[:2], DIRECTIONS @ zmp) - edge
-        past -= self.height * _FOOT_HALF_WIDTH * np.abs(DIRECTIONS @ self.rotations[0, :2, 1])
+        past -= self.height * ALL_SITES[FEET[0]].half_width * np.abs(DIRECTIONS @ self.rotations[0, :2, 1])
         return past.max(), DIRECTIONS[past.argmax()]
 
-    def on_plane(self, site: int, origin: np.ndarray, normal: np.ndarray, friction: float) -> Touch:
+    def on_plane(self, site: int, origin: np.ndarray, normal: np.ndarray, friction: float) -> Patch:
         """Return the patch with which a site touches a plane."""
         points = self.points[site]
+        width = self.height * ALL_SITES[site].half_width
         if site == SEAT:
-            frame, half = surface_frame(normal, self.rotations[0, :, 0]), self.height * _SEAT_HALF_SIZE
-            return Touch(site, points[0] - ((points[0] - origin) @ normal) * normal, frame, (half, half), friction)
+            frame = surface_frame(normal, self.rotations[0, :, 0])
+            return Patch(site, points[0] - ((points[0] - origin) @ normal) * normal, frame, (width, width), friction)
         if site in HANDS:  # the fingers' ends bear little
             points = np.array([self.positions[SITE_SEGMENTS[site] - 1], points[0], points[1:].mean(axis=0)])
         heights = (points - origin) @ normal
@@ -158,8 +168,7 @@ class Posture:
         ends = (points - np.outer(heights, normal))[touching][[0, -1]]
         across = self.rotations[SITE_SEGMENTS[site], :, 0 if site in HANDS else 1]
         frame = surface_frame(normal, np.cross(across, normal) if touching.sum() < 2 else ends[1] - ends[0])
-        width = self.height * (_HAND_HALF_WIDTH if site in HANDS else _FOOT_HALF_WIDTH)
         half_size = (max(float(np.linalg.norm(ends[1] - ends[0])) / 2.0, 0.02), width)
         if site in FEET:
-            return Touch(site, ends.mean(axis=0), frame, half_size, friction, self.footing(site, heights.min()))
-        return Touch(site, ends.mean(axis=0), frame, half_size, friction, on_elbow=bool(touching[0]))
+            return Patch(site, ends.mean(axis=0), frame, half_size, friction, self.footing(site, heights.min()))
+        return Patch(site, ends.mean(axis=0), frame, half_size, friction, on_elbow=site in HANDS and bool(touching[0]))

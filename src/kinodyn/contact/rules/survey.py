@@ -5,12 +5,17 @@ import numpy as np
 from kinodyn.body.segments import INDEX
 from kinodyn.compiled import kernel
 from kinodyn.contact.rules.posture import CALM, DIRECTIONS, KNEELING, RESTING, STEP_HEIGHT, STILL
+from kinodyn.contact.sites.geometry import SITE_SEGMENTS
+from kinodyn.contact.sites.table import FEET, SEAT
 from kinodyn.motion.spatial import Vector, dot, plus, quaternion_at, rotate, vector_at
 
 _ANKLES = (INDEX["left_foot"], INDEX["right_foot"])
 _WRISTS = (INDEX["left_hand"], INDEX["right_hand"])
 _NECK = INDEX["neck"]
 _SPAN = 0.02  # s to either side over which a velocity is taken
+
+WATCHED_SEGMENTS = np.delete(SITE_SEGMENTS, [*FEET, SEAT])
+"""The segments of the sites that have no rule of their own here."""
 
 
 @kernel
@@ -20,6 +25,7 @@ def survey(
     orientations: np.ndarray,
     com: np.ndarray,
     sole: tuple[float, float, float, float],
+    watched: np.ndarray,
     frames: np.ndarray,
 ) -> np.ndarray:
     """Screen some frames of an unbroken stretch.
@@ -27,6 +33,7 @@ def survey(
     Args:
         com: Its first three columns are the centre of mass.
         sole: X and Z of the heel in the foot's frame, then of the tip in the toe's.
+        watched: Segments that may be touching the ground whenever they are near it: `WATCHED_SEGMENTS`.
 
     Returns:
         For each frame: the height of the lowest heel or ball; 1 if that foot keeps its height; and 1 if
@@ -49,7 +56,9 @@ def survey(
         for side in range(2):
             wrist, knee = _WRISTS[side], _ANKLES[side] - 1
             overhead = at[wrist, 2] > at[_NECK, 2] - 0.1 and rate * _moved(start, end, wrist) < RESTING
-            curious |= overhead or at[wrist, 2] < lowest + 0.25 or at[knee, 2] < lowest + 1.5 * KNEELING
+            curious |= overhead or at[knee, 2] < lowest + 1.5 * KNEELING
+        for segment in watched:
+            curious |= at[segment, 2] < lowest + 0.25
         if rate * _moved(start, end, 0) < CALM:
             curious |= at[0, 2] < lowest + 0.25
             if rate * max(_moved(start, end, _ANKLES[0] + 1), _moved(start, end, _ANKLES[1] + 1)) < RESTING:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter1d
 
 from kinodyn.body.body import GRAVITY, Body
-from kinodyn.contact.sites.table import site_points
+from kinodyn.contact.sites.geometry import site_points
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats.c3d.plates import Plates
 from kinodyn.measurement.plates.forces import CONTACT_LOAD, low_pass, sample

@@ -1,46 +1,61 @@
 """What the three estimating nodes share."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from kinodyn.body.body import Body
+from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.contact.forces import SITES, Flag
+from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput
-from kinodyn.sensing.frames import CentroidalFrame, WrenchPrior
-from kinodyn.sensing.live import FeatureStage
-from kinodyn.sensing.model import LAYOUT, Method
+from kinodyn.sensing.describe import Describer
+from kinodyn.sensing.description import Description
+from kinodyn.sensing.live import LiveStream
+from kinodyn.sensing.methods.table import method_class
+from kinodyn.sensing.wire import LAYOUT
 from kinodyn_nodes.common.diagnostics import OK, WARN, Status
 from kinodyn_nodes.common.experiment import ExperimentNode
 from kinodyn_nodes.common.messages import numbers
 
+_REHEARSED_FRAMES = 12
+_REHEARSED_PERIOD = 0.007  # s; most frames then fall between the network's steps
+_FIRST_FRAME_WITH_HANDS = 10
+
 
 class StageNode(ExperimentNode):
-    """Counts the frames that pass."""
+    """A node that runs one stage of the sensing pipeline, and counts the frames that pass."""
 
     SOURCE: str
-    _reported = 0
+    _frames_at_last_report = 0
 
     def __init__(self) -> None:
         super().__init__()
         self.counts.update(frames=0, invalid=0)
 
     def progress(self) -> Status:
-        before, self._reported = self._reported, self.counts["frames"]
-        return Status(OK, "estimating") if before < self._reported else Status(WARN, f"nothing comes on {self.SOURCE}")
+        has_new_frames = self.counts["frames"] > self._frames_at_last_report
+        self._frames_at_last_report = self.counts["frames"]
+        return Status(OK, "estimating") if has_new_frames else Status(WARN, f"nothing comes on {self.SOURCE}")
 
-    def count(self, valid: bool) -> bool:
+    def count(self, valid: bool) -> None:
         self.counts["frames"] += 1
         self.counts["invalid"] += not valid
-        return valid
 
-    def wrap(self, kind: type, pose: Any, frame: CentroidalFrame | WrenchPrior) -> Any:
-        """Build a stage's message, with the header, stream and sequence of `pose`."""
-        valid = self.count(not frame.flags & Flag.MISSING)
-        identity = {"header": pose.header, "stream": pose.stream, "sequence": pose.sequence}
-        return kind(**identity, valid=valid, contacts=SITES, layout=LAYOUT, values=numbers(frame.to_array()))
+    def stage_message(self, kind: type, received: Any, flags: np.ndarray, values: np.ndarray) -> Any:
+        """Count a frame, and build the message that passes it on with the header, stream and sequence it came with."""
+        valid = not int(flags[0]) & Flag.MISSING
+        self.count(valid)
+        return kind(
+            header=received.header,
+            stream=received.stream,
+            sequence=received.sequence,
+            valid=valid,
+            contacts=SITES,
+            layout=LAYOUT,
+            values=numbers(values),
+        )
 
 
 def values_of(message: Any) -> np.ndarray:
@@ -50,11 +65,15 @@ def values_of(message: Any) -> np.ndarray:
     return np.frombuffer(message.values)
 
 
-def rehearsal(method: Method) -> Iterator[CentroidalFrame]:
-    """Yield frames of a still person, so that code is compiled and loaded before the first real one."""
+def rehearsal(method: str) -> list[Description]:
+    """Describe a few frames of a still person, so that a stage can load its code before the first real one."""
     body = Body.from_skeleton(Skeleton.from_height(1.7), 70.0)
-    stage, upright = FeatureStage(body, method=method), np.tile([0.0, 0.0, 0.0, 1.0], (23, 1))
-    for frame in range(12):
-        touching = np.ones(len(SITES)) if frame > 9 else None
-        yield from stage.step(0.01 * frame, body.skeleton.t_pose, upright, touching=touching)
-    yield from stage.flush()
+    upright = np.tile([0.0, 0.0, 0.0, 1.0], (len(SEGMENTS), 1))
+    stream = LiveStream(body)
+    blocks = []
+    for frame in range(_REHEARSED_FRAMES):
+        override = np.ones(len(SITES)) if frame >= _FIRST_FRAME_WITH_HANDS else None
+        blocks += stream.push(_REHEARSED_PERIOD * frame, body.skeleton.t_pose, upright, contact_override=override)
+    blocks += stream.flush()
+    describer = Describer(body, Scene(), joint_dynamics=method_class(method).needs_joint_dynamics)
+    return [describer.describe(block) for block in blocks]

@@ -1,22 +1,28 @@
-"""From poses to what the network sees."""
+"""The pipeline's first stage: from poses to their description."""
 
 from collections import deque
 
 import numpy as np
 from std_msgs.msg import String
 
+from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import SITES
+from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.messages import PoseSample, PoseStatus, nanoseconds
-from kinodyn.sensing.frames import CentroidalFrame
-from kinodyn.sensing.live import FeatureStage
+from kinodyn.sensing.blocks import Block
+from kinodyn.sensing.describe import Describer
+from kinodyn.sensing.live import LiveStream
+from kinodyn.sensing.methods.table import method_class
+from kinodyn.sensing.wire import write_description
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.stage import StageNode, rehearsal
 from kinodyn_nodes.common.topics import FEATURES, POSES, SCENE, SESSION, TOUCHING
 
-_TOLD_FOR = 0.2e9  # ns
+_OVERRIDE_HOLDS = 0.2e9  # ns
+_SCENE_PERIOD = 0.5  # s
 
 
 class CentroidalFeatures(StageNode):
@@ -29,54 +35,83 @@ class CentroidalFeatures(StageNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._stage: FeatureStage | None = None
+        self._stream: LiveStream | None = None
+        self._describer: Describer | None = None
         self._waiting: deque[msg.SegmentPoses] = deque()
-        self._told: tuple[int, np.ndarray | None] = 0, None
-        self._features, self._scenes, self._shown = None, self.publisher(SCENE), None
+        self._override: np.ndarray | None = None
+        self._override_stamp = 0
+        self._features = None
+        self._scenes = self.publisher(SCENE)
+        self._shown_scene = None
 
     def prepare(self, experiment: Experiment) -> None:
         self._flush()
-        self._stage, self._scene, self._stream, self._skeleton = None, experiment.scene, None, None
+        self._stream = None
+        self._describer = None
+        self._stream_id = None
+        self._skeleton = None
         if self._features is None:
-            list(rehearsal(experiment.method))
+            rehearsal(experiment.method)
             self._features = self.publisher(FEATURES)
             self.subscribe(POSES, self._on_pose)
             self.subscribe(TOUCHING, self._on_touching)
-            self.every(0.5, self._show_scene)
+            self.every(_SCENE_PERIOD, self._show_scene)
 
     def _on_touching(self, message: msg.Touching) -> None:
         if not set(message.contacts) <= set(SITES) or len(message.contacts) != len(message.touching):
             raise InvalidInput(f"give one value for each contact, among {', '.join(SITES)}")
-        said = dict(zip(message.contacts, message.touching, strict=True))
-        told = np.array([said.get(site, np.nan) for site in SITES])
-        self._told = nanoseconds(message.header.stamp), np.where(np.isnan(told), np.nan, told > 0.5)
+        by_name = dict(zip(message.contacts, message.touching, strict=True))
+        values = np.array([by_name.get(site, np.nan) for site in SITES])
+        self._override = np.where(np.isnan(values), np.nan, values > 0.5)
+        self._override_stamp = nanoseconds(message.header.stamp)
 
     def _on_pose(self, message: msg.SegmentPoses) -> None:
         sample = PoseSample.from_message(message)
-        if sample.status == PoseStatus.END or sample.stream != self._stream:
+        if sample.status == PoseStatus.END or sample.stream != self._stream_id:
             self._flush()
         if sample.status == PoseStatus.END:
             return
-        if self._stage is None or message.skeleton != self._skeleton:
-            self._flush()
-            self._scene = self._stage.scene if self._stage else self._scene
-            self._stage = FeatureStage(self.experiment.body(sample.skeleton), self._scene, self.experiment.method)
-        self._stream, self._skeleton = sample.stream, message.skeleton
-        told = self._told[1] if abs(sample.stamp - self._told[0]) < _TOLD_FOR else None
-        frames = self._stage.step(sample.time, *sample.body_pose(), filled=sample.filled, touching=told)
+        if self._stream is None or message.skeleton != self._skeleton:
+            self._change_body(sample.skeleton)
+        self._stream_id = sample.stream
+        self._skeleton = message.skeleton
+
+        override = self._override if abs(sample.stamp - self._override_stamp) < _OVERRIDE_HOLDS else None
+        positions, orientations = sample.body_pose()
+        blocks = self._stream.push(
+            sample.time, positions, orientations, filled=sample.filled, contact_override=override
+        )
         self._waiting.append(message)
-        self._send(frames)
+        self._publish(blocks)
+
+    def _change_body(self, skeleton_rows: np.ndarray) -> None:
+        self._flush()
+        scene = self._scene()
+        body = with_loads(self.experiment.body(skeleton_rows), scene.loads)
+        method = method_class(self.experiment.method)
+        self._stream = LiveStream(body)
+        self._describer = Describer(body, scene, joint_dynamics=method.needs_joint_dynamics)
 
     def _flush(self) -> None:
-        self._send(self._stage.flush() if self._stage else [])
+        if self._stream:
+            self._publish(self._stream.flush())
 
-    def _send(self, frames: list[CentroidalFrame]) -> None:
-        for frame in frames:
-            self._features.publish(self.wrap(msg.CentroidalFeatures, self._waiting.popleft(), frame))
+    def _publish(self, blocks: list[Block]) -> None:
+        # Take every block's pose first, so that a frame that fails cannot shift the stamps of later ones.
+        poses = [self._waiting.popleft() for _ in blocks]
+        for pose, block in zip(poses, blocks, strict=True):
+            description = self._describer.describe(block)
+            values = write_description(description)
+            self._features.publish(self.stage_message(msg.CentroidalFeatures, pose, description.flags, values))
+
+    def _scene(self) -> Scene:
+        """Return the scene, with its surfaces where they are now believed to be."""
+        return self._describer.scene if self._describer else self.experiment.scene
 
     def _show_scene(self) -> None:
-        if (scene := self._stage.scene if self._stage else self._scene) != self._shown:
-            self._shown = scene
+        scene = self._scene()
+        if scene != self._shown_scene:
+            self._shown_scene = scene
             self._scenes.publish(String(data=scene.to_yaml()))
 
 

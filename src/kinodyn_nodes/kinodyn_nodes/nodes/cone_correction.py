@@ -1,4 +1,4 @@
-"""From prior wrenches to physical ones."""
+"""The pipeline's last stage: from a proposal to physical wrenches."""
 
 from typing import Literal
 
@@ -7,8 +7,10 @@ from pydantic import Field
 
 from kinodyn.contact.forces import SITES
 from kinodyn.formats.bag.messages import wrenches_about_origin
-from kinodyn.sensing.frames import WrenchPrior
-from kinodyn.sensing.live import CorrectionStage, InferenceStage
+from kinodyn.sensing.balance import balance
+from kinodyn.sensing.methods.default.method import DefaultMethod
+from kinodyn.sensing.pipeline import propose
+from kinodyn.sensing.wire import read_proposal, write_proposal
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.messages import ROS
@@ -31,23 +33,28 @@ class ConeCorrection(StageNode):
         solver: Literal["newton", "cvxpy"] = Field("newton", description="newton, or the slow reference cvxpy.")
 
     def prepare(self, experiment: Experiment) -> None:
-        self._stage, self._model = (CorrectionStage(self.settings.solver), experiment.session.settings.get("model", ""))
+        self._model_name = experiment.session.settings.get("model", "")
         if self._forces is None:
-            for prior in map(InferenceStage().step, rehearsal("default")):
-                self._stage.step(WrenchPrior.from_array(prior.to_array()))
+            method = DefaultMethod(live=True)
+            for description in rehearsal(method.name):
+                balance(read_proposal(write_proposal(propose(description, method))), self.settings.solver)
             self._wrenches = [self.publisher(WRENCH, f"wrench/{name}") for name in SITES]
             self._forces = self.publisher(FORCES)
             self.subscribe(PRIOR, self._on_prior)
 
     def _on_prior(self, message: msg.WrenchPrior) -> None:
-        row = self._stage.step(WrenchPrior.from_array(values_of(message)))
-        if self.count(not np.isnan(row.in_contact[0, 0])):
+        row = balance(read_proposal(values_of(message)), self.settings.solver)
+        is_known = not np.isnan(row.in_contact[0, 0])
+        self.count(is_known)
+        if is_known:
             for publisher, wrench in zip(self._wrenches, wrenches_about_origin(row)[0].tolist(), strict=True):
                 if publisher.get_subscription_count():
                     publisher.publish(ROS.wrench_stamped(message.header, wrench))
         if self._forces.get_subscription_count():
-            identity = {"stream": message.stream, "sequence": message.sequence, "model": self._model}
-            self._forces.publish(ROS.contact_forces(message.header, row, **identity))
+            forces = ROS.contact_forces(
+                message.header, row, stream=message.stream, sequence=message.sequence, model=self._model_name
+            )
+            self._forces.publish(forces)
 
 
 def main() -> None:

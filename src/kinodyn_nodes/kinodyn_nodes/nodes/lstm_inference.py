@@ -1,11 +1,11 @@
-"""From centroidal features to prior wrenches."""
+"""The pipeline's second stage: from a description to a proposal."""
 
-from dataclasses import replace
+import math
 
 from kinodyn.contact.forces import Flag
-from kinodyn.sensing.frames import CentroidalFrame
-from kinodyn.sensing.live import InferenceStage
-from kinodyn.sensing.model import Model
+from kinodyn.sensing.methods.table import create_method
+from kinodyn.sensing.pipeline import propose
+from kinodyn.sensing.wire import read_description, write_description, write_proposal
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.spin import run
@@ -25,27 +25,31 @@ class LstmInference(StageNode):
     _priors = None
 
     def prepare(self, experiment: Experiment) -> None:
-        path = experiment.session.settings.get("model_file") or None
-        self._stage = InferenceStage(Model.load(path, live=True, method=experiment.method))
-        self._expected, self._joined = None, -float("inf")
-        self.counts["model"] = self._stage.model.name
+        model_file = experiment.session.settings.get("model_file") or None
+        self._method = create_method(experiment.method, model_file, live=True)
+        self._expected_frame = None
+        self._joined_at = -math.inf
+        self.counts["model"] = self._method.model_name
         if self._priors is None:
-            for frame in rehearsal(experiment.method):
-                self._stage.step(CentroidalFrame.from_array(frame.to_array()))
+            for description in rehearsal(experiment.method):
+                propose(read_description(write_description(description)), self._method)
             self._priors = self.publisher(PRIOR)
             self.subscribe(FEATURES, self._on_features)
 
     def _on_features(self, message: msg.CentroidalFeatures) -> None:
-        frame = CentroidalFrame.from_array(values_of(message))
-        if frame.first:
-            self._joined = -float("inf")
-        elif (message.stream, message.sequence) != self._expected:
-            self._stage.restart()
-            self._joined = frame.time
-        self._expected, prior = (message.stream, message.sequence + 1), self._stage.step(frame)
-        if frame.time < self._joined + _SETTLING:
-            prior = replace(prior, flags=prior.flags | Flag.ONE_SIDED)
-        self._priors.publish(self.wrap(msg.WrenchPrior, message, prior))
+        description = read_description(values_of(message))
+        time = description.time[0]
+        if description.starts_stretch:
+            self._joined_at = -math.inf
+        elif (message.stream, message.sequence) != self._expected_frame:
+            self._method.restart()
+            self._joined_at = time
+        self._expected_frame = (message.stream, message.sequence + 1)
+
+        proposal = propose(description, self._method)
+        if time < self._joined_at + _SETTLING:
+            proposal.flags |= int(Flag.ONE_SIDED)
+        self._priors.publish(self.stage_message(msg.WrenchPrior, message, proposal.flags, write_proposal(proposal)))
 
 
 def main() -> None:

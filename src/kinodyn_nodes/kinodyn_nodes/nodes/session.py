@@ -12,7 +12,7 @@ from kinodyn.formats import is_bag
 from kinodyn.formats.bag.messages import BAG_VERSION, WORLD, Session
 from kinodyn.measurement.rig import parse_rig
 from kinodyn.measurement.subject import Subject, read_subject
-from kinodyn.sensing.model import Method, Model
+from kinodyn.sensing.methods.table import METHODS, create_method
 from kinodyn.settings import read_settings
 from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.messages import ROS
@@ -36,14 +36,16 @@ class SessionNode(KinodynNode):
         scene: Path | None = Field(None, description="What can be touched and what is carried.")
         rig: Path | None = Field(None, description="The force sensors that are worn or held.")
         recording: Path | None = Field(None, description="A bag of ours supplies whatever is not given.")
-        method: Method | None = Field(None, description="default, min-l2, wbn-d or wbn-f.")
+        method: Literal[*METHODS] | None = Field(None, description="default, min-l2, wbn-d or wbn-f.")
         model: Path | None = Field(None, description="Weights from `kinodyn train`; else the shipped ones.")
 
     def __init__(self) -> None:
         super().__init__()
-        given, stored = self.settings, self._stored()
+        given = self.settings
+        stored = self._stored()
         subject = read_subject(given.subject) if given.subject else Subject()
-        mass = next((each for each in (given.mass, subject.mass, stored.mass) if each is not None), None)
+        masses = (given.mass, subject.mass, stored.mass)
+        mass = next((each for each in masses if each is not None), None)
         if mass is None:
             raise InvalidInput("give the person's mass in kg, such as mass:=70, or a subject file that has it")
         texts = {"scene": stored.scene, "rig": stored.rig}
@@ -76,7 +78,7 @@ class SessionNode(KinodynNode):
         path = self.settings.model or (None if chosen else recorded.get("model_file"))
         if path and not chosen and not Path(path).is_file():
             raise InvalidInput(f"the bag was made with the model {path}, which is gone; give model or method")
-        name = Model.load(path or None, live=True, method=method).name
+        name = create_method(method, path or None, live=True).model_name
         if not chosen and recorded.get("model", name) != name:
             self.get_logger().warning(f"the bag was made with the model {recorded['model']}; this is {name}")
         settings = {"method": method, "model": name, "model_file": str(Path(path).resolve()) if path else ""}

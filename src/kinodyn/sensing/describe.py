@@ -1,0 +1,200 @@
+"""The first stage of the pipeline: what a block of poses requires of its contacts, and which those are."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from kinodyn.body.body import Body
+from kinodyn.compiled import kernel
+from kinodyn.contact.forces import SITES, Flag
+from kinodyn.contact.patch import Patch
+from kinodyn.contact.rules.finder import ContactFinder
+from kinodyn.contact.rules.posture import Posture
+from kinodyn.contact.rules.survey import WATCHED_SEGMENTS, survey
+from kinodyn.contact.scene import Scene
+from kinodyn.contact.sites.geometry import site_centres
+from kinodyn.contact.sites.table import FEET
+from kinodyn.dynamics.joints.loads import free_joint_moments
+from kinodyn.dynamics.momentum import required_wrench_at
+from kinodyn.motion.derivatives import derivatives
+from kinodyn.sensing.blocks import Block, Poses
+from kinodyn.sensing.centroidal import centroidal_states
+from kinodyn.sensing.contact_features import contact_features
+from kinodyn.sensing.description import JOINT_DYNAMICS, Description, MultiContact, Steps
+from kinodyn.sensing.effort import least_effort
+from kinodyn.sensing.features import observe
+from kinodyn.sensing.signals import COM
+from kinodyn.sensing.timing import PERIOD, TICK
+
+PUBLISHED_SMOOTHING = 0.05
+"""The standard deviation of the Gaussian with which Pham et al. smooth every signal, in s."""
+
+_PUBLISHED_REACH = 0.2  # s
+
+# The widths of the filters for a frame that is not plain gait, and how far they reach, in s.
+_SHARP_FORCE_WIDTH = 0.015
+_VELOCITY_WIDTH = 0.0245
+_FORCE_WIDTH = 0.035
+_MOMENT_WIDTH = 0.06
+_POSTURE_REACH = 0.25
+
+_LEVEL = 0.999  # the least upward part of the normal of level ground
+_NO_OVERRIDE = np.full(len(SITES), np.nan)
+_MISSING = int(Flag.MISSING)
+
+
+class Describer:
+    """Describes the blocks of one recording or stream, which must come in order.
+
+    Args:
+        body: The person, with what they carry.
+        scene: What can be touched besides the floor.
+        joint_dynamics: Whether to add the terms of the equations of motion, which is slow.
+    """
+
+    def __init__(self, body: Body, scene: Scene, *, joint_dynamics: bool = False) -> None:
+        self._body = body
+        self._finder = ContactFinder(scene)
+        self._adds_joint_dynamics = joint_dynamics
+        skeleton = body.skeleton
+        self._weight = body.weight
+        self._leg_length = skeleton.leg_length
+        self._sole = (skeleton.heel[0], skeleton.heel[2], skeleton.toe_tip[0], skeleton.toe_tip[2])
+
+    @property
+    def scene(self) -> Scene:
+        """The scene, with its surfaces where they are now believed to be."""
+        return self._finder.scene
+
+    def describe(self, block: Block) -> Description:
+        """Describe the next block."""
+        if block.flags[0] & _MISSING:
+            return Description.missing(block.time)
+        if block.starts_stretch:
+            self._finder.restart()
+        steps, states = self._steps_and_states(block)
+        description = Description(
+            time=block.time,
+            flags=block.flags.copy(),
+            own=block.own,
+            starts_stretch=block.starts_stretch,
+            weight=self._weight,
+            floor_friction=self._finder.floor_friction,
+            states=states,
+            steps=steps,
+            contact_override=block.contact_override,
+        )
+        self._add_contacts(description, block)
+        if self._adds_joint_dynamics:
+            description.joint_dynamics = joint_dynamics(self._body, block.poses, block.frames[block.own])
+        return description
+
+    def _steps_and_states(self, block: Block) -> tuple[Steps, np.ndarray]:
+        """Find the features at the network's steps, and the centroidal state at the frames."""
+        poses = block.poses
+        step_count = len(block.steps)
+        horizons = np.full(step_count, np.inf)  # the poses end at the block's own
+        features, states_at_steps = observe(poses.time, poses.signals, self._leg_length, block.steps, horizons)
+
+        following, lag, on_the_steps = _place_among_steps(block.time, block.steps, block.latest_step)
+        if on_the_steps:
+            states = states_at_steps.take(following)
+        else:
+            states = centroidal_states(poses.time, poses.signals, self._leg_length, block.time)
+        return Steps(features, following, lag), states
+
+    def _add_contacts(self, description: Description, block: Block) -> None:
+        """Glance at each own frame, and examine those that may not be plain gait."""
+        poses = block.poses
+        frames = block.frames[block.own]
+        com = poses.signals.reshape(len(poses.time), -1)  # its first columns
+        glances = survey(poses.time, poses.positions, poses.orientations, com, self._sole, WATCHED_SEGMENTS, frames)
+        upward_forces = description.states["medium_force"][block.own, 2].tolist()
+        overrides = None if block.contact_override is None else block.contact_override[block.own]
+
+        for row, (frame, glance) in enumerate(zip(frames.tolist(), glances.tolist(), strict=True)):
+            override = _NO_OVERRIDE if overrides is None else overrides[row]
+            more_than_feet = overrides is not None and 1.0 in override[len(FEET) :]
+            time = float(poses.time[frame])
+            if more_than_feet or not self._finder.passes(time, upward_forces[row], glance, poses.positions[frame]):
+                _, is_steady, _ = glance
+                self._examine(description, row, poses, frame, bool(is_steady), override)
+
+    def _examine(
+        self, description: Description, row: int, poses: Poses, frame: int, is_steady: bool, override: np.ndarray
+    ) -> None:
+        posture = posture_at(self._body, poses, frame)
+        contacts = self._finder.examine(posture, is_steady, override)
+        patches = tuple(contacts.patches)
+        description.flags[description.own][row] |= contacts.flags
+        if contacts.multi_contact:
+            sharp_force = _required_wrench(poses, posture.time, _SHARP_FORCE_WIDTH)[:3]
+            wrenches = least_effort(self._body, posture, patches)
+            features = contact_features(posture, sharp_force, patches, wrenches)
+            description.multi_contact[row] = MultiContact(patches, posture.wrench, posture.heading, wrenches, features)
+        elif patches and (contacts.flags or not all(map(self._is_level_floor, patches))):
+            description.foot_patches[row] = patches
+
+    def _is_level_floor(self, patch: Patch) -> bool:
+        return patch.normal[2] >= _LEVEL and patch.friction == self._finder.floor_friction
+
+
+@kernel
+def _place_among_steps(time: np.ndarray, steps: np.ndarray, latest_step: float) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Return the `following` and the `lag` of `Steps`, and whether every frame falls on one of the steps."""
+    following = np.empty(len(time), np.int64)
+    lag = np.empty(len(time))
+    for row in range(len(time)):
+        following[row] = min(np.searchsorted(steps, time[row] - TICK), len(steps) - 1)
+        step_time = steps[following[row]] if len(steps) else latest_step
+        lag[row] = (step_time - time[row]) / PERIOD
+    if lag.max() > TICK / PERIOD:
+        return following, lag, False
+    return following, np.zeros(len(time)), len(steps) > 0
+
+
+def posture_at(body: Body, poses: Poses, frame: int) -> Posture:
+    """Gather what the rules for contacts need to know of the pose with the index `frame`."""
+    time = float(poses.time[frame])
+    near = poses.between(time - _POSTURE_REACH, time + _POSTURE_REACH)
+    flat_positions = near.positions.reshape(len(near.time), -1)
+    _, velocities, _ = derivatives(near.time, flat_positions, np.array([time]), _VELOCITY_WIDTH)[0]
+    force = _required_wrench(poses, time, _FORCE_WIDTH)[:3]
+    moment = _required_wrench(poses, time, _MOMENT_WIDTH)[3:]
+    return Posture(
+        skeleton=body.skeleton,
+        height=body.skeleton.height,
+        time=time,
+        positions=poses.positions[frame],
+        rotations=Rotation.from_quat(poses.orientations[frame]).as_matrix(),
+        velocities=velocities.reshape(-1, 3),
+        com=poses.signals[frame, COM],
+        wrench=np.concatenate([force, moment]),
+    )
+
+
+def _required_wrench(poses: Poses, time: float, width: float) -> np.ndarray:
+    near = poses.between(time - _POSTURE_REACH, time + _POSTURE_REACH)
+    return required_wrench_at(near.time, near.com_and_spin(), np.array([time]), width)[0]
+
+
+def joint_dynamics(body: Body, poses: Poses, frames: np.ndarray) -> np.ndarray:
+    """Return the `JOINT_DYNAMICS` of the poses with the indices `frames`, shape (n,)."""
+    positions = poses.positions[frames]
+    quaternions = poses.orientations[frames].reshape(-1, 4)
+    rotations = Rotation.from_quat(quaternions).as_matrix().reshape(len(frames), -1, 3, 3)
+    instants = poses.time[frames]
+    near = poses.between(instants[0] - _PUBLISHED_REACH, instants[-1] + _PUBLISHED_REACH)
+    frames_among_near = near.time.searchsorted(instants)
+
+    dynamics = np.empty(len(frames), JOINT_DYNAMICS)
+    dynamics["com"] = poses.signals[frames, COM]
+    dynamics["required"] = body.weight * required_wrench_at(
+        near.time, near.com_and_spin(), instants, PUBLISHED_SMOOTHING
+    )
+    dynamics["pelvis_to_world"] = rotations[:, 0]
+    dynamics["site_centres"] = site_centres(body.skeleton, positions, rotations)
+    dynamics["joint_centres"] = positions[:, 1:]
+    dynamics["free_moments"] = free_joint_moments(
+        body, near.time, near.positions, near.orientations, frames_among_near, width=PUBLISHED_SMOOTHING
+    )
+    return dynamics

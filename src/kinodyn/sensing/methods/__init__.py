@@ -1,0 +1,1 @@
+"""The methods that propose wrenches: ours, and those of Pham et al. `table` lists them."""
