@@ -3,19 +3,14 @@ import pytest
 
 import kinodyn
 from kinodyn import Status
+from kinodyn.prediction.archive import SHIPPED_MODELS
+from kinodyn.prediction.check.verification import verify
 from kinodyn.prediction.optimiser.solver import correct
 from kinodyn.prediction.surrogates.library import Library
-from kinodyn.prediction.surrogates.model import fitted_for
-from kinodyn.prediction.surrogates.regression import REGRESSIONS, Grnn
+from kinodyn.prediction.surrogates.model import REGRESSIONS, fitted_for
 from kinodyn.prediction.tasks import find_task
-from kinodyn.prediction.trajectory import verify
 
 CASES = {"walk": {"speed": 1.4, "backpack_weight": 220.0}, "box-jump": {"box_height": 0.68}}
-
-
-def test_the_grnn_is_the_gaussian_weighted_mean():
-    weights = Grnn(np.array([[0.0], [1.0]]), np.array([0.5])).weights(np.array([[0.25]]))
-    np.testing.assert_allclose(weights[0], np.exp([-0.125, -1.125]) / np.exp([-0.125, -1.125]).sum())
 
 
 @pytest.mark.parametrize("kind", REGRESSIONS.values())
@@ -24,9 +19,9 @@ def test_leaving_one_out_is_what_fitting_without_it_gives(kind):
     outputs = np.column_stack([np.sin(3.0 * points[:, 0]), points.prod(axis=1)])
     outputs -= outputs.mean(axis=0)
     whole = kind.fit(points, outputs)
-    np.testing.assert_allclose(
-        whole.left_out()[0] @ outputs, kind(points[1:], whole.hyper).weights(points[:1])[0] @ outputs[1:], atol=1e-3
-    )
+    without_first = kind.from_hyperparameters(points[1:], whole.hyperparameters)
+    expected = without_first.predict(points[:1], outputs[1:])[0]
+    np.testing.assert_allclose(whole.predict_left_out(outputs)[0], expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -46,10 +41,10 @@ def test_the_shipped_model_is_near_a_solve_and_knows_its_error(name):
 @pytest.mark.parametrize("name", CASES)
 def test_correction_puts_feet_and_hands_on_their_contacts(name):
     task = find_task(name)
-    cases, fitted = task.space.complete(CASES[name]), fitted_for(task)
-    plan, guess = task.plan(cases[0]), fitted.weights("grnn", cases)[0] @ fitted.unknowns
-    guess += plan.drift
-    assert verify(plan, correct(plan, guess)).stance < 0.003 < verify(plan, guess).stance
+    case = task.space.complete(CASES[name])[0]
+    plan = task.plan(case)
+    guess = fitted_for(task).predict_unknowns("grnn", case, plan)
+    assert verify(plan, correct(plan, guess)).contact_error < 0.003 < verify(plan, guess).contact_error
 
 
 def test_a_start_pose_and_more_steps_carry_the_whole_motion():
@@ -76,6 +71,14 @@ def test_joint_loads_of_the_result_agree_with_the_predicted_torques():
         ("walk", {"speed": 2.0}, "0.7 to 1.8 m/s"),
         ("walk", {"method": "magic"}, "gp, grnn, solve"),
         ("walk", {"time_step": 0.0}, "time step from"),
+        ("walk", {"speed": [1.0, 1.2]}, "one value for each parameter"),
+        ("walk", {"speed": [[1.0]]}, "not tables"),
+        ("walk", {"sex": 0.3}, "0 female, 1 male"),
+        ("walk", {"sex": "other"}, "must be numbers"),
+        ("walk", {"height": 1.6, "hip_to_knee": 0.55}, "0.336 to 0.448 m at a height of 1.6 m"),
+        ("walk", {"start": (1.0, 2.0)}, "give x, y, z"),
+        ("walk", {"seed": "walk.c3d"}, "to follow a seed, solve"),
+        ("walk", {"knee_straight_limit": 50, "knee_flexion_limit": 50, "method": "solve"}, "knee's limits"),
         ("box-jump", {"steps": 3}, "only a gait"),
     ],
 )
@@ -91,13 +94,41 @@ def test_each_candidate_has_its_own_status():
     assert kinodyn.predict("walk", speed=1.85, extrapolate=True).status >= Status.EXTRAPOLATED
 
 
+def test_an_answer_that_overstrains_a_joint_is_doubtful():
+    assert kinodyn.predict("walk", backpack_weight=330.0, extrapolate=True).status == Status.EXTRAPOLATED
+    assert kinodyn.predict("walk", backpack_weight=2500.0, extrapolate=True).status == Status.DOUBTFUL
+
+
+def test_a_candidate_beside_a_case_that_failed_is_doubtful():
+    task = find_task("box-jump")
+    fitted = fitted_for(task)
+    cases = task.space.from_unit(np.array([fitted.rejected[0], fitted.points[0]]))
+    found = kinodyn.summarize("box-jump", dict(zip(task.space.names, cases.T, strict=True)))
+    assert found.status.tolist() == [Status.DOUBTFUL, Status.OK]
+
+
+def test_a_damaged_model_and_a_file_of_another_kind_are_refused(tmp_path):
+    arrays = dict(np.load(SHIPPED_MODELS / "walk.npz"))
+    del arrays["gp_hyper"]
+    np.savez(tmp_path / "partial.npz", **arrays)
+    (tmp_path / "text.npz").write_text("no archive")
+    messages = {
+        tmp_path / "partial.npz": "lacks 'gp_hyper'",
+        tmp_path / "text.npz": "or is damaged",
+        tmp_path / "absent.npz": "there is no model",
+        SHIPPED_MODELS / "gait-seed.npz": "is a gait seed",
+    }
+    for path, message in messages.items():
+        with pytest.raises(kinodyn.UnreadableFile, match=message):
+            kinodyn.predict("walk", model=path)
+
+
 def test_a_library_resumes_is_fitted_and_answers(tmp_path, kinodyn_command):
     kinodyn_command("library", "build", "walk", "--cases", 2, "--jobs", 1, "-o", tmp_path / "cases")
     before = {path: path.stat().st_mtime_ns for path in (tmp_path / "cases").glob("*.npz")}
     kinodyn_command("library", "build", "walk", "--cases", 5, "--jobs", 1, "-o", tmp_path / "cases")
-    assert len(Library.load(tmp_path / "cases").cases) == 5 and before == {
-        path: path.stat().st_mtime_ns for path in before
-    }
+    assert len(Library.load(tmp_path / "cases").cases) == 5
+    assert before == {path: path.stat().st_mtime_ns for path in before}
     kinodyn_command("library", "fit", tmp_path / "cases", "-o", tmp_path / "own.npz")
     kinodyn_command(
         "predict",

@@ -1,12 +1,11 @@
-"""The body with 55 coordinates: six for the pelvis and 49 hinges, all zero in the T-pose.
+"""The hinge model: a body with 55 coordinates, as many as Bataineh et al. give theirs.
 
-A hinge is named after its joint and its axis, and turns about +X, +Y or +Z on either side. The
-pelvis has a position, then yaw, roll and pitch. So a configuration is a plain vector, and splines
-and surrogates may blend it.
+The pelvis has a position, then yaw, roll and pitch. The other 49 coordinates are hinges, all zero in
+the T-pose. A hinge is named after its joint and its axis, and turns about +X, +Y or +Z on either side
+of the body. So a *configuration* is a plain vector, which splines and surrogates may blend.
 """
 
 from collections.abc import Mapping
-from itertools import groupby
 
 import numpy as np
 import pinocchio as pin
@@ -32,6 +31,24 @@ _RANGES = {
     "ankle": {"y": (-30, 45), "x": (-20, 30)},
     "ball_foot": {"y": (-70, 30)},
 }
+SPINE_JOINTS = ("l5_s1", "l4_l3", "l1_t12", "t9_t8")
+NECK_JOINTS = ("t1_c7", "c1_head")
+
+# The groups that `per_coordinate` knows, by what their coordinates' unsided names start with.
+_GROUPS = {
+    "pelvis_position": ("root_p",),
+    "pelvis_pitch": ("root_y",),
+    "spine": SPINE_JOINTS,
+    "neck": NECK_JOINTS,
+    "shoulder_girdle": ("t4_shoulder",),
+    "shoulder": ("shoulder",),
+    "elbow": ("elbow",),
+    "wrist": ("wrist",),
+    "hip": ("hip",),
+    "knee": ("knee",),
+    "ankle": ("ankle",),
+    "toes": ("ball_foot",),
+}
 
 
 def unsided(name: str) -> str:
@@ -40,103 +57,192 @@ def unsided(name: str) -> str:
 
 
 def opposite(name: str) -> str:
-    """Name the same thing on the other side of the body."""
-    side, _, rest = name.partition("_")
-    return {"left": f"right_{rest}", "right": f"left_{rest}"}.get(side, name)
+    """Name the same thing on the other side of the body. What lies in the middle keeps its name."""
+    if name.startswith("left_"):
+        return f"right_{unsided(name)}"
+    if name.startswith("right_"):
+        return f"left_{unsided(name)}"
+    return name
 
 
-HINGES = tuple(f"{joint}_{axis}" for joint in JOINTS for axis in _RANGES[unsided(joint)])
+JOINT_AXES = {joint: "".join(_RANGES[unsided(joint)]) for joint in JOINTS}
+"""The axes of each joint's hinges from parent to child, such as "yzx"."""
+
+PELVIS_AXES = "zxy"
+"""The axes of the pelvis's yaw, roll and pitch."""
+
+HINGES = tuple(f"{joint}_{axis}" for joint in JOINTS for axis in JOINT_AXES[joint])
 COORDINATES = ("root_px", "root_py", "root_pz", "root_z", "root_x", "root_y", *HINGES)
 SIZE = len(COORDINATES)
-AT = {name: index for index, name in enumerate(COORDINATES)}
+INDEX = {name: index for index, name in enumerate(COORDINATES)}
 
-AXIS = np.array(["xyz".index(name[-1]) for name in COORDINATES])
-SEGMENT = np.array([0] * 6 + [JOINTS.index(name[:-2]) + 1 for name in HINGES])
-"""For each coordinate, the first segment that it moves."""
+# The parts of a configuration, a velocity or a vector of generalised forces.
+PELVIS = slice(0, 6)
+PELVIS_POSITION = slice(0, 3)
+PELVIS_ANGLES = slice(3, 6)
+HINGE_ANGLES = slice(6, SIZE)
+ALL_ANGLES = slice(3, SIZE)
+FORWARD = INDEX["root_px"]
+LEFTWARD = INDEX["root_py"]
+UPWARD = INDEX["root_pz"]
+YAW = INDEX["root_z"]
 
-_LAST = np.searchsorted(SEGMENT, np.arange(len(SEGMENTS)), side="right") - 1
-_PARENT = np.arange(SIZE) - 1
-_PARENT[_LAST[:-1] + 1] = _LAST[PARENTS[1:]]
-
-ANCESTORS = np.eye(SIZE)
-"""Row j marks j and the coordinates between it and the world."""
-for _child in range(1, SIZE):
-    ANCESTORS[_child] += ANCESTORS[_PARENT[_child]]
-
-MOVERS = ANCESTORS[_LAST]
-"""Row s marks the coordinates that move segment s."""
-
-_SIGN = np.where((AXIS == 1) != (np.arange(SIZE) < 3), 1.0, -1.0)
-REFLECT = np.eye(SIZE)[[AT[opposite(name)] for name in COORDINATES]] * _SIGN
-"""`q @ REFLECT` is the mirror image of `q`. The same goes for velocities and torques."""
+# For each coordinate: its axis, whether it slides along it, and the first segment that it moves.
+_AXIS = np.array(["xyz".index(name[-1]) for name in COORDINATES])
+_SLIDES = np.arange(SIZE) < PELVIS_POSITION.stop
+_SEGMENT = np.repeat(np.arange(len(SEGMENTS)), [PELVIS.stop, *map(len, JOINT_AXES.values())])
+# For each segment: the coordinates of the joint with its parent, and the last of them.
+_OWN_COORDINATES = [np.flatnonzero(segment == _SEGMENT).tolist() for segment in range(len(SEGMENTS))]
+_LAST_COORDINATE = np.array([own[-1] for own in _OWN_COORDINATES])
 
 
-def both_sides(right: Mapping[str, tuple[float, float]]) -> np.ndarray:
-    """Spread the right side's (lower, upper) bounds, by unsided hinge name, to shape (2, 49)."""
-    bounds = np.array([right[unsided(name)] for name in HINGES], dtype=float).T
-    flipped = (_SIGN[6:] < 0.0) & np.char.startswith(HINGES, "left_")
-    return np.where(flipped, -bounds[::-1], bounds)
+def _parent_coordinates() -> np.ndarray:
+    """Return the coordinate that carries each coordinate's axis, or -1 for the world."""
+    parents = np.arange(SIZE) - 1
+    for segment in range(1, len(SEGMENTS)):
+        first = _OWN_COORDINATES[segment][0]
+        parents[first] = _LAST_COORDINATE[PARENTS[segment]]
+    return parents
+
+
+def _ancestors() -> np.ndarray:
+    marks = np.eye(SIZE)
+    for coordinate in range(1, SIZE):
+        marks[coordinate] += marks[_PARENT[coordinate]]
+    return marks
+
+
+_PARENT = _parent_coordinates()
+
+ANCESTORS = _ancestors()
+"""Row j marks coordinate j and those between it and the world with ones, shape (55, 55)."""
+
+MOVERS = ANCESTORS[_LAST_COORDINATE]
+"""Row s marks the coordinates that move segment s with ones, shape (23, 55)."""
+
+OPPOSITE = np.array([INDEX[opposite(name)] for name in COORDINATES])
+"""For each coordinate, the same one on the other side of the body."""
+
+_AXIS_IS_Y = np.char.endswith(COORDINATES, "y")
+MIRROR_SIGN = np.where(_SLIDES == _AXIS_IS_Y, -1.0, 1.0)
+"""What the mirror image multiplies each coordinate by. It reverses slides along Y, and turns about X and Z."""
+
+
+def mirrored(coordinates: np.ndarray) -> np.ndarray:
+    """Reflect configurations or their rates, shape (..., 55), in the plane Y = 0."""
+    return MIRROR_SIGN * coordinates[..., OPPOSITE]
+
+
+def mirrored_hinges(values: np.ndarray) -> np.ndarray:
+    """Reflect the hinges' angles or torques, shape (..., 49), in the plane Y = 0."""
+    opposite_hinge = OPPOSITE[HINGE_ANGLES] - HINGE_ANGLES.start
+    return MIRROR_SIGN[HINGE_ANGLES] * values[..., opposite_hinge]
+
+
+def both_sides(right_bounds: Mapping[str, tuple[float, float]]) -> np.ndarray:
+    """Give every hinge its bounds, from those of the right side.
+
+    Args:
+        right_bounds: The lower and upper bound of an angle or torque, by the hinge's unsided name.
+
+    Returns:
+        The lower bounds, then the upper ones, shape (2, 49).
+    """
+    bounds = np.array([right_bounds[unsided(name)] for name in HINGES], dtype=float).T
+    is_left = np.char.startswith(HINGES, "left_")
+    is_reversed = is_left & (MIRROR_SIGN[HINGE_ANGLES] < 0.0)
+    return np.where(is_reversed, -bounds[::-1], bounds)
 
 
 def ranges(**changes: tuple[float, float]) -> np.ndarray:
-    """Return each hinge's range in rad, shape (2, 49). `changes` are in degrees, as in `knee_y=(5, 110)`."""
+    """Return each hinge's lowest and highest angle in rad, shape (2, 49).
+
+    Args:
+        changes: Ranges in degrees that replace the usual ones on both sides, as in `knee_y=(5, 110)`.
+    """
     usual = {f"{joint}_{axis}": span for joint, axes in _RANGES.items() for axis, span in axes.items()}
     return np.radians(both_sides(usual | changes))
 
 
+def per_coordinate(default: float, **by_group: float) -> np.ndarray:
+    """Give each coordinate a value, such as a weight, shape (55,).
+
+    Args:
+        default: For the coordinates of no named group.
+        by_group: For the coordinates of a group on both sides, as in `spine=4.0`.
+    """
+    values = np.full(SIZE, default, dtype=float)
+    for group, value in by_group.items():
+        members = [unsided(name).startswith(_GROUPS[group]) for name in COORDINATES]
+        values[members] = value
+    return values
+
+
+def symmetric_configuration(degrees: Mapping[str, float]) -> np.ndarray:
+    """Build a configuration, shape (55,), from the right side's angles in degrees, named without a side."""
+    configuration = np.zeros(SIZE)
+    for name, angle in degrees.items():
+        index = INDEX[name] if name in INDEX else INDEX[f"right_{name}"]
+        configuration[OPPOSITE[index]] = MIRROR_SIGN[index] * np.radians(angle)
+        configuration[index] = np.radians(angle)
+    return configuration
+
+
 def build_model(body: Body) -> pin.Model:
-    """Chain one Pinocchio joint per coordinate, depth first as its RNEA derivatives require."""
+    """Chain one Pinocchio joint for each coordinate, depth first as its RNEA derivatives require."""
     slides = (pin.JointModelPX(), pin.JointModelPY(), pin.JointModelPZ())
     turns = (pin.JointModelRX(), pin.JointModelRY(), pin.JointModelRZ())
-    model, identity, level = pin.Model(), pin.SE3.Identity(), np.eye(3)
+    identity = pin.SE3.Identity()
+    level = np.eye(3)
+
+    model = pin.Model()
     model.gravity.linear = np.array([0.0, 0.0, -GRAVITY])
-    for segment, chain in groupby(range(SIZE), key=SEGMENT.tolist().__getitem__):
+    for segment, coordinates in enumerate(_OWN_COORDINATES):
         placement = pin.SE3(level, body.skeleton.offsets[segment])
-        for index in chain:
-            kind = (slides if index < 3 else turns)[AXIS[index]]
-            joint = model.addJoint(int(_PARENT[index]) + 1, kind, placement, COORDINATES[index])
-            placement = identity
+        for index in coordinates:
+            kinds = slides if _SLIDES[index] else turns
+            parent_joint = int(_PARENT[index]) + 1  # Pinocchio's joint 0 is the world
+            joint = model.addJoint(parent_joint, kinds[_AXIS[index]], placement, COORDINATES[index])
+            placement = identity  # a joint's hinges meet in one point
         inertia = pin.Inertia(body.masses[segment], body.coms[segment], body.inertias[segment])
         model.appendBodyToJoint(joint, inertia, identity)
     return model
 
 
-def segment_rotations(q: np.ndarray) -> np.ndarray:
+def segment_rotations(configurations: np.ndarray) -> np.ndarray:
     """Turn configurations, shape (n, 55), into segment-to-world matrices, shape (n, 23, 3, 3)."""
-    index, i, j = np.arange(SIZE), (AXIS + 1) % 3, (AXIS + 2) % 3
-    turns = np.zeros((SIZE, len(q), 3, 3))
-    turns[index, :, AXIS, AXIS] = 1.0
-    turns[index, :, i, i] = turns[index, :, j, j] = np.cos(q.T)
-    turns[index, :, j, i] = np.sin(q.T)
-    turns[index, :, i, j] = -turns[index, :, j, i]
-    for child in range(4, SIZE):
-        turns[child] = turns[_PARENT[child]] @ turns[child]
-    return turns[_LAST].swapaxes(0, 1)
+    cos = np.cos(configurations.T)
+    sin = np.sin(configurations.T)
+    # A turn about an axis moves the next axis, i, towards the one after it, j.
+    i = (_AXIS + 1) % 3
+    j = (_AXIS + 2) % 3
+    each = np.arange(SIZE)
+    rotations = np.zeros((SIZE, len(configurations), 3, 3))
+    rotations[each, :, _AXIS, _AXIS] = 1.0
+    rotations[each, :, i, i] = cos
+    rotations[each, :, j, j] = cos
+    rotations[each, :, j, i] = sin
+    rotations[each, :, i, j] = -sin
+
+    # The yaw is already relative to the world. Chain the others to it.
+    for coordinate in range(YAW + 1, SIZE):
+        rotations[coordinate] = rotations[_PARENT[coordinate]] @ rotations[coordinate]
+    return rotations[_LAST_COORDINATE].swapaxes(0, 1)
 
 
-def configurations(pelvis_in_world: np.ndarray, rotations: np.ndarray) -> np.ndarray:
-    """Invert `segment_rotations`, dropping whatever turns about an axis that has no hinge."""
-    q = np.empty((len(rotations), SIZE))
-    q[:, :3] = pelvis_in_world
-    for segment, parent in enumerate(PARENTS):
-        own = np.flatnonzero(segment == SEGMENT)[-3:]
-        axes = "".join("xyz"[axis] for axis in AXIS[own])
-        local = rotations[:, parent].mT @ rotations[:, segment] if segment else rotations[:, 0]
-        q[:, own] = np.unwrap(hinge_angles(local, axes), axis=0)
-    return q
+def configurations_of(pelvis_in_world: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+    """Invert `segment_rotations`, dropping whatever turns about an axis that has no hinge.
 
+    Args:
+        pelvis_in_world: In m, shape (n, 3).
+        rotations: Segment to world, in order of time, shape (n, 23, 3, 3).
 
-def pose(**degrees: float) -> np.ndarray:
-    """Build a mirror-symmetric configuration from the right side's angles, named without a side."""
-    q = np.zeros(SIZE)
-    for name, angle in degrees.items():
-        q[AT.get(name) or AT[f"right_{name}"]] = np.radians(angle)
-    return np.where(q, q, q @ REFLECT)
-
-
-def per_coordinate(default: float, **by_prefix: float) -> np.ndarray:
-    """Give each coordinate the value of the last keyword that its unsided name starts with."""
-    values, names = np.full(SIZE, default, dtype=float), [unsided(name) for name in COORDINATES]
-    for prefix, value in by_prefix.items():
-        values[np.char.startswith(names, prefix)] = value
-    return values
+    Returns:
+        Configurations whose angles do not jump by a whole turn between frames, shape (n, 55).
+    """
+    angles = [hinge_angles(rotations[:, 0], PELVIS_AXES)]
+    for segment, joint in enumerate(JOINTS, start=1):
+        segment_to_parent = rotations[:, PARENTS[segment]].mT @ rotations[:, segment]
+        angles.append(hinge_angles(segment_to_parent, JOINT_AXES[joint]))
+    continuous_angles = np.unwrap(np.hstack(angles), axis=0)
+    return np.hstack([pelvis_in_world, continuous_angles])

@@ -1,4 +1,4 @@
-"""kinodyn predict"""
+"""The command `kinodyn predict`."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -35,22 +35,12 @@ def command(
     """Predict a whole motion with its torques and ground forces."""
     from kinodyn.api.predict import predict
     from kinodyn.api.save import check_output, find_writer
-    from kinodyn.prediction.tasks import find_task
 
     if output is None:
-        rows = [
-            (
-                each.name,
-                f"{each.default:.4g}",
-                "{:.4g} to {:.4g}".format(*each.fitted),
-                "body heights, given in m" if each.per_height else each.unit,
-                each.description,
-            )
-            for each in find_task(task).space.parameters
-        ]
-        typer.echo(markdown(["parameter", "default", "fitted", "unit", "meaning"], rows))
+        typer.echo(_parameter_table(task))
         raise InvalidInput("give a file to write, such as -o motion.csv")
-    named = {
+
+    options = {
         "speed": speed,
         "backpack_weight": backpack_weight,
         "box_height": box_height,
@@ -58,17 +48,16 @@ def command(
         "height": height,
         "sex": sex,
     }
-    given: dict[str, Any] = {name: value for name, value in named.items() if value is not None}
-    for setting in settings or ():
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not (equals and value) or given.setdefault(name.lower().replace("-", "_"), value) is not value:
-            raise InvalidInput(f"--set is {setting!r}; write NAME=VALUE, and give each parameter once")
+    parameters = _parameters(options, settings or [])
+    # Refuse a bad output before a solve has taken its time.
     find_writer(output, joint_loads=joint_loads or None)
-    for recording in filter(None, (body, seed, model)):
-        check_output(output, recording)
+    for source in (body, seed, model):
+        if source is not None:
+            check_output(output, source)
+
     prediction = predict(
         task,
-        given,
+        parameters,
         method=method,
         refine=refine,
         extrapolate=extrapolate,
@@ -79,6 +68,35 @@ def command(
         model=model,
     )
     prediction.save(output, joint_loads=joint_loads or None)
-    errors = f"expected error {prediction.angle_error:.3f} rad and {prediction.torque_error:.1f} N m"
-    warning = f"warning: {prediction.remark}\n" * bool(prediction.remark)
-    typer.echo(f"{warning}{prediction.result}\n{errors}\nWrote {output}", err=True)
+
+    if prediction.remark:
+        typer.echo(f"warning: {prediction.remark}", err=True)
+    typer.echo(str(prediction.result), err=True)
+    typer.echo(f"expected error {prediction.angle_error:.3f} rad and {prediction.torque_error:.1f} N m", err=True)
+    typer.echo(f"Wrote {output}", err=True)
+
+
+def _parameter_table(task: str) -> str:
+    """List a task's parameters in Markdown."""
+    from kinodyn.prediction.tasks import find_task
+
+    rows = []
+    for parameter in find_task(task).space.parameters:
+        low, high = parameter.fitted
+        unit = "body heights, given in m" if parameter.per_height else parameter.unit
+        fitted = f"{low:.4g} to {high:.4g}"
+        rows.append((parameter.name, f"{parameter.default:.4g}", fitted, unit, parameter.description))
+    return markdown(["parameter", "default", "fitted", "unit", "meaning"], rows)
+
+
+def _parameters(options: dict[str, Any], settings: list[str]) -> dict[str, Any]:
+    """Gather the parameters that were given by an option of their own, or as NAME=VALUE."""
+    parameters = {name: value for name, value in options.items() if value is not None}
+    for setting in settings:
+        spelling, _, text = setting.partition("=")
+        name = spelling.strip().lower().replace("-", "_")
+        value = text.strip()
+        if not value or name in parameters:
+            raise InvalidInput(f"--set is {setting!r}; write NAME=VALUE, and give each parameter once")
+        parameters[name] = value
+    return parameters

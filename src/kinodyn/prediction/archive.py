@@ -1,36 +1,60 @@
 """The stored form of seeds, cases and models: NumPy arrays with a JSON header, and never a pickle."""
 
 import json
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 
 from kinodyn.errors import UnreadableFile
 from kinodyn.formats.atomic import atomic_path
 
-MODELS = Path(__file__).parent / "models"
+SHIPPED_MODELS = Path(__file__).parent / "models"
 VERSION = 1
+_SIGNS_OF_DAMAGE = (ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error)
+
+
+class Archive(NamedTuple):
+    """What a file holds besides its kind and version."""
+
+    header: dict[str, Any]
+    arrays: dict[str, np.ndarray]
 
 
 def write_archive(path: Path, kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Write a whole `.npz` file or none.
+
+    Args:
+        path: The file to write.
+        kind: What it holds, in the words that an error message should use.
+        header: Values that JSON can hold.
+        arrays: By name.
+    """
+    header_text = json.dumps({"kind": kind, "version": VERSION, **header})
     with atomic_path(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, header=json.dumps({"kind": kind, "version": VERSION, **header}), **arrays)
+        np.savez_compressed(file, header=header_text, **arrays)
 
 
-def read_archive(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """Return the header and the arrays, or refuse a file of another kind or version."""
+def read_archive(path: Path, kind: str) -> Archive:
+    """Read what `write_archive` wrote.
+
+    Raises:
+        UnreadableFile: The file is missing or damaged, or is of another kind or version.
+    """
     try:
         with path.open("rb") as file:
             arrays = dict(np.load(file, allow_pickle=False))
-        header = dict(json.loads(str(arrays.pop("header"))))
+        header_text = str(arrays.pop("header"))
+        header = dict(json.loads(header_text))
     except OSError as error:
         raise UnreadableFile(f"cannot read {path}: {error.strerror or error}") from error
-    except (ValueError, TypeError, KeyError, EOFError, BadZipFile, ZlibError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise UnreadableFile(f"{path} is not a kinodyn {kind}, or is damaged") from error
-    found = header.pop("kind", None), header.pop("version", None)
-    if found != (kind, VERSION):
-        raise UnreadableFile(f"{path} is a {found[0]} of version {found[1]}; give a {kind} of version {VERSION}")
-    return header, arrays
+
+    found_kind = header.pop("kind", None)
+    found_version = header.pop("version", None)
+    if found_kind != kind or found_version != VERSION:
+        raise UnreadableFile(f"{path} is a {found_kind} of version {found_version}; give a {kind} of version {VERSION}")
+    return Archive(header, arrays)

@@ -1,15 +1,17 @@
 """A task's inputs: their ranges and defaults, and the checks on what a caller asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kinodyn.prediction.errors import InvalidRequest, OutsideFittedRange, PredictionError
 
-_SLACK = 1e-9  # so that a bound, typed or computed, is inside
+_SLACK = 1e-9  # so that a bound, typed or computed, is inside its range
+_LINKS_THAT_IMPLY_HEIGHT = ("hip_to_knee", "knee_to_ankle")
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,20 @@ class Parameter:
     step: float = 0.0
 
 
+class _Bounds(NamedTuple):
+    """One range of every parameter, each end of shape (d,)."""
+
+    low: np.ndarray
+    high: np.ndarray
+
+
 @dataclass(frozen=True)
 class Space:
-    """All inputs of a task, among them `height`. A case is one row of values in this order."""
+    """All d inputs of a task, among them `height`.
+
+    A *case* is a row of d values in the order of `parameters`, in the caller's units. A *point* is a
+    case scaled so that the fitted ranges are the unit cube.
+    """
 
     parameters: tuple[Parameter, ...]
 
@@ -44,87 +57,155 @@ class Space:
     def names(self) -> tuple[str, ...]:
         return tuple(parameter.name for parameter in self.parameters)
 
-    @cached_property
-    def _columns(self) -> dict[str, np.ndarray]:
-        fields = ("default", "fitted", "allowed", "per_height", "step")
-        return {field: np.array([getattr(p, field) for p in self.parameters]).T for field in fields}
-
-    def _sizes(self, cases: np.ndarray) -> np.ndarray:
-        return np.where(self._columns["per_height"], cases[..., [self.names.index("height")]], 1.0)
-
-    def to_unit(self, cases: np.ndarray) -> np.ndarray:
-        """Scale cases so that the fitted range is the unit cube."""
-        low, high = self._columns["fitted"]
-        return (cases / self._sizes(cases) - low) / (high - low)
-
-    def from_unit(self, points: np.ndarray) -> np.ndarray:
-        """Invert `to_unit`, rounding the parameters that go in steps."""
-        (low, high), step = self._columns["fitted"], self._columns["step"]
-        cases, stepped = low + points * (high - low), step > 0.0
-        cases[..., stepped] = np.round(cases[..., stepped] / step[stepped]) * step[stepped]
-        return cases * self._sizes(cases)
-
-    def bounds(self, kind: str) -> np.ndarray:
-        """Return the `fitted` or `allowed` range over all heights, in the caller's units, shape (2, d)."""
-        return self._columns[kind] * self._sizes(self._columns[kind])
+    def column(self, cases: np.ndarray, name: str) -> np.ndarray:
+        """Pick one parameter from cases, shape (..., d). The result has shape (..., 1)."""
+        return cases[..., [self.names.index(name)]]
 
     def complete(self, given: Mapping[str, ArrayLike]) -> np.ndarray:
-        """Broadcast the given numbers or columns into cases, shape (n, d), and fill in the defaults.
+        """Build cases from the given values, and fill in the defaults.
 
-        Without a height, a given thigh or shank implies one by the average proportions.
+        Args:
+            given: By the parameter's name, a number or a list of n numbers. Without a height, a thigh
+                or a shank implies one by the average proportions.
+
+        Returns:
+            The cases, shape (n, d). Their ranges are not checked.
         """
-        if unknown := [str(name) for name in given if name not in self.names]:
-            raise InvalidRequest(f"there is no parameter {', '.join(unknown)}; give {', '.join(self.names)}")
-        try:
-            arrays = np.broadcast_arrays(*(np.array(v, dtype=float, ndmin=1) for v in given.values()))
-        except (TypeError, ValueError, OverflowError) as error:
-            raise InvalidRequest(f"parameters must be numbers, or lists of one length: {error}") from None
-        if arrays and arrays[0].ndim > 1:
-            raise InvalidRequest("parameters must be numbers or flat lists, not tables")
-        columns = dict(zip(given, arrays, strict=True))
-        cases = np.tile(self._columns["default"], (len(arrays[0]) if arrays else 1, 1))
-        height = self.names.index("height")
-        legs = [name for name in ("hip_to_knee", "knee_to_ankle") if name in columns]
-        if "height" in columns:
-            cases[:, height] = columns["height"]
-        elif legs:
-            share = sum(self.parameters[self.names.index(name)].default for name in legs)
-            implied = np.nan_to_num(sum(columns[name] for name in legs) / share)
-            cases[:, height] = np.clip(implied, *self.parameters[height].fitted)
-        cases *= self._sizes(cases)
+        columns = self._as_columns(given)
+        case_count = max(map(len, columns.values()), default=1)
+        cases = np.tile(self._defaults, (case_count, 1))
+        cases[:, self.names.index("height")] = self._heights(columns)
+        cases *= self._units(cases)
         for name, column in columns.items():
             cases[:, self.names.index(name)] = column
         return cases
 
-    def outside(self, cases: np.ndarray, kind: str) -> np.ndarray:
-        """Mark the values that are not in their `fitted` or `allowed` range, shape (n, d)."""
-        (low, high), step, sizes = self._columns[kind], self._columns["step"], self._sizes(cases)
-        with np.errstate(invalid="ignore"):
-            between_steps = np.fmod(cases, step) > 0.0
-            return between_steps | ~((cases >= low * sizes - _SLACK) & (cases <= high * sizes + _SLACK))
+    def to_unit(self, cases: np.ndarray) -> np.ndarray:
+        """Scale cases, shape (..., d), to points."""
+        low, high = self._fitted
+        return (cases / self._units(cases) - low) / (high - low)
+
+    def from_unit(self, points: np.ndarray) -> np.ndarray:
+        """Scale points, shape (..., d), to cases, and round the parameters that go in steps."""
+        low, high = self._fitted
+        cases = low + points * (high - low)
+        stepped = self._steps > 0.0
+        steps = self._steps[stepped]
+        cases[..., stepped] = np.round(cases[..., stepped] / steps) * steps
+        return cases * self._units(cases)
+
+    def outside_fitted(self, cases: np.ndarray) -> np.ndarray:
+        """Mark the values that lie outside their fitted range, shape (n, d)."""
+        return self._outside(cases, self._fitted)
 
     def refusals(self, cases: np.ndarray, *, extrapolate: bool) -> dict[int, PredictionError]:
-        """Return, by row, why a case cannot be answered."""
-        refused: dict[int, PredictionError] = {}
-        for kind in ("allowed",) if extrapolate else ("allowed", "fitted"):
-            outside = self.outside(cases, kind)
-            for row in np.flatnonzero(outside.any(axis=1)).tolist():
-                if row not in refused:
-                    refused[row] = self._refusal(cases[row].tolist(), int(outside[row].argmax()), kind)
-        return refused
+        """Say why cases cannot be answered.
 
-    def _refusal(self, case: Sequence[float], column: int, kind: str) -> PredictionError:
-        parameter, height = self.parameters[column], case[self.names.index("height")]
-        size = height if parameter.per_height else 1.0
+        Args:
+            cases: Shape (n, d).
+            extrapolate: Accept what lies outside the fitted range but inside the allowed one.
 
-        def span(bounds: tuple[float, float]) -> str:
-            return f"{size * bounds[0]:.4g} to {size * bounds[1]:.4g} {parameter.unit}"
+        Returns:
+            By the row of each refused case, the error for its first bad value.
+        """
+        refusals: dict[int, PredictionError] = {}
+        for row, column in _first_marks(self._outside(cases, self._allowed)).items():
+            refusals[row] = self._not_allowed(cases[row], column)
+        if extrapolate:
+            return refusals
+        for row, column in _first_marks(self.outside_fitted(cases)).items():
+            if row not in refusals:
+                refusals[row] = self._not_fitted(cases[row], column)
+        return refusals
 
-        start = f"{parameter.name} is {case[column]:g}"
+    @cached_property
+    def _defaults(self) -> np.ndarray:
+        return np.array([parameter.default for parameter in self.parameters])
+
+    @cached_property
+    def _fitted(self) -> _Bounds:
+        return _Bounds(*np.transpose([parameter.fitted for parameter in self.parameters]))
+
+    @cached_property
+    def _allowed(self) -> _Bounds:
+        return _Bounds(*np.transpose([parameter.allowed for parameter in self.parameters]))
+
+    @cached_property
+    def _per_height(self) -> np.ndarray:
+        return np.array([parameter.per_height for parameter in self.parameters])
+
+    @cached_property
+    def _steps(self) -> np.ndarray:
+        return np.array([parameter.step for parameter in self.parameters])
+
+    def _named(self, name: str) -> Parameter:
+        return self.parameters[self.names.index(name)]
+
+    def _units(self, cases: np.ndarray) -> np.ndarray:
+        """Return what turns defaults and ranges into the caller's units: the case's height, or one."""
+        return np.where(self._per_height, self.column(cases, "height"), 1.0)
+
+    def _as_columns(self, given: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
+        """Broadcast what a caller gave to flat arrays of one length, or refuse it."""
+        unknown = [str(name) for name in given if name not in self.names]
+        if unknown:
+            raise InvalidRequest(f"there is no parameter {', '.join(unknown)}; give {', '.join(self.names)}")
+        try:
+            arrays = [np.array(value, dtype=float, ndmin=1) for value in given.values()]
+            columns = np.broadcast_arrays(*arrays)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InvalidRequest(f"parameters must be numbers, or lists of one length: {error}") from None
+        if any(column.ndim > 1 for column in columns):
+            raise InvalidRequest("parameters must be numbers or flat lists, not tables")
+        return dict(zip(given, columns, strict=True))
+
+    def _heights(self, columns: Mapping[str, np.ndarray]) -> np.ndarray | float:
+        """Return the given heights, or else those that the legs imply, or else the default."""
+        if "height" in columns:
+            return columns["height"]
+        height = self._named("height")
+        links = [name for name in _LINKS_THAT_IMPLY_HEIGHT if name in columns]
+        if not links:
+            return height.default
+        length = sum(columns[name] for name in links)
+        usual_share_of_height = sum(self._named(name).default for name in links)
+        implied = np.nan_to_num(length / usual_share_of_height)
+        return np.clip(implied, *height.fitted)
+
+    def _outside(self, cases: np.ndarray, bounds: _Bounds) -> np.ndarray:
+        """Mark the values that are beyond their bounds, between two steps, or NaN."""
+        units = self._units(cases)
+        with np.errstate(invalid="ignore"):
+            between_steps = np.fmod(cases, self._steps) > 0.0
+            high_enough = cases >= bounds.low * units - _SLACK
+            low_enough = cases <= bounds.high * units + _SLACK
+        return between_steps | ~(high_enough & low_enough)
+
+    def _not_allowed(self, case: np.ndarray, column: int) -> InvalidRequest:
+        parameter = self.parameters[column]
         if parameter.step:
-            return InvalidRequest(f"{start}; give {parameter.description}")
-        covers = f"{start}; the model covers {span(parameter.fitted)}"
-        covers += f" at a height of {height:.3g} m" if parameter.per_height else ""
-        if kind == "allowed":
-            return InvalidRequest(f"{covers}, and can extrapolate or solve from {span(parameter.allowed)}")
-        return OutsideFittedRange(f"{covers}. Beyond that, ask to extrapolate or solve")
+            return InvalidRequest(f"{parameter.name} is {case[column]:g}; give {parameter.description}")
+        allowed = self._describe_range(case, parameter, parameter.allowed)
+        return InvalidRequest(f"{self._describe_fit(case, column)}, and can extrapolate or solve from {allowed}")
+
+    def _not_fitted(self, case: np.ndarray, column: int) -> OutsideFittedRange:
+        return OutsideFittedRange(f"{self._describe_fit(case, column)}. Beyond that, ask to extrapolate or solve")
+
+    def _describe_fit(self, case: np.ndarray, column: int) -> str:
+        parameter = self.parameters[column]
+        fitted = self._describe_range(case, parameter, parameter.fitted)
+        if parameter.per_height:
+            fitted += f" at a height of {case[self.names.index('height')]:.3g} m"
+        return f"{parameter.name} is {case[column]:g}; the model covers {fitted}"
+
+    def _describe_range(self, case: np.ndarray, parameter: Parameter, span: tuple[float, float]) -> str:
+        unit = float(case[self.names.index("height")]) if parameter.per_height else 1.0
+        low, high = span
+        return f"{unit * low:.4g} to {unit * high:.4g} {parameter.unit}"
+
+
+def _first_marks(marks: np.ndarray) -> dict[int, int]:
+    """Return the first marked column of every row that has one."""
+    rows = np.flatnonzero(marks.any(axis=1))
+    columns = marks[rows].argmax(axis=1)
+    return dict(zip(rows.tolist(), columns.tolist(), strict=True))

@@ -1,60 +1,62 @@
-"""The person in a task: their body and load, their limits, and the points of them that can touch."""
+"""The person in a task: their body and backpack, and their limits of motion and strength."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from kinodyn.body import hinges
 from kinodyn.body.body import GRAVITY, Body
+from kinodyn.body.carried import with_point_mass
 from kinodyn.body.dumas import Sex
 from kinodyn.body.segments import INDEX, MIRROR, OPPOSITE
 from kinodyn.body.skeleton import Skeleton
+from kinodyn.prediction.outline import Outline, outline_of
 from kinodyn.prediction.parameters import Parameter
 from kinodyn.prediction.strength import torque_limits
 
 SEXES: dict[Sex | None, float] = {"female": 0.0, None: 0.5, "male": 1.0}
+"""The value of the parameter `sex` for each sex of a `Body`."""
 
-# The paper's four links, and the segment at whose origin each ends.
 LINKS = {
     "spine_to_hip": "right_upper_leg",
     "hip_to_knee": "right_lower_leg",
     "knee_to_ankle": "right_foot",
     "ankle_to_ball": "right_toe",
 }
-_AVERAGE = Skeleton.from_height(1.0)
+"""Link 1 to Link 4 of Bataineh et al., and the segment at whose origin each ends."""
+
+_SEX_OF_VALUE = {value: sex for sex, value in SEXES.items()}
+_AVERAGE_SKELETON = Skeleton.from_height(1.0)
+_SPINE = [INDEX[name] for name in ("l5", "l3", "t12", "t8", "neck")]
+_SHOULDERS = [INDEX["right_shoulder"], INDEX["left_shoulder"]]
+
+_CHEST = "t8"
+_BACKPACK_SIZE = np.array([0.2, 0.35, 0.5])  # m: deep, wide and high
+_BACK_BEHIND_CHEST = 0.06  # body heights
+_BACKPACK_BELOW_CHEST = 0.02  # body heights
 
 
-def _link(name: str, description: str, low: float, high: float) -> Parameter:
-    usual = _AVERAGE.length(LINKS[name])
-    return Parameter(name, "m", description, usual, (low, high), (0.5 * usual, 1.5 * usual), per_height=True)
+def _link(name: str, description: str, fitted: tuple[float, float]) -> Parameter:
+    """Describe a link whose default is the average, and which may be half as long again or half as short."""
+    usual = _AVERAGE_SKELETON.length(LINKS[name])
+    return Parameter(name, "m", description, usual, fitted, allowed=(0.5 * usual, 1.5 * usual), per_height=True)
 
 
 BODY_PARAMETERS = (
-    Parameter("mass", "kg", "body mass", 75.0, (45.0, 120.0), (15.0, 300.0)),
-    Parameter("height", "m", "stature", 1.75, (1.5, 1.95), (1.0, 2.3)),
-    Parameter("sex", "", "0 female, 1 male, 0.5 their mean", 0.5, (0.0, 1.0), (0.0, 1.0), step=0.5),
-    _link("spine_to_hip", "half the distance between the hip joints", 0.040, 0.062),
-    _link("hip_to_knee", "length of the thigh", 0.21, 0.28),
-    _link("knee_to_ankle", "length of the shank", 0.21, 0.28),
-    _link("ankle_to_ball", "from the ankle to the toe joint", 0.05, 0.10),
+    Parameter("mass", "kg", "body mass", default=75.0, fitted=(45.0, 120.0), allowed=(15.0, 300.0)),
+    Parameter("height", "m", "stature", default=1.75, fitted=(1.5, 1.95), allowed=(1.0, 2.3)),
+    Parameter(
+        "sex", "", "0 female, 1 male, 0.5 their mean", default=0.5, fitted=(0.0, 1.0), allowed=(0.0, 1.0), step=0.5
+    ),
+    _link("spine_to_hip", "half the distance between the hip joints", fitted=(0.040, 0.062)),
+    _link("hip_to_knee", "length of the thigh", fitted=(0.21, 0.28)),
+    _link("knee_to_ankle", "length of the shank", fitted=(0.21, 0.28)),
+    _link("ankle_to_ball", "from the ankle to the toe joint", fitted=(0.05, 0.10)),
 )
-
-
-def measurements(skeleton: Skeleton) -> dict[str, float]:
-    """Read the height and the four links off a recorded skeleton, averaging its two sides."""
-    links = {n: (skeleton.length(s) + skeleton.length(hinges.opposite(s))) / 2.0 for n, s in LINKS.items()}
-    return {"height": skeleton.height, **links}
-
-
-class Point(NamedTuple):
-    """A ball of `radius` m, at `position` in a segment's frame."""
-
-    segment: int
-    position: np.ndarray
-    radius: float = 0.0
+"""The parameters that every task has."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,25 +74,18 @@ class Person:
     ranges: np.ndarray = field(default_factory=hinges.ranges)
 
     @classmethod
-    def from_values(cls, values: Mapping[str, float], **options: float | np.ndarray) -> Self:
-        """Build the body that `BODY_PARAMETERS` describe. The trunk takes what the legs leave of the height."""
-        height = values["height"]
-        skeleton = _AVERAGE.scaled(height)
-        offsets = skeleton.offsets
-        for name, segment in LINKS.items():
-            offset = offsets[INDEX[segment]]
-            if name == "ankle_to_ball":
-                offset[0] = np.sqrt(values[name] ** 2 - offset[2] ** 2)
-            else:
-                offset *= values[name] / np.linalg.norm(offset)
-            offsets[OPPOSITE[INDEX[segment]]] = MIRROR * offset
-        spine = [INDEX[name] for name in ("l5", "l3", "t12", "t8", "neck")]
-        shortfall = height * _AVERAGE.leg_length - skeleton.leg_length
-        offsets[[*spine, INDEX["right_shoulder"], INDEX["left_shoulder"]], 2] *= (
-            1.0 + shortfall / offsets[spine, 2].sum()
-        )
-        sex = next(sex for sex, value in SEXES.items() if value == values["sex"])
-        return cls(Body.from_skeleton(skeleton, values["mass"], sex=sex), **options)  # type: ignore[arg-type]
+    def from_values(
+        cls, values: Mapping[str, float], *, backpack: float = 0.0, ranges: np.ndarray | None = None
+    ) -> Self:
+        """Build the person whom a case describes.
+
+        Args:
+            values: By name, at least those of `BODY_PARAMETERS`.
+            backpack: Its weight in N.
+            ranges: In rad, shape (2, 49); the usual ones by default.
+        """
+        body = Body.from_skeleton(_skeleton(values), values["mass"], sex=_SEX_OF_VALUE[values["sex"]])
+        return cls(body, backpack, hinges.ranges() if ranges is None else ranges)
 
     @cached_property
     def height(self) -> float:
@@ -98,57 +93,67 @@ class Person:
         return self.body.skeleton.height
 
     @cached_property
+    def time_scale(self) -> float:
+        """The root of height over gravity, in s. People of different size move alike in this unit of time."""
+        return float(np.sqrt(self.height / GRAVITY))
+
+    @cached_property
     def strength(self) -> np.ndarray:
         """Each hinge's lowest and highest torque, in N m, shape (2, 49)."""
         return torque_limits(self.body.weight, self.height, SEXES[self.body.sex])
 
+    @cached_property
+    def outline(self) -> Outline:
+        """The points that rest on surfaces, or must stay clear of them."""
+        return outline_of(self.body.skeleton)
+
     @property
     def backpack_centre(self) -> tuple[float, float, float]:
-        """In the chest's frame."""
-        return -0.06 * self.height - 0.1, 0.0, -0.02 * self.height
+        """In the chest's frame, in m."""
+        half_depth = float(_BACKPACK_SIZE[0]) / 2.0
+        behind = _BACK_BEHIND_CHEST * self.height + half_depth
+        below = _BACKPACK_BELOW_CHEST * self.height
+        return -behind, 0.0, -below
 
     @cached_property
     def loaded(self) -> Body:
-        """The body with the backpack, a block of 0.2 by 0.35 by 0.5 m, fixed behind the chest."""
-        chest, mass = INDEX["t8"], self.backpack / GRAVITY
-        masses, coms, inertias = self.body.masses.copy(), self.body.coms.copy(), self.body.inertias.copy()
-        arm = self.backpack_centre - coms[chest]
-        share, squares = mass / (mass + masses[chest]), np.square([0.2, 0.35, 0.5])
-        inertias[chest] += mass * np.diag(squares.sum() - squares) / 12.0
-        inertias[chest] += share * masses[chest] * (arm @ arm * np.eye(3) - np.outer(arm, arm))
-        coms[chest] += share * arm
-        masses[chest] += mass
-        return replace(self.body, masses=masses, coms=coms, inertias=inertias)
+        """The body with the backpack, which is a uniform block fixed behind the chest."""
+        mass = self.backpack / GRAVITY
+        body = with_point_mass(self.body, _CHEST, mass, self.backpack_centre)
+        squared_edges = np.square(_BACKPACK_SIZE)
+        inertias = body.inertias.copy()
+        inertias[INDEX[_CHEST]] += mass * np.diag(squared_edges.sum() - squared_edges) / 12.0
+        return replace(body, inertias=inertias)
 
-    @cached_property
-    def outline(self) -> dict[str, list[Point]]:
-        """Corners of the soles and palms, and balls along the limbs, by the name of the part."""
-        skeleton, size = self.body.skeleton, self.height
 
-        def corners(segment: str, centre: np.ndarray, *half: float) -> list[Point]:
-            return [Point(INDEX[segment], centre + sign * size * np.array(half)) for sign in (-1.0, 1.0)]
+def measurements(skeleton: Skeleton) -> dict[str, float]:
+    """Read the height and the four links off a recorded skeleton, in m, averaging its two sides."""
+    values = {"height": skeleton.height}
+    for link, segment in LINKS.items():
+        right = skeleton.length(segment)
+        left = skeleton.length(hinges.opposite(segment))
+        values[link] = (right + left) / 2.0
+    return values
 
-        def along(segment: str, end: str, radius: float, count: int) -> list[Point]:
-            reach = skeleton.offsets[INDEX[end]]
-            return [Point(INDEX[segment], reach * step / count, radius * size) for step in range(count)]
 
-        palm = np.array([0.0, 0.0, -0.012 * size])
-        right = {
-            "heel": corners("right_foot", skeleton.heel, 0.0, 0.018, 0.0),
-            "ball": corners("right_toe", np.array([-0.008 * size, 0.0, skeleton.toe_tip[2]]), 0.0, 0.026, 0.0),
-            "toes": corners("right_toe", skeleton.toe_tip, 0.0, 0.02, 0.0),
-            "wrist": corners("right_hand", palm, 0.02, 0.0, 0.0),
-            "fingers": corners("right_hand", palm + skeleton.fingertip, 0.02, 0.0, 0.0),
-            "thigh": along("right_upper_leg", "right_lower_leg", 0.04, 4),
-            "shank": along("right_lower_leg", "right_foot", 0.028, 5),
-            "forearm": along("right_forearm", "right_hand", 0.02, 2),
-        }
-        return {
-            **{f"right_{part}": points for part, points in right.items()},
-            **{
-                f"left_{part}": [Point(OPPOSITE[s], MIRROR * position, radius) for s, position, radius in points]
-                for part, points in right.items()
-            },
-            "trunk": [Point(INDEX[name], np.zeros(3), 0.06 * size) for name in ("l3", "t8")],
-            "head": [Point(INDEX["head"], 0.45 * skeleton.head_top, 0.055 * size)],
-        }
+def _skeleton(values: Mapping[str, float]) -> Skeleton:
+    """Give an average skeleton the four links. The trunk takes what the legs leave of the height."""
+    average = _AVERAGE_SKELETON.scaled(values["height"])
+    offsets = average.offsets.copy()
+    for link, segment in LINKS.items():
+        right = INDEX[segment]
+        offsets[right] = _resized(offsets[right], link, values[link])
+        offsets[OPPOSITE[right]] = MIRROR * offsets[right]
+
+    missing_height = average.leg_length - values["hip_to_knee"] - values["knee_to_ankle"]
+    spine_height = offsets[_SPINE, 2].sum()
+    offsets[_SPINE + _SHOULDERS, 2] *= 1.0 + missing_height / spine_height
+    return replace(average, offsets=offsets)
+
+
+def _resized(offset: np.ndarray, link: str, length: float) -> np.ndarray:
+    if link == "ankle_to_ball":
+        # A foot grows forwards only, so that its sole stays level.
+        _, sideways, up = offset
+        return np.array([np.sqrt(length**2 - up**2), sideways, up])
+    return offset * (length / np.linalg.norm(offset))

@@ -1,18 +1,58 @@
-"""What touches what, and when."""
+"""What touches what, and when. A task fixes this schedule, and the optimiser finds the motion for it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from kinodyn.body import hinges
 from kinodyn.body.segments import INDEX
 from kinodyn.prediction.person import Person
+from kinodyn.prediction.spatial import yaw_rotation
 
 FRICTION = 0.7
+"""The coefficient of friction of every surface."""
+
+Region = Literal["heel", "sole", "forefoot", "palm"]
 
 
-class Box(NamedTuple):
-    """A block that stands on the floor across the path, from X = `front` onwards. In m."""
+class _Anatomy(NamedTuple):
+    """What a region of a foot or hand is made of.
+
+    Attributes:
+        limb: `foot` or `hand`.
+        resting_parts: The parts of the outline that stay put.
+        segment: The segment that the surface pushes on.
+        half_width: Of the area open to the centre of pressure, in body heights.
+    """
+
+    limb: str
+    resting_parts: tuple[str, ...]
+    segment: str
+    half_width: float
+
+
+_ANATOMY = {
+    "heel": _Anatomy("foot", resting_parts=("heel",), segment="foot", half_width=0.016),
+    "sole": _Anatomy("foot", resting_parts=("heel", "ball", "toes"), segment="foot", half_width=0.016),
+    "forefoot": _Anatomy("foot", resting_parts=("ball", "toes"), segment="toe", half_width=0.018),
+    "palm": _Anatomy("hand", resting_parts=("wrist", "fingers"), segment="hand", half_width=0.017),
+}
+
+# Where the area open to the centre of pressure begins and ends, ahead of a landmark.
+_HEEL_BACK = -0.001  # m from the back of the sole
+_HEEL_FRONT = 0.005  # m from the back of the sole
+_SOLE_BACK = 0.001  # m from the back of the sole
+_SOLE_FRONT = 0.01  # body heights from the toe joint
+_FOREFOOT_BACK = -0.007  # body heights from the toe joint
+_FOREFOOT_FRONT = 0.035  # body heights from the toe joint
+_PALM_BACK = 0.002  # body heights from the wrist
+_PALM_FRONT = 0.06  # body heights from the wrist
+
+
+class Obstacle(NamedTuple):
+    """A block that stands on the floor across the path, from X = `front` onwards. All in m."""
 
     front: float
     height: float
@@ -20,83 +60,198 @@ class Box(NamedTuple):
     width: float = 1.2
 
 
-# For each patch: its limb, the parts of the outline that stay put, and the segment that bears the load.
-_PATCHES = {
-    "heel": ("foot", ("heel",), "foot"),
-    "sole": ("foot", ("heel", "ball", "toes"), "foot"),
-    "forefoot": ("foot", ("ball", "toes"), "toe"),
-    "palm": ("hand", ("wrist", "fingers"), "hand"),
-}
+class PressureArea(NamedTuple):
+    """The level rectangle in which a contact's centre of pressure may lie.
+
+    Attributes:
+        centre: In the world, in m, shape (3,).
+        rotation_to_world: From axes whose X runs along the rectangle, shape (3, 3).
+        half_length: In m.
+        half_width: In m.
+    """
+
+    centre: np.ndarray
+    rotation_to_world: np.ndarray
+    half_length: float
+    half_width: float
+
+
+class Share(NamedTuple):
+    """The part of the required wrench that a contact nominally supplies, as its episode starts and ends.
+
+    The contacts' shares sum to one. The optimiser shifts force between contacts, but none to a share
+    of zero.
+    """
+
+    start: float = 1.0
+    end: float = 1.0
+
+
+WHOLE_SHARE = Share()
 
 
 @dataclass(frozen=True)
-class Stance:
-    """A foot or hand at rest on a level surface during one phase.
+class PlannedContact:
+    """A foot or hand at rest on a level surface during one episode.
 
     Attributes:
         side: `left` or `right`.
-        patch: `heel`, `sole`, `forefoot` or `palm`.
-        place: The surface's point under the ankle or wrist while the foot or hand lies flat.
+        region: What of the foot or hand rests.
+        place: The surface's point under the ankle or wrist while the foot or hand lies flat, in m.
         yaw: Where the toes or fingers point, in rad from +X.
-        share: The part of the load that it nominally bears at the start and end of the phase. Shares
-            sum to one. The optimiser moves load between contacts, but none to a share of zero.
     """
 
     side: str
-    patch: str
+    region: Region
     place: tuple[float, float, float]
     yaw: float = 0.0
-    share: tuple[float, float] = (1.0, 1.0)
+    share: Share = WHOLE_SHARE
 
     @property
-    def contact(self) -> str:
-        return f"{self.side}_{_PATCHES[self.patch][0]}"
+    def site(self) -> str:
+        """The foot or hand, such as `left_foot`."""
+        return f"{self.side}_{_ANATOMY[self.region].limb}"
 
     @property
     def segment(self) -> int:
-        return INDEX[f"{self.side}_{_PATCHES[self.patch][2]}"]
+        """The index of the segment that the surface pushes on."""
+        return INDEX[f"{self.side}_{_ANATOMY[self.region].segment}"]
 
-    def targets(self, person: Person) -> dict[str, np.ndarray]:
-        """Return where the corners of each resting part of the outline lie, shape (2, 3)."""
-        targets = {}
-        for part in _PATCHES[self.patch][1]:
-            flat = np.array([point.position for point in person.outline[f"{self.side}_{part}"]])
-            if self.patch == "palm":
-                flat = flat[:, [1, 0]] * ([-1.0, 1.0] if self.side == "right" else [1.0, -1.0])
-            elif part != "heel":
-                flat += person.body.skeleton.offsets[INDEX[f"{self.side}_toe"]]
-            targets[f"{self.side}_{part}"] = self._in_world(flat[:, 0], flat[:, 1])
-        return targets
+    def resting_corners(self, person: Person) -> dict[str, np.ndarray]:
+        """Return where the two corners of each resting part of the outline lie in the world, shape (2, 3)."""
+        rotation_to_world = yaw_rotation(self.yaw)
+        corners_in_world = {}
+        for part in _ANATOMY[self.region].resting_parts:
+            corners = self._corners_when_flat(person, part)
+            corners_in_world[f"{self.side}_{part}"] = self.place + corners @ rotation_to_world.T
+        return corners_in_world
 
-    def support(self, person: Person) -> tuple[np.ndarray, float, float]:
-        """Return the rectangle open to the centre of pressure: centre, half length and half width."""
-        skeleton, size = person.body.skeleton, person.height
-        heel, ball = skeleton.heel[0], skeleton.offsets[INDEX["right_toe"], 0]
-        back, front, half_width = {
-            "heel": (heel - 0.001, heel + 0.005, 0.016 * size),
-            "sole": (heel + 0.001, ball + 0.01 * size, 0.016 * size),
-            "forefoot": (ball - 0.007 * size, ball + 0.035 * size, 0.018 * size),
-            "palm": (0.002 * size, 0.06 * size, 0.017 * size),
-        }[self.patch]
-        return self._in_world((back + front) / 2.0, 0.0), (front - back) / 2.0, half_width
+    def pressure_area(self, person: Person) -> PressureArea:
+        """Return the rectangle open to the centre of pressure."""
+        back, front = self._pressure_span(person)
+        rotation_to_world = yaw_rotation(self.yaw)
+        ahead = rotation_to_world[:, 0]
+        return PressureArea(
+            centre=self.place + (back + front) / 2.0 * ahead,
+            rotation_to_world=rotation_to_world,
+            half_length=(front - back) / 2.0,
+            half_width=_ANATOMY[self.region].half_width * person.height,
+        )
 
-    def _in_world(self, ahead: np.ndarray | float, left: np.ndarray | float) -> np.ndarray:
-        cos, sin = np.cos(self.yaw), np.sin(self.yaw)
-        return self.place + np.array([cos * ahead - sin * left, sin * ahead + cos * left, 0.0 * ahead]).T
+    def _corners_when_flat(self, person: Person, part: str) -> np.ndarray:
+        """Return a part's corners on the surface, from `place`, with X towards the toes or fingers."""
+        points = person.outline[f"{self.side}_{part}"]
+        corners = np.array([point.position for point in points])
+        if self.region == "palm":
+            # The fingers point outwards in the T-pose.
+            fingers_to_front = np.pi / 2.0 if self.side == "right" else -np.pi / 2.0
+            corners = corners @ yaw_rotation(fingers_to_front).T
+        elif part != "heel":
+            # The ball and the toes are given from the toe joint.
+            corners += person.body.skeleton.offsets[INDEX[f"{self.side}_toe"]]
+        corners[:, 2] = 0.0
+        return corners
+
+    def _pressure_span(self, person: Person) -> tuple[float, float]:
+        """Return how far ahead of `place` the pressure area begins and ends, in m."""
+        height = person.height
+        heel = person.body.skeleton.heel[0]
+        toe_joint = person.body.skeleton.offsets[INDEX["right_toe"], 0]
+        match self.region:
+            case "heel":
+                return heel + _HEEL_BACK, heel + _HEEL_FRONT
+            case "sole":
+                return heel + _SOLE_BACK, toe_joint + _SOLE_FRONT * height
+            case "forefoot":
+                return toe_joint + _FOREFOOT_BACK * height, toe_joint + _FOREFOOT_FRONT * height
+            case "palm":
+                return _PALM_BACK * height, _PALM_FRONT * height
+
+
+class Clearance(NamedTuple):
+    """How far free feet and hands stay from every surface over an episode, in m."""
+
+    start: float = 0.0
+    middle: float = 0.0
+    end: float = 0.0
+
+
+NO_CLEARANCE = Clearance()
 
 
 @dataclass(frozen=True)
-class Phase:
-    """A stretch of time with one set of contacts; none is flight.
+class Episode:
+    """A stretch of time with one set of contacts. With none, the person is in flight.
 
     Attributes:
         duration: In s.
-        intervals: How many pieces of spline it takes.
-        lift: The room, in m, that free feet and hands keep at the start, middle and end of the phase.
+        pieces: How many pieces of spline it takes.
     """
 
     name: str
     duration: float
-    intervals: int
-    stances: tuple[Stance, ...]
-    lift: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    pieces: int
+    contacts: tuple[PlannedContact, ...]
+    clearance: Clearance = NO_CLEARANCE
+
+
+class Instants(NamedTuple):
+    """Times, and where they fall in a schedule. Each has shape (n,).
+
+    Attributes:
+        time: In s.
+        episode: The index of each time's episode.
+        progress: From 0 at that episode's start to 1 at its end.
+    """
+
+    time: np.ndarray
+    episode: np.ndarray
+    progress: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Episodes that follow each other from time zero."""
+
+    episodes: tuple[Episode, ...]
+
+    @cached_property
+    def sites(self) -> tuple[str, ...]:
+        """Both sides of every limb that touches at some time: left, then right."""
+        limbs = {hinges.unsided(contact.site) for episode in self.episodes for contact in episode.contacts}
+        return tuple(f"{side}_{limb}" for limb in sorted(limbs) for side in ("left", "right"))
+
+    @cached_property
+    def switches(self) -> np.ndarray:
+        """When each episode starts, and when the last one ends, in s."""
+        durations = [episode.duration for episode in self.episodes]
+        return np.cumsum([0.0, *durations])
+
+    @property
+    def duration(self) -> float:
+        """In s."""
+        return float(self.switches[-1])
+
+    @cached_property
+    def episode_of_piece(self) -> np.ndarray:
+        """For each piece of spline, the index of its episode."""
+        piece_counts = [episode.pieces for episode in self.episodes]
+        return np.repeat(np.arange(len(self.episodes)), piece_counts)
+
+    @cached_property
+    def breaks(self) -> np.ndarray:
+        """When each piece of spline starts, and when the last one ends, in s."""
+        piece_durations = np.array([episode.duration / episode.pieces for episode in self.episodes])
+        return np.cumsum([0.0, *piece_durations[self.episode_of_piece]])
+
+    def instants(self, time: np.ndarray, episode: np.ndarray | None = None) -> Instants:
+        """Locate times in the schedule.
+
+        Args:
+            time: In s, shape (n,).
+            episode: The episode of each time. By default a switch belongs to the episode that it starts.
+        """
+        if episode is None:
+            episode = np.searchsorted(self.switches[1:-1], time, side="right")
+        elapsed = time - self.switches[episode]
+        return Instants(time, episode, progress=elapsed / np.diff(self.switches)[episode])

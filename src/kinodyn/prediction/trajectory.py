@@ -1,6 +1,6 @@
 """A plan's splines read at given times: angles, torques and contact wrenches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -12,13 +12,20 @@ from kinodyn.body.rotations import quaternions_of
 from kinodyn.body.segments import MIRROR
 from kinodyn.contact.forces import CONTACTS, ContactForces
 from kinodyn.motion.motion import Motion
-from kinodyn.prediction.optimiser import check
-from kinodyn.prediction.optimiser.dynamics import Sharing, inverse_dynamics, joint_axes
-from kinodyn.prediction.optimiser.plan import WRENCH_REFLECT, Plan
+from kinodyn.prediction.optimiser.channels import POSITION
+from kinodyn.prediction.optimiser.dynamics import coordinate_twists, inverse_dynamics
+from kinodyn.prediction.optimiser.plan import Plan
+from kinodyn.prediction.optimiser.wrench_cone import NORMAL
+from kinodyn.prediction.optimiser.wrench_split import WrenchSplit
 from kinodyn.prediction.person import Person
 from kinodyn.prediction.schedule import FRICTION
+from kinodyn.prediction.spatial import FORCE, MOMENT, WRENCH_MIRROR, yaw_rotation
 
 _OTHER_SIDE = [CONTACTS.index(hinges.opposite(name)) for name in CONTACTS]
+_STEP_ROUNDING = 1e-9  # of a step, so that the end of one counts as the start of the next
+_LEAST_PRESSING_FORCE = 1e-3  # body weights, under which a centre of pressure is put at its anchor
+_UP = np.array([0.0, 0.0, 1.0])
+_LEVEL = (0.0, 0.0, 0.0, 1.0)  # a surface's orientation, xyzw
 
 
 class Placement(NamedTuple):
@@ -30,24 +37,49 @@ class Placement(NamedTuple):
     yaw: float = 0.0
 
     def turn(self, vectors: np.ndarray) -> np.ndarray:
-        cos, sin = np.cos(self.yaw), np.sin(self.yaw)
-        return vectors @ np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]])
+        """Take vectors, shape (..., 3), from the plan's axes to the world's."""
+        return vectors @ yaw_rotation(self.yaw).T
+
+    def turn_wrenches(self, wrenches: np.ndarray) -> np.ndarray:
+        """Take wrenches, shape (..., 6), from the plan's axes to the world's. Each stays about its point."""
+        return self.turn(wrenches.reshape(-1, 3)).reshape(wrenches.shape)
 
     def move(self, points: np.ndarray) -> np.ndarray:
-        return self.turn(points) + self[:3]
+        """Take points, shape (..., 3), from the plan's frame to the world."""
+        return self.turn(points) + np.array([self.x, self.y, self.z])
+
+
+class Pressure(NamedTuple):
+    """Each contact's wrench reduced to its centre of pressure, in world axes.
+
+    Attributes:
+        centre: In m, NaN without contact, shape (n, 4, 3).
+        moment: About that centre, in N m, shape (n, 4, 3).
+    """
+
+    centre: np.ndarray
+    moment: np.ndarray
+
+
+class _SegmentPoses(NamedTuple):
+    """Origins in the world, shape (n, 23, 3), and segment-to-world matrices, shape (n, 23, 3, 3)."""
+
+    origins: np.ndarray
+    rotations: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """A whole-body motion with its loads, at n instants, in SI units.
+    """A whole-body motion with its torques and contact wrenches, at n instants, in SI units.
 
     Attributes:
-        states: The 55 coordinates, their velocities and their accelerations, shape (n, 3, 55).
-        torques: Shape (n, 49).
+        time: Shape (n,).
+        states: The hinge model's 55 coordinates, their velocities and their accelerations, shape (n, 3, 55).
+        torques: At `HINGES`, shape (n, 49).
         touching: For each of `CONTACTS`, shape (n, 4).
         wrenches: On the person, in world axes, about `anchors`, shape (n, 4, 6).
         anchors: A point of each touched surface, shape (n, 4, 3).
-        total: The wrench that the motion calls for, about the origin, shape (n, 6).
+        total: The wrench that the motion calls for, about the world's origin, shape (n, 6).
     """
 
     person: Person
@@ -61,82 +93,139 @@ class Trajectory:
 
     @classmethod
     def sample(cls, plan: Plan, unknowns: np.ndarray, time: np.ndarray, at: Placement | None = None) -> Self:
-        """Read a solution. A gait goes on beyond its first step, alternating sides."""
-        n, step = len(time), np.floor(time / plan.duration + 1e-9) * (plan.advance is not None)
-        local = time - step * plan.duration
-        sharing = Sharing.at(plan, local, plan.phase_at(local))
-        states = plan.states(unknowns, plan.basis(local))
-        axes = joint_axes(plan.model, states[:, 0, : hinges.SIZE])
-        loads = inverse_dynamics(plan.model, states, sharing, axes, admissible=True)
-        states, torques, total = states[..., : hinges.SIZE], loads.torques, loads.total
-        touching, wrenches, anchors = np.zeros((n, 4), dtype=bool), np.zeros((n, 4, 6)), np.zeros((n, 4, 3))
-        own = [CONTACTS.index(name) for name in plan.contacts]
-        touching[:, own], anchors[:, own] = sharing.touching, sharing.anchor
-        wrenches[:, own] = sharing.share[..., None] * loads.wrenches
+        """Read a solution. The wrenches lie within their cones, and so may fall short of `total`.
 
-        odd = step % 2.0 == 1.0
-        states[odd], torques[odd] = states[odd] @ hinges.REFLECT, torques[odd] @ hinges.REFLECT[6:, 6:]
-        touching[odd], total[odd] = touching[odd][:, _OTHER_SIDE], total[odd] * WRENCH_REFLECT
-        wrenches[odd] = wrenches[odd][:, _OTHER_SIDE] * WRENCH_REFLECT
-        anchors[odd] = anchors[odd][:, _OTHER_SIDE] * MIRROR
-
+        Args:
+            plan: The case.
+            unknowns: From the optimiser or a surrogate.
+            time: In s, shape (n,). A gait goes on beyond its first step, alternating sides.
+            at: Where the motion takes place; at the world's origin by default.
+        """
         at = at or Placement()
-        origin = at.move(np.outer(step, [plan.advance or 0.0, 0.0, 0.0]))
-        states[..., :3] = at.turn(states[..., :3])
-        states[:, 0, :3] += origin
-        states[:, 0, hinges.AT["root_z"]] += at.yaw
-        total = at.turn(total.reshape(-1, 3)).reshape(n, 6)
-        total[:, 3:] += np.cross(origin, total[:, :3])
-        wrenches = at.turn(wrenches.reshape(-1, 3)).reshape(n, 4, 6)
-        return cls(plan.person, time, states, torques, touching, wrenches, at.turn(anchors) + origin[:, None], total)
+        step_origins = np.zeros((len(time), 3))
+        if plan.step_length is None:
+            trajectory = cls._within_schedule(plan, unknowns, time)
+        else:
+            steps_done = np.floor(time / plan.duration + _STEP_ROUNDING)
+            trajectory = cls._within_schedule(plan, unknowns, time - steps_done * plan.duration)
+            trajectory._mirror(frames=np.flatnonzero(steps_done % 2.0))
+            step_origins[:, 0] = steps_done * plan.step_length
+        return replace(trajectory._placed(at, step_origins), time=time)
+
+    @property
+    def configurations(self) -> np.ndarray:
+        """The 55 coordinates without their rates, shape (n, 55)."""
+        return self.states[:, POSITION]
 
     @cached_property
-    def pressure(self) -> tuple[np.ndarray, np.ndarray]:
-        """The centres of pressure, NaN without contact, and the moments about them, each shape (n, 4, 3)."""
-        force, moment = self.wrenches[..., :3], self.wrenches[..., 3:]
-        pressing = force[..., 2:] > 1e-3 * self.person.body.weight
-        arm = moment[..., [1, 0, 2]] * (-1.0, 1.0, 0.0) / np.where(pressing, force[..., 2:], np.inf)
-        return np.where(self.touching[..., None], self.anchors + arm, np.nan), moment - np.cross(arm, force)
-
-    @cached_property
-    def _poses(self) -> tuple[np.ndarray, np.ndarray]:
-        rotations = hinges.segment_rotations(self.states[:, 0])
-        return self.person.body.skeleton.positions(self.states[:, 0, :3], rotations), rotations
+    def pressure(self) -> Pressure:
+        """The centres of pressure, and the moments about them."""
+        force = self.wrenches[..., FORCE]
+        moment_about_anchor = self.wrenches[..., MOMENT]
+        normal_force = self.wrenches[..., NORMAL, None]
+        is_pressing = normal_force > _LEAST_PRESSING_FORCE * self.person.body.weight
+        anchor_to_centre = np.cross(_UP, moment_about_anchor) / np.where(is_pressing, normal_force, np.inf)
+        return Pressure(
+            centre=np.where(self.touching[..., None], self.anchors + anchor_to_centre, np.nan),
+            moment=moment_about_anchor - np.cross(anchor_to_centre, force),
+        )
 
     def root_path(self) -> np.ndarray:
-        """Return the pelvis's position and its xyzw orientation, shape (n, 7)."""
-        q = self.states[:, 0]
-        return np.hstack([q[:, :3], Rotation.from_euler("ZXY", q[:, 3:6]).as_quat(canonical=True)])
+        """Return the pelvis's position in m and its xyzw orientation, shape (n, 7)."""
+        position = self.configurations[:, hinges.PELVIS_POSITION]
+        angles = self.configurations[:, hinges.PELVIS_ANGLES]
+        pelvis_to_world = Rotation.from_euler(hinges.PELVIS_AXES.upper(), angles)
+        return np.hstack([position, pelvis_to_world.as_quat(canonical=True)])
 
     def motion(self) -> Motion:
-        positions, rotations = self._poses
-        return Motion(self.time, positions, quaternions_of(rotations), self.person.body.skeleton)
+        """Return the poses of the 23 segments."""
+        poses = self._segment_poses
+        return Motion(self.time, poses.origins, quaternions_of(poses.rotations), self.person.body.skeleton)
 
     def forces(self) -> ContactForces:
-        """The centre of mass includes the backpack."""
-        (positions, rotations), body, (cop, moment) = self._poses, self.person.loaded, self.pressure
-        com = body.masses @ (positions + np.einsum("nsij,sj->nsi", rotations, body.coms)) / body.mass
-        result, force = ContactForces.unknown(self.time), self.wrenches[..., :3]
-        result.in_contact[:], result.force[:], result.cop[:], result.moment[:] = (self.touching, force, cop, moment)
-        result.surface[self.touching], result.friction[self.touching] = (0.0, 0.0, 0.0, 1.0), FRICTION
-        result.com[:], result.residual[:, :3] = com, self.total[:, :3] - force.sum(axis=1)
-        supplied = (self.wrenches[..., 3:] + np.cross(self.anchors, force)).sum(axis=1)
-        result.residual[:, 3:] = self.total[:, 3:] - supplied - np.cross(com, result.residual[:, :3])
-        return result
+        """Return the wrenches as an estimate gives them. The centre of mass includes the backpack."""
+        force = self.wrenches[..., FORCE]
+        com = self._centre_of_mass()
+        moments_about_origin = self.wrenches[..., MOMENT] + np.cross(self.anchors, force)
+        missing_force = self.total[:, FORCE] - force.sum(axis=1)
+        missing_moment_about_origin = self.total[:, MOMENT] - moments_about_origin.sum(axis=1)
+
+        forces = ContactForces.unknown(self.time)
+        forces.in_contact[:] = self.touching
+        forces.force[:] = force
+        forces.cop[:] = self.pressure.centre
+        forces.moment[:] = self.pressure.moment
+        forces.surface[self.touching] = _LEVEL
+        forces.friction[self.touching] = FRICTION
+        forces.com[:] = com
+        forces.residual[:, FORCE] = missing_force
+        forces.residual[:, MOMENT] = missing_moment_about_origin - np.cross(com, missing_force)
+        return forces
+
+    @classmethod
+    def _within_schedule(cls, plan: Plan, unknowns: np.ndarray, time: np.ndarray) -> Self:
+        """Read a solution in the plan's own frame, at times within its duration."""
+        split = WrenchSplit.at(plan, plan.schedule.instants(time))
+        states = plan.states(unknowns, plan.splines.basis(time))
+        twists = coordinate_twists(plan.model, states.configurations)
+        dynamics = inverse_dynamics(plan.model, states, split, twists, within_cones=True)
+        sites = plan.schedule.sites
+        return cls(
+            person=plan.person,
+            time=time,
+            states=states.coordinates,
+            torques=dynamics.torques,
+            touching=_for_all_contacts(split.touching, sites),
+            wrenches=_for_all_contacts(split.share[..., None] * dynamics.unit_wrenches, sites),
+            anchors=_for_all_contacts(split.anchor, sites),
+            total=dynamics.required_wrench,
+        )
+
+    def _mirror(self, frames: np.ndarray) -> None:
+        """Swap left and right in some frames, in place."""
+        self.states[frames] = hinges.mirrored(self.states[frames])
+        self.torques[frames] = hinges.mirrored_hinges(self.torques[frames])
+        self.touching[frames] = self.touching[frames][:, _OTHER_SIDE]
+        self.wrenches[frames] = self.wrenches[frames][:, _OTHER_SIDE] * WRENCH_MIRROR
+        self.anchors[frames] = self.anchors[frames][:, _OTHER_SIDE] * MIRROR
+        self.total[frames] *= WRENCH_MIRROR
+
+    def _placed(self, at: Placement, step_origins: np.ndarray) -> Self:
+        """Move each frame to the origin of its step, shape (n, 3), and the whole motion into the world."""
+        origins_in_world = at.move(step_origins)
+
+        states = self.states.copy()
+        states[..., hinges.PELVIS_POSITION] = at.turn(states[..., hinges.PELVIS_POSITION])
+        states[:, POSITION, hinges.PELVIS_POSITION] += origins_in_world
+        states[:, POSITION, hinges.YAW] += at.yaw
+
+        total = at.turn_wrenches(self.total)
+        total[:, MOMENT] += np.cross(origins_in_world, total[:, FORCE])
+
+        anchors = at.turn(self.anchors) + origins_in_world[:, None]
+        return replace(self, states=states, wrenches=at.turn_wrenches(self.wrenches), anchors=anchors, total=total)
+
+    @cached_property
+    def _segment_poses(self) -> _SegmentPoses:
+        rotations = hinges.segment_rotations(self.configurations)
+        pelvis = self.configurations[:, hinges.PELVIS_POSITION]
+        return _SegmentPoses(self.person.body.skeleton.positions(pelvis, rotations), rotations)
+
+    def _centre_of_mass(self) -> np.ndarray:
+        body = self.person.loaded
+        poses = self._segment_poses
+        segment_centres = poses.origins + np.einsum("nsij,sj->nsi", poses.rotations, body.coms)
+        return body.masses @ segment_centres / body.mass
 
 
-def dense_times(plan: Plan, per_piece: int) -> np.ndarray:
-    """Return times that fill every piece of the spline, from just after its start to just before its end."""
-    margin = 2.0 * check.STEP
-    return np.linspace(plan.breaks[:-1] + margin, plan.breaks[1:] - margin, per_piece).T.ravel()
+def sample_evenly(plan: Plan, unknowns: np.ndarray, count: int = 60) -> Trajectory:
+    """Read one step or a whole motion at the middles of `count` equal stretches of time."""
+    time = plan.duration * (np.arange(count) + 0.5) / count
+    return Trajectory.sample(plan, unknowns, time)
 
 
-def verify(plan: Plan, unknowns: np.ndarray) -> check.Report:
-    """Run the physical check on a grid ten times as dense as the optimiser's, over a stride or a whole motion."""
-
-    def sample(time: np.ndarray) -> tuple[Motion, ContactForces]:
-        trajectory = Trajectory.sample(plan, unknowns, time)
-        return trajectory.motion(), trajectory.forces()
-
-    time = dense_times(plan, 10 * plan.nodes)
-    return check.check(sample, np.r_[time, time + plan.duration] if plan.advance else time, plan.person, plan.boxes)
+def _for_all_contacts(values: np.ndarray, sites: tuple[str, ...]) -> np.ndarray:
+    """Spread the values of some sites, shape (n, k, ...), over `CONTACTS`, with zeros for the others."""
+    spread = np.zeros((len(values), len(CONTACTS), *values.shape[2:]), dtype=values.dtype)
+    spread[:, [CONTACTS.index(site) for site in sites]] = values
+    return spread

@@ -1,168 +1,197 @@
 """The equations of motion: contact wrenches and joint torques from a state, with their derivatives.
 
-The motion fixes the total wrench that the surroundings must supply. The contacts split it by their
-nominal shares, and the state's shifts move load between them without changing the sum. So the
-floating base is balanced at every instant of contact, not only at the optimiser's nodes; with one
-contact, the centre of pressure is the zero-moment point. Wrenches are force then moment, in world axes.
+    M(q) q'' + b(q, q') = (0, torques) + sum over contacts of J_i(q)^T wrench_i
+
+The left side is the generalised force that the motion would need without any contact. No joint acts
+on the pelvis's six coordinates, so their rows fix the wrench that the surroundings must supply. A
+`WrenchSplit` divides that among the contacts, and the other 49 rows then give the torques.
+
+Wrenches are about the world's origin, unless they are said to be about an anchor. There are n instants
+and k sites.
 """
 
 import threading
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
 
 from kinodyn.body import hinges
-from kinodyn.prediction.optimiser.plan import Plan
-from kinodyn.prediction.schedule import FRICTION
+from kinodyn.prediction.optimiser.channels import (
+    ACCELERATION,
+    COORDINATES,
+    ORDERS,
+    POSITION,
+    SHIFTS,
+    VELOCITY,
+    States,
+)
+from kinodyn.prediction.optimiser.wrench_cone import clip_to_cones
+from kinodyn.prediction.optimiser.wrench_split import WrenchSplit
+from kinodyn.prediction.spatial import ANGULAR, FORCE, LINEAR, MOMENT, WRENCH_SIZE, apply
 
-_LEEWAY = 0.003  # m by which a support rectangle falls short of the skin
-_THREAD = threading.local()
+_THIS_THREAD = threading.local()
+
+
+class Dynamics(NamedTuple):
+    """What a motion takes, in SI units and world axes.
+
+    Attributes:
+        torques: At the hinges, shape (n, 49).
+        unit_wrenches: Each contact's wrench about its anchor, divided by its share, shape (n, k, 6).
+        required_wrench: What all contacts together must supply, shape (n, 6).
+    """
+
+    torques: np.ndarray
+    unit_wrenches: np.ndarray
+    required_wrench: np.ndarray
+
+
+class DynamicsJacobians(NamedTuple):
+    """The derivatives of `Dynamics` by the three orders of the state, which has s = 55 + 6 k entries.
+
+    Attributes:
+        torques: Shape (n, 3, 49, s).
+        unit_wrenches: Shape (n, 3, k, 6, s).
+        required_wrench: Shape (n, 3, 6, s).
+    """
+
+    torques: np.ndarray
+    unit_wrenches: np.ndarray
+    required_wrench: np.ndarray
+
+
+def coordinate_twists(model: pin.Model, configurations: np.ndarray) -> np.ndarray:
+    """Return the twist about the origin that a unit velocity of each coordinate gives, shape (n, 55, 6).
+
+    Its product with a wrench is the generalised force that the wrench puts on the coordinate.
+    """
+    data = _workspace(model)
+    return np.array([pin.computeJointJacobians(model, data, configuration).T for configuration in configurations])
+
+
+def inverse_dynamics(
+    model: pin.Model, states: States, split: WrenchSplit, twists: np.ndarray, *, within_cones: bool = False
+) -> Dynamics:
+    """Solve the equations of motion, with their reaction forces, of Bataineh et al., Eq. 1.
+
+    Args:
+        model: The hinge model.
+        states: At n instants.
+        split: The contacts at those instants.
+        twists: From `coordinate_twists`, shape (n, 55, 6).
+        within_cones: Let the contacts give only what a real surface could. The rest of the required
+            wrench then stays unbalanced.
+    """
+    data = _workspace(model)
+    without_contacts = np.array([pin.rnea(model, data, *coordinates) for coordinates in states.coordinates])
+
+    pelvis_twists = twists[:, hinges.PELVIS]
+    required_wrench = np.linalg.solve(pelvis_twists, without_contacts[:, hinges.PELVIS, None])[..., 0]
+
+    required_and_shifts = np.hstack([required_wrench, states.shifts])
+    unit_wrenches = np.einsum("nkij,nj->nki", split.to_unit_wrenches, required_and_shifts)
+    if within_cones:
+        unit_wrenches = clip_to_cones(split, unit_wrenches)
+
+    from_contacts = np.einsum("nji,nji->nj", twists, _wrenches_beyond(split, unit_wrenches))
+    generalised_forces = without_contacts - from_contacts
+    return Dynamics(generalised_forces[:, hinges.HINGE_ANGLES], unit_wrenches, required_wrench)
+
+
+def dynamics_jacobians(
+    model: pin.Model, states: States, split: WrenchSplit, twists: np.ndarray, dynamics: Dynamics
+) -> DynamicsJacobians:
+    """Differentiate `inverse_dynamics`, step by step.
+
+    Args:
+        model: As for `inverse_dynamics`, like `states`, `split` and `twists`.
+        dynamics: Its result, without `within_cones`.
+    """
+    count, site_count = split.touching.shape
+    shift_size = WRENCH_SIZE * site_count
+    without_contacts = _rnea_jacobian(model, states)
+
+    required_wrench = _required_wrench_jacobian(without_contacts, twists, dynamics.required_wrench)
+
+    shifts = np.zeros((count, ORDERS, shift_size, hinges.SIZE + shift_size))
+    shifts[:, POSITION, :, SHIFTS] = np.eye(shift_size)
+    required_and_shifts = np.concatenate([required_wrench, shifts], axis=2)
+    unit_wrenches = split.to_unit_wrenches.reshape(count, 1, shift_size, -1) @ required_and_shifts
+
+    # The contacts' generalised forces change as their wrenches do, and as the twists turn under them.
+    from_contacts = _unit_wrenches_to_coordinates(split, twists)[:, None] @ unit_wrenches
+    wrenches_beyond = _wrenches_beyond(split, dynamics.unit_wrenches)
+    from_contacts[:, POSITION, :, COORDINATES] += _turning_jacobian(twists, wrenches_beyond)
+
+    generalised_forces = without_contacts
+    generalised_forces -= from_contacts  # in place, since these arrays take megabytes
+    return DynamicsJacobians(
+        torques=generalised_forces[:, :, hinges.HINGE_ANGLES],
+        unit_wrenches=unit_wrenches.reshape(count, ORDERS, site_count, WRENCH_SIZE, -1),
+        required_wrench=required_wrench,
+    )
+
+
+def _rnea_jacobian(model: pin.Model, states: States) -> np.ndarray:
+    """Differentiate the generalised forces without contacts by the state, shape (n, 3, 55, s)."""
+    data = _workspace(model)
+    count, shift_size = states.shifts.shape
+    jacobians = np.zeros((count, ORDERS, hinges.SIZE, hinges.SIZE + shift_size))
+    for jacobian, coordinates in zip(jacobians[..., COORDINATES], states.coordinates, strict=True):
+        by_position, by_velocity, by_acceleration = pin.computeRNEADerivatives(model, data, *coordinates)
+        jacobian[POSITION] = by_position
+        jacobian[VELOCITY] = by_velocity
+        jacobian[ACCELERATION] = by_acceleration
+    return jacobians
+
+
+def _required_wrench_jacobian(rnea_jacobian: np.ndarray, twists: np.ndarray, required_wrench: np.ndarray) -> np.ndarray:
+    """Differentiate the pelvis's rows, `pelvis_twists @ required_wrench = rnea`, and solve for the wrench."""
+    pelvis_twists = twists[:, hinges.PELVIS]
+    pelvis_rows = rnea_jacobian[:, :, hinges.PELVIS].copy()
+    pelvis_rows[:, POSITION, :, hinges.PELVIS] -= _turning_jacobian(pelvis_twists, required_wrench[:, None])
+    return np.linalg.inv(pelvis_twists)[:, None] @ pelvis_rows
+
+
+def _wrenches_beyond(split: WrenchSplit, unit_wrenches: np.ndarray) -> np.ndarray:
+    """Sum, for each coordinate, the wrenches of the contacts that it moves, shape (n, 55, 6)."""
+    return split.movers.mT @ apply(split.unit_wrench_to_origin, unit_wrenches)
+
+
+def _unit_wrenches_to_coordinates(split: WrenchSplit, twists: np.ndarray) -> np.ndarray:
+    """Return the map from all unit wrenches to the generalised forces that they give, shape (n, 55, 6 k)."""
+    by_site = split.movers[..., None] * (twists[:, None] @ split.unit_wrench_to_origin)
+    return by_site.swapaxes(1, 2).reshape(len(twists), hinges.SIZE, -1)
+
+
+def _turning_jacobian(twists: np.ndarray, wrenches: np.ndarray) -> np.ndarray:
+    """Differentiate each coordinate's `twist @ wrench` by the configuration, with the wrench held fixed.
+
+    Coordinate i carries the twist of coordinate j along if it is an ancestor of j. The derivative is
+    then twist i times the spatial cross product of twist j with wrench j.
+
+    Args:
+        twists: Of the first m coordinates, shape (n, m, 6).
+        wrenches: One for each of them or one for all, shape (n, m, 6) or (n, 1, 6).
+
+    Returns:
+        Row j and column i, shape (n, m, m).
+    """
+    linear = twists[..., LINEAR]
+    angular = twists[..., ANGULAR]
+    force = wrenches[..., FORCE]
+    moment = wrenches[..., MOMENT]
+    crossed_force = np.cross(angular, force)
+    crossed_moment = np.cross(angular, moment) + np.cross(linear, force)
+    crossed = np.concatenate([crossed_force, crossed_moment], axis=-1)
+
+    size = twists.shape[1]
+    return hinges.ANCESTORS[:size, :size] * (crossed @ twists.mT)
 
 
 def _workspace(model: pin.Model) -> pin.Data:
     """Return this thread's buffers. They take milliseconds to make, and every person's model fits them."""
-    if not hasattr(_THREAD, "data"):
-        _THREAD.data = model.createData()
-    return _THREAD.data
-
-
-def skew(vectors: np.ndarray) -> np.ndarray:
-    """Return the matrices of the cross product, shape (..., 3, 3)."""
-    matrices = np.zeros((*vectors.shape, 3))
-    matrices[..., [2, 0, 1], [1, 2, 0]] = vectors
-    return matrices - matrices.mT
-
-
-def to_origin(points: np.ndarray) -> np.ndarray:
-    """Return the matrices that take a wrench about `points` to the origin, shape (..., 6, 6)."""
-    matrices = np.tile(np.eye(6), (*points.shape[:-1], 1, 1))
-    matrices[..., 3:, :3] = skew(points)
-    return matrices
-
-
-@dataclass(frozen=True, eq=False)
-class Sharing:
-    """How k contacts share the load at n instants.
-
-    Attributes:
-        touching: Shape (n, k).
-        share: Shape (n, k).
-        anchor: The middle of each contact's support, shape (n, k, 3).
-        patch: That rectangle's yaw, half length and half width, shape (n, k, 3).
-        movers: Marks the coordinates between each contact and the world, shape (n, k, 55).
-        spread: From the total wrench about the origin and the shifts to each contact's wrench about
-            its anchor, per unit of share, shape (n, k, 6, 6 + 6k).
-        applied: From those to the contacts' wrenches about the origin, shape (n, k, 6, 6).
-    """
-
-    touching: np.ndarray
-    share: np.ndarray
-    anchor: np.ndarray
-    patch: np.ndarray
-    movers: np.ndarray
-    spread: np.ndarray
-    applied: np.ndarray
-
-    @classmethod
-    def at(cls, plan: Plan, time: np.ndarray, phase: np.ndarray) -> Self:
-        """Read the schedule. `phase` says on which side of a switch each instant lies."""
-        k = len(plan.contacts)
-        table = np.zeros((len(plan.phases), k, 9))
-        for row, each in zip(table, plan.phases, strict=True):
-            for stance in each.stances:
-                anchor, *half = stance.support(plan.person)
-                column = plan.contacts.index(stance.contact)
-                row[column] = *anchor, *stance.share, stance.segment, stance.yaw, *half
-        rows = table[phase]
-        anchor, first, last, segment = rows[..., :3], rows[..., 3], rows[..., 4], rows[..., 5].astype(int)
-        progress = (time - plan.switches[phase]) / np.diff(plan.switches)[phase]
-        share = first + progress[:, None] * (last - first)
-        applied = share[..., None, None] * to_origin(anchor)
-        to_centre = to_origin(-np.einsum("nk,nki->ni", share, anchor))
-        shifted = to_centre @ applied.swapaxes(1, 2).reshape(-1, 6, 6 * k)
-        own = np.eye(6 * k, 6 + 6 * k, 6).reshape(k, 6, -1)
-        spread = np.concatenate([to_centre, -shifted], axis=2)[:, None] + own
-        return cls(segment > 0, share, anchor, rows[..., 6:], hinges.MOVERS[segment], spread, applied)
-
-    def admissible(self, wrenches: np.ndarray) -> np.ndarray:
-        """Cut wrenches about the anchors down until they neither pull, slip nor tip."""
-        normal = np.maximum(wrenches[..., 2:3], 0.0)
-        sliding = np.maximum(np.linalg.norm(wrenches[..., :2], axis=-1, keepdims=True), 1e-12)
-        tangent = wrenches[..., :2] * np.minimum(1.0, (1.0 - 1e-9) * FRICTION * normal / sliding)
-        turn, bounds = np.exp(1j * self.patch[..., :1]), normal * (self.patch[..., [2, 1]] + _LEEWAY)
-        tipping = (np.ascontiguousarray(wrenches[..., 3:5]).view(complex) / turn).view(float)
-        tipping = (np.clip(tipping, -bounds, bounds, out=tipping).view(complex) * turn).view(float)
-        spin = FRICTION * bounds.max(axis=-1, keepdims=True)
-        return np.concatenate([tangent, normal, tipping, np.clip(wrenches[..., 5:], -spin, spin)], axis=-1)
-
-
-@dataclass(frozen=True, eq=False)
-class Loads:
-    """The dynamics at n instants. Derivatives have a further axis of size 3 after the first, for the
-    state and its two rates, and a last axis over the state.
-
-    Attributes:
-        torques: Shape (n, 49).
-        wrenches: About each contact's anchor, per unit of its share, shape (n, k, 6).
-        total: What the motion calls for, about the origin, shape (n, 6).
-    """
-
-    torques: np.ndarray
-    wrenches: np.ndarray
-    total: np.ndarray
-
-
-def joint_axes(model: pin.Model, q: np.ndarray) -> np.ndarray:
-    """Return each coordinate's unit twist about the origin, linear part first, shape (n, 55, 6)."""
-    data = _workspace(model)
-    return np.array([pin.computeJointJacobians(model, data, each).T for each in q])
-
-
-def inverse_dynamics(
-    model: pin.Model, states: np.ndarray, sharing: Sharing, axes: np.ndarray, *, admissible: bool = False
-) -> Loads:
-    """Return the loads for states of shape (n, 3, 55 + 6k).
-
-    With `admissible`, the contacts give only what a real surface could, and the rest stays unbalanced.
-    """
-    data = _workspace(model)
-    unsupported = np.array([pin.rnea(model, data, *state) for state in states[..., : hinges.SIZE]])
-    total = np.linalg.solve(axes[:, :6], unsupported[:, :6, None])[..., 0]
-    wrenches = np.einsum("nkij,nj->nki", sharing.spread, np.hstack([total, states[:, 0, hinges.SIZE :]]))
-    if admissible:
-        wrenches = sharing.admissible(wrenches)
-    torques = unsupported - np.einsum("nji,nji->nj", axes, _borne(sharing, wrenches))
-    return Loads(torques[:, 6:], wrenches, total)
-
-
-def derivatives(model: pin.Model, states: np.ndarray, sharing: Sharing, axes: np.ndarray, at: Loads) -> Loads:
-    """Differentiate `inverse_dynamics`, whose result is `at`."""
-    (n, _, width), data, k = states.shape, _workspace(model), sharing.share.shape[1]
-    torques = np.zeros((n, 3, hinges.SIZE, width))
-    for block, state in zip(torques[..., : hinges.SIZE], states[..., : hinges.SIZE], strict=True):
-        block[0], block[1], block[2] = pin.computeRNEADerivatives(model, data, *state)
-    inputs = np.zeros((n, 3, 6 + 6 * k, width))
-    inputs[:, :, :6] = torques[:, :, :6]
-    inputs[:, 0, :6, :6] -= _turning(axes[:, :6], at.total[:, None])
-    inputs[:, :, :6] = np.linalg.inv(axes[:, None, :6]) @ inputs[:, :, :6]
-    inputs[:, 0, 6:, hinges.SIZE :] = np.eye(6 * k)
-    wrenches = sharing.spread.reshape(n, 1, 6 * k, -1) @ inputs
-    levers = sharing.movers[..., None] * (axes[:, None] @ sharing.applied)
-    torques -= levers.swapaxes(1, 2).reshape(n, 1, hinges.SIZE, 6 * k) @ wrenches
-    torques[:, 0, :, : hinges.SIZE] -= _turning(axes, _borne(sharing, at.wrenches))
-    return Loads(torques[:, :, 6:], wrenches.reshape(n, 3, k, 6, width), inputs[:, :, :6])
-
-
-def _borne(sharing: Sharing, wrenches: np.ndarray) -> np.ndarray:
-    """Sum, for each coordinate, the contact wrenches beyond it, about the origin."""
-    return sharing.movers.mT @ (sharing.applied @ wrenches[..., None])[..., 0]
-
-
-def _turning(axes: np.ndarray, wrenches: np.ndarray) -> np.ndarray:
-    """Differentiate `axes[j] . wrenches[j]` by coordinate i, which carries axis j if it is an ancestor."""
-    linear, angular, force, moment = axes[..., :3], axes[..., 3:], wrenches[..., :3], wrenches[..., 3:]
-    crossed = np.concatenate([np.cross(angular, force), np.cross(angular, moment) + np.cross(linear, force)], -1)
-    count = axes.shape[1]
-    return hinges.ANCESTORS[:count, :count] * (crossed @ axes.mT)
+    if not hasattr(_THIS_THREAD, "data"):
+        _THIS_THREAD.data = model.createData()
+    return _THIS_THREAD.data

@@ -1,59 +1,123 @@
-"""The quadratic part of Eq. 1's cost: the distance from a seed motion, and smoothness."""
+"""The part of Eq. 1's cost that is quadratic in the unknowns: the distance from a seed motion, and smoothness."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from kinodyn.body import hinges
-from kinodyn.body.body import GRAVITY
-from kinodyn.prediction.optimiser.plan import Plan, Style
+from kinodyn.prediction.optimiser.channels import COORDINATES
+from kinodyn.prediction.optimiser.plan import Curve, Plan, Style
 
-_SHIFT, _SHIFT_ACCELERATION = 0.05, 1e-5  # weights that keep load shifts small and smooth
-_AT_REST = 10.0  # weight on the first and last posture of a motion from rest to rest
+_GAUSS_POINTS = 4  # in each piece, which integrate the square of a cubic exactly
 
-
-class Tracking(NamedTuple):
-    """The cost `(x - least) @ metric @ (x - least) / 2` of the unknowns x."""
-
-    metric: sparse.csr_array
-    least: np.ndarray
-
-    @classmethod
-    def of_seed(cls, plan: Plan, style: Style) -> Self:
-        """Follow the style's seed."""
-        time, roots, (values, _, accelerations, jerks) = _quadrature(plan)
-        coordinates, expansion = plan.channels[: hinges.SIZE], plan.expansion
-        seed = np.linalg.lstsq(values, roots * style.seed(time) @ np.linalg.pinv(coordinates).T)[0]
-        ends = np.zeros((2, len(seed)))
-        ends[[0, 1], [0, -1]] = np.sqrt(_AT_REST) * (plan.advance is None)
-        near = _form(plan, np.vstack([values, ends]), style.posture, _SHIFT)
-        near += _form(plan, accelerations, style.acceleration, _SHIFT_ACCELERATION)
-        whole = near + _form(plan, jerks, style.jerk, 0.0)
-        offset = plan.control_points(np.zeros(expansion.shape[1])).ravel()
-        metric = sparse.csr_array(expansion.T @ whole @ expansion)
-        return cls(metric, spsolve(metric, expansion.T @ (near @ seed.ravel() - whole @ offset)))
-
-    @classmethod
-    def near(cls, plan: Plan, unknowns: np.ndarray, posture: np.ndarray, acceleration: np.ndarray) -> Self:
-        """Stay near a motion of this plan, with weights as in `Style`."""
-        values, _, accelerations, _ = _quadrature(plan)[2]
-        whole = _form(plan, values, posture, 1.0) + _form(plan, accelerations, acceleration, 0.0)
-        return cls(sparse.csr_array(plan.expansion.T @ whole @ plan.expansion), unknowns)
+_RESTING_POSTURE_WEIGHT = 10.0  # of the first and last posture, against the mean over time
+# These keep the shifts between contacts small and smooth.
+_SHIFT_WEIGHT = 0.05
+_SHIFT_ACCELERATION_WEIGHT = 1e-5
 
 
-def _quadrature(plan: Plan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return Gauss points, the roots of their weights, and the weighted basis with three derivatives."""
-    spans, (nodes, weights) = np.diff(plan.breaks), np.polynomial.legendre.leggauss(4)
-    time = (plan.breaks[:-1, None] + np.outer(spans, nodes + 1.0) / 2.0).ravel()
-    roots = np.sqrt(np.outer(spans, weights) / (2.0 * plan.duration)).reshape(-1, 1)
-    beats = np.sqrt(plan.person.height / GRAVITY) ** np.arange(4)
-    return time, roots, roots * beats[:, None, None] * plan.basis(time, 4).swapaxes(0, 1)
+class QuadraticCost(NamedTuple):
+    """The cost `(x - minimiser) @ hessian @ (x - minimiser) / 2` of the unknowns x."""
+
+    hessian: sparse.csr_array
+    minimiser: np.ndarray
+
+    def value(self, unknowns: np.ndarray) -> float:
+        return float((unknowns - self.minimiser) @ self.gradient(unknowns)) / 2.0
+
+    def gradient(self, unknowns: np.ndarray) -> np.ndarray:
+        return self.hessian @ (unknowns - self.minimiser)
 
 
-def _form(plan: Plan, rows: np.ndarray, weights: np.ndarray, shift: float) -> sparse.csr_array:
-    """Return the Hessian, by the control points, of the weighted squares of `rows` on every channel."""
-    moved = plan.channels[: hinges.SIZE] != 0.0
-    per_channel = np.where(moved.any(axis=0), weights @ moved, shift)
-    return sparse.kron(sparse.csr_array(rows.T @ rows), sparse.diags_array(per_channel), format="csr")
+class _Samples(NamedTuple):
+    """The splines' basis at m Gauss points, weighted so that sums of squares are means over time.
+
+    Attributes:
+        time: In s, shape (m,).
+        weights: They are part of the three bases, shape (m, 1).
+        position: Shape (m, control points).
+        acceleration: Likewise, with time in the person's time scale.
+        jerk: Likewise.
+    """
+
+    time: np.ndarray
+    weights: np.ndarray
+    position: np.ndarray
+    acceleration: np.ndarray
+    jerk: np.ndarray
+
+
+def distance_from_seed(plan: Plan, style: Style) -> QuadraticCost:
+    """Build the cost f(q - q_MoCap) of Bataineh et al., Eq. 1, with the style's weights.
+
+    It compares postures and accelerations with the seed's, and jerks and shifts with zero. Its minimiser
+    is the smoothed seed, with the plan's conditions at both ends.
+    """
+    samples = _samples(plan)
+    postures = samples.position
+    if not plan.is_gait:
+        first_and_last = np.eye(plan.splines.point_count)[[0, -1]]
+        postures = np.vstack([postures, np.sqrt(_RESTING_POSTURE_WEIGHT) * first_and_last])
+
+    # These are Hessians by the control points q, of a cost (q - seed) towards_seed (q - seed) + q smooth q.
+    towards_seed = _hessian(plan, postures, style.posture, _SHIFT_WEIGHT)
+    towards_seed += _hessian(plan, samples.acceleration, style.acceleration, _SHIFT_ACCELERATION_WEIGHT)
+    smooth = _hessian(plan, samples.jerk, style.jerk, shift_weight=0.0)
+    whole = towards_seed + smooth
+
+    # Substitute q = jacobian @ unknowns + offset, and set the gradient to zero.
+    seed = _fit_control_points(plan, samples, style.seed).ravel()
+    jacobian = plan.unknown_map.jacobian
+    offset = plan.unknown_map.offset.ravel()
+    hessian = sparse.csr_array(jacobian.T @ whole @ jacobian)
+    minimiser = spsolve(hessian, jacobian.T @ (towards_seed @ seed - whole @ offset))
+    return QuadraticCost(hessian, minimiser)
+
+
+def distance_from_motion(
+    plan: Plan, unknowns: np.ndarray, *, posture: np.ndarray, acceleration: np.ndarray
+) -> QuadraticCost:
+    """Build a cost that keeps a motion near `unknowns`, with weights as in `Style`."""
+    samples = _samples(plan)
+    whole = _hessian(plan, samples.position, posture, shift_weight=1.0)
+    whole += _hessian(plan, samples.acceleration, acceleration, shift_weight=0.0)
+    jacobian = plan.unknown_map.jacobian
+    return QuadraticCost(sparse.csr_array(jacobian.T @ whole @ jacobian), unknowns)
+
+
+def _samples(plan: Plan) -> _Samples:
+    points, point_weights = np.polynomial.legendre.leggauss(_GAUSS_POINTS)  # on [-1, 1]
+    piece_starts = plan.splines.breaks[:-1, None]
+    half_durations = np.diff(plan.splines.breaks)[:, None] / 2.0
+    time = (piece_starts + half_durations * (points + 1.0)).ravel()
+    weights = np.sqrt(half_durations * point_weights / plan.duration).reshape(-1, 1)
+
+    position, _, acceleration, jerk = plan.splines.basis(time, orders=4).swapaxes(0, 1)
+    time_scale = plan.person.time_scale
+    return _Samples(
+        time,
+        weights,
+        position=weights * position,
+        acceleration=weights * time_scale**2 * acceleration,
+        jerk=weights * time_scale**3 * jerk,
+    )
+
+
+def _fit_control_points(plan: Plan, samples: _Samples, configurations: Curve) -> np.ndarray:
+    """Return the control points that follow a curve of configurations best, shape (control points, channels)."""
+    coordinates_to_channels = np.linalg.pinv(plan.channels.to_state[COORDINATES])
+    weighted_channels = samples.weights * configurations(samples.time) @ coordinates_to_channels.T
+    return np.linalg.lstsq(samples.position, weighted_channels)[0]
+
+
+def _hessian(plan: Plan, basis: np.ndarray, coordinate_weights: np.ndarray, shift_weight: float) -> sparse.csr_array:
+    """Return the Hessian, by the flattened control points, of half the weighted squares of `basis @ points`.
+
+    A channel that drives both sides has the weights of both.
+    """
+    drives_coordinate = plan.channels.to_state[COORDINATES] != 0.0
+    channel_weights = coordinate_weights @ drives_coordinate
+    channel_weights[plan.channels.of_shifts] = shift_weight
+    over_time = sparse.csr_array(basis.T @ basis)
+    return sparse.kron(over_time, sparse.diags_array(channel_weights), format="csr")

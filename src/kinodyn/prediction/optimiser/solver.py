@@ -1,25 +1,45 @@
-"""Gauss-Newton SQP for predictive dynamics."""
+"""Solving Eq. 1 by the Gauss-Newton method, and correcting a surrogate's answer with two of its steps."""
 
 from typing import NamedTuple
 
 import numpy as np
-from proxsuite import proxqp
 
 from kinodyn.body import hinges
-from kinodyn.prediction.optimiser.envelope import Cholesky
+from kinodyn.prediction.optimiser.linearisation import linearise
+from kinodyn.prediction.optimiser.newton import newton_step
 from kinodyn.prediction.optimiser.plan import Plan
-from kinodyn.prediction.optimiser.problem import Linearisation, Problem
-from kinodyn.prediction.optimiser.seed_cost import Tracking
+from kinodyn.prediction.optimiser.problem import Problem
+from kinodyn.prediction.optimiser.seed_cost import distance_from_motion, distance_from_seed
 
-_STRIDE = 0.6  # the largest change of an unknown in one step
-_BINDING = 1e-7  # the least multiplier of a row that binds
+_LARGEST_CHANGE = 0.6  # of any unknown in one step
+_STEP_LENGTHS_TRIED = 8
+_HOPELESS_MERIT = 300.0  # the hardest valid cases stay under 30
+
+
+class _Descent(NamedTuple):
+    """The settings of a run of steps.
+
+    Attributes:
+        stiffness: Of the penalties, as in `Problem.merit`.
+        most_steps: After these it stops unconverged.
+        tolerance: It has converged once a step lowers the merit by less than this part of it.
+    """
+
+    stiffness: float
+    most_steps: int
+    tolerance: float
+
+
+_SOFT = _Descent(stiffness=0.02, most_steps=15, tolerance=0.2)
+_FIRM = _Descent(stiffness=0.15, most_steps=15, tolerance=0.2)
+_FINAL = _Descent(stiffness=1.0, most_steps=40, tolerance=1e-3)
+_CORRECTION = _Descent(stiffness=1.0, most_steps=2, tolerance=0.05)
 
 # A correction bends the limbs, slowly, and leaves the trunk's accelerations and so the forces alone.
-_CORRECTION_POSTURE = hinges.per_coordinate(100.0, root_p=1000.0)
-_CORRECTION_ACCELERATION = hinges.per_coordinate(10.0, root_p=1e3, elbow=0.1, wrist=0.01, ankle=0.1, ball=0.01)
-
-
-_HOPELESS = 300.0  # merit; the hardest valid cases stay under 30
+_CORRECTION_POSTURE = hinges.per_coordinate(100.0, pelvis_position=1000.0)
+_CORRECTION_ACCELERATION = hinges.per_coordinate(
+    10.0, pelvis_position=1000.0, elbow=0.1, wrist=0.01, ankle=0.1, toes=0.01
+)
 
 
 class Solution(NamedTuple):
@@ -31,84 +51,69 @@ class Solution(NamedTuple):
 
 
 def solve(plan: Plan, start: np.ndarray | None = None) -> Solution:
-    """Solve Eq. 1, from the seed motion or from the unknowns `start`.
+    """Solve the predictive dynamics of Bataineh et al., Eq. 1.
 
-    The seed obeys no constraint. So it is first set on its contacts without dynamics, and the
-    penalties then stiffen in stages.
+    Args:
+        plan: The case to solve.
+        start: Unknowns near the solution, such as a surrogate's answer. By default the search starts
+            from the seed motion.
+
+    Returns:
+        The best motion found. Only the physical check says whether it is valid.
     """
-    style, iterations = plan.style(), 0
-    tracking = Tracking.of_seed(plan, style)
-    problem = Problem(plan, tracking, guides=style.guides, effort=style.effort)
-    if start is None:
-        start = tracking.least
-        posing = Problem(plan, tracking, guides=style.guides)
-        for stage, stiffness in ((posing, 0.02), (problem, 0.02), (problem, 0.15)):
-            start, more, _ = _descend(stage, start, stiffness, limit=15, tolerance=0.2)
-            iterations += more
-            if stage.merit(start, stiffness) > _HOPELESS:
-                return Solution(start, iterations, False)
-    unknowns, more, converged = _descend(problem, start, 1.0, limit=40, tolerance=1e-3)
-    return Solution(unknowns, iterations + more, converged)
+    style = plan.make_style()
+    seed_cost = distance_from_seed(plan, style)
+    problem = Problem(plan, seed_cost, guides=style.guides, effort_weights=style.effort)
+    if start is not None:
+        return _descend(problem, start, _FINAL)
+
+    # The seed obeys no constraint. So set it on its contacts without dynamics, then stiffen the penalties.
+    without_dynamics = Problem(plan, seed_cost, guides=style.guides)
+    unknowns = seed_cost.minimiser
+    iterations = 0
+    for easier_problem, descent in ((without_dynamics, _SOFT), (problem, _SOFT), (problem, _FIRM)):
+        rough = _descend(easier_problem, unknowns, descent)
+        unknowns = rough.unknowns
+        iterations += rough.iterations
+        if easier_problem.merit(unknowns, descent.stiffness) > _HOPELESS_MERIT:
+            return Solution(unknowns, iterations, converged=False)
+
+    final = _descend(problem, unknowns, _FINAL)
+    return Solution(final.unknowns, iterations + final.iterations, final.converged)
 
 
-def correct(plan: Plan, unknowns: np.ndarray, *, steps: int = 2) -> np.ndarray:
-    """Put feet and hands on their contacts, limbs outside surfaces and joints within their ranges."""
-    problem = Problem(plan, Tracking.near(plan, unknowns, _CORRECTION_POSTURE, _CORRECTION_ACCELERATION))
-    return _descend(problem, unknowns, 1.0, limit=steps, tolerance=0.05).unknowns
+def correct(plan: Plan, unknowns: np.ndarray) -> np.ndarray:
+    """Return nearby unknowns with feet and hands on their contacts, limbs outside surfaces and joints in range."""
+    cost = distance_from_motion(plan, unknowns, posture=_CORRECTION_POSTURE, acceleration=_CORRECTION_ACCELERATION)
+    return _descend(Problem(plan, cost), unknowns, _CORRECTION).unknowns
 
 
-def _descend(problem: Problem, unknowns: np.ndarray, stiffness: float, *, limit: int, tolerance: float) -> Solution:
-    """Step until the merit falls by less than `tolerance` of itself."""
-    merit, working = problem.merit(unknowns, stiffness), np.zeros(0, dtype=int)
-    for iteration in range(1, limit + 1):
-        step, working = newton_step(problem.linearise(unknowns, stiffness), working)
-        previous = merit
-        for length in _STRIDE / max(np.abs(step).max(), _STRIDE) * 0.5 ** np.arange(8):
-            if (trial := problem.merit(unknowns + length * step, stiffness)) < merit:
-                unknowns, merit = unknowns + length * step, trial
-                break
-        if previous - merit < tolerance * merit:
-            return Solution(unknowns, iteration, True)
-    return Solution(unknowns, limit, False)
+class _Iterate(NamedTuple):
+    unknowns: np.ndarray
+    merit: float
 
 
-def newton_step(model: Linearisation, working: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Minimise the model, and return the step with the inequality rows that bind it.
-
-    Thousands of rows could bind and about a hundred do. So ProxQP gets the dual problem of a working
-    set, which grows until the step breaks no row outside it.
-    """
-    factor = Cholesky(model.hessian)
-    free = -factor.solve(model.gradient)
-    rows, directions, multipliers = working[:0], np.zeros((len(free), 0)), np.zeros(0)
-    added = np.union1d(working, _worst(model.below))
-    for _ in range(12):
-        if len(added):
-            rows, directions = np.r_[rows, added], np.hstack([directions, factor.solve(model.rows(added).T)])
-            multipliers = _dual(directions, model.below[rows] + free @ directions)
-        step = factor.solve_transposed(free - directions @ multipliers)
-        broken = model.after(step)
-        broken[rows] = 0.0
-        kept = multipliers > _BINDING
-        rows, directions, multipliers = rows[kept], directions[:, kept], multipliers[kept]
-        if not len(added := _worst(broken)):
-            break
-    return step, rows
+def _descend(problem: Problem, start: np.ndarray, descent: _Descent) -> Solution:
+    """Take Gauss-Newton steps until the merit stops falling."""
+    current = _Iterate(start, problem.merit(start, descent.stiffness))
+    binding_rows = np.zeros(0, dtype=int)
+    for iteration in range(1, descent.most_steps + 1):
+        model = linearise(problem, current.unknowns, descent.stiffness)
+        change, binding_rows = newton_step(model, binding_rows)
+        previous = current
+        current = _line_search(problem, previous, change, descent.stiffness)
+        if previous.merit - current.merit < descent.tolerance * current.merit:
+            return Solution(current.unknowns, iteration, converged=True)
+    return Solution(current.unknowns, descent.most_steps, converged=False)
 
 
-def _worst(broken: np.ndarray) -> np.ndarray:
-    rows = np.flatnonzero(broken > 1e-3)
-    return rows[np.argsort(-broken[rows])[:100]]
-
-
-def _dual(directions: np.ndarray, broken: np.ndarray) -> np.ndarray:
-    """Minimise `m @ (D.T @ D + I) @ m / 2 - broken @ m` over multipliers m >= 0."""
-    count = len(broken)
-    hessian = directions.T @ directions + np.eye(count)
-    scale = 1.0 / np.sqrt(np.diag(hessian))
-    qp = proxqp.dense.QP(count, 0, 0, True)
-    qp.settings.eps_abs, qp.settings.max_iter = 1e-7, 50
-    bounds = np.zeros(count), np.full(count, 1e20)
-    qp.init(hessian * np.outer(scale, scale), -scale * broken, None, None, None, None, None, *bounds, False)
-    qp.solve()
-    return scale * np.maximum(qp.results.x, 0.0)
+def _line_search(problem: Problem, start: _Iterate, change: np.ndarray, stiffness: float) -> _Iterate:
+    """Halve a change until it lowers the merit. Stay at the start if it never does."""
+    length = _LARGEST_CHANGE / max(np.abs(change).max(), _LARGEST_CHANGE)
+    for _ in range(_STEP_LENGTHS_TRIED):
+        unknowns = start.unknowns + length * change
+        merit = problem.merit(unknowns, stiffness)
+        if merit < start.merit:
+            return _Iterate(unknowns, merit)
+        length /= 2.0
+    return start

@@ -1,0 +1,110 @@
+"""The state of a motion, and the dimensionless curves that it is made from.
+
+A *state* is the 55 coordinates, then for each of k sites a *shift*: a wrench that moves force from
+the other contacts to this one. A *channel* is one spline. A symmetric motion has fewer channels than
+its state has entries, because one channel drives both sides.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from kinodyn.body import hinges
+from kinodyn.prediction.person import Person
+from kinodyn.prediction.spatial import MOMENT, WRENCH_MIRROR, WRENCH_SIZE
+
+# The parts of a state.
+COORDINATES = slice(0, hinges.SIZE)
+SHIFTS = slice(hinges.SIZE, None)
+
+# The *orders* of a state: itself and its rates.
+POSITION = 0
+VELOCITY = 1
+ACCELERATION = 2
+ORDERS = 3
+
+_SHIFT_LEVER = 0.1  # m: the unit of a shift's moment is the body's weight at this distance
+
+
+class States(NamedTuple):
+    """The states at n instants, in SI units.
+
+    Attributes:
+        coordinates: With their velocities and accelerations, shape (n, 3, 55).
+        shifts: Shape (n, 6 k). Their rates play no part in the dynamics.
+    """
+
+    coordinates: np.ndarray
+    shifts: np.ndarray
+
+    @classmethod
+    def from_array(cls, states: np.ndarray) -> Self:
+        """Name the parts of an array of shape (n, 3, 55 + 6 k)."""
+        return cls(states[:, :, COORDINATES], states[:, POSITION, SHIFTS])
+
+    @property
+    def configurations(self) -> np.ndarray:
+        """The coordinates without their rates, shape (n, 55)."""
+        return self.coordinates[:, POSITION]
+
+
+@dataclass(frozen=True, eq=False)
+class Channels:
+    """The linear map from the channels to the state. The coordinates' channels precede the shifts'.
+
+    Attributes:
+        to_state: Shape (55 + 6 k, channels).
+        coordinates: For each of the first channels, the coordinate that it drives; of a mirrored
+            pair, the right one.
+    """
+
+    to_state: np.ndarray
+    coordinates: np.ndarray
+
+    @classmethod
+    def independent(cls, person: Person, site_count: int) -> Self:
+        """Give every coordinate its own channel."""
+        # Adding the same shift to every site would change nothing, so the first site has none.
+        to_shifts = np.eye(WRENCH_SIZE * site_count)[:, WRENCH_SIZE:]
+        to_state = block_diag(np.eye(hinges.SIZE), to_shifts)
+        return cls(_state_units(person, site_count)[:, None] * to_state, np.arange(hinges.SIZE))
+
+    @classmethod
+    def symmetric(cls, person: Person, site_count: int) -> Self:
+        """Make the left side mirror the right. The sites come in pairs: left, then right."""
+        is_left = np.char.startswith(hinges.COORDINATES, "left_")
+        is_central = np.arange(hinges.SIZE) == hinges.OPPOSITE
+        breaks_symmetry = is_central & (hinges.MIRROR_SIGN < 0.0)
+        driven = np.flatnonzero(~is_left & ~breaks_symmetry)
+
+        identity = np.eye(hinges.SIZE)
+        with_mirror_image = np.sign(identity + hinges.mirrored(identity))
+        to_pair_of_shifts = np.vstack([np.diag(WRENCH_MIRROR), np.eye(WRENCH_SIZE)])
+        to_shifts = np.kron(np.eye(site_count // 2), to_pair_of_shifts)
+        to_state = block_diag(with_mirror_image[:, driven], to_shifts)
+        return cls(_state_units(person, site_count)[:, None] * to_state, driven)
+
+    @property
+    def count(self) -> int:
+        return self.to_state.shape[1]
+
+    @property
+    def of_coordinates(self) -> slice:
+        """The channels that drive coordinates."""
+        return slice(0, len(self.coordinates))
+
+    @property
+    def of_shifts(self) -> slice:
+        """The channels that drive shifts."""
+        return slice(len(self.coordinates), self.count)
+
+
+def _state_units(person: Person, site_count: int) -> np.ndarray:
+    """Return what a channel's value of one means for each entry of the state, so that sizes blend well."""
+    coordinate_units = np.ones(hinges.SIZE)
+    coordinate_units[hinges.PELVIS_POSITION] = person.height
+    shift_units = np.full(WRENCH_SIZE, person.body.weight)
+    shift_units[MOMENT] *= _SHIFT_LEVER
+    return np.concatenate([coordinate_units, np.tile(shift_units, site_count)])

@@ -1,0 +1,142 @@
+"""The rows of Eq. 1 that need the dynamics: effort, balance in flight, torque limits and ground reactions."""
+
+import numpy as np
+
+from kinodyn.body import hinges
+from kinodyn.prediction.optimiser.channels import ORDERS, States
+from kinodyn.prediction.optimiser.dynamics import Dynamics, DynamicsJacobians, dynamics_jacobians, inverse_dynamics
+from kinodyn.prediction.optimiser.nodes import Rows, Terms
+from kinodyn.prediction.optimiser.plan import Plan
+from kinodyn.prediction.optimiser.wrench_cone import NORMAL, friction_faces, moment_faces
+from kinodyn.prediction.optimiser.wrench_split import WrenchSplit
+from kinodyn.prediction.schedule import Instants
+from kinodyn.prediction.spatial import WRENCH_SIZE, apply, origin_to_point
+from kinodyn.prediction.strength import effort_per_torque
+
+# Missing by this much throughout costs as much as one joint at full strength.
+_FORCE_TOLERANCE = 2e-3  # body weights
+_MOMENT_TOLERANCE = 5e-4  # body weights times m
+_TORQUE_TOLERANCE = 5e-3  # of the hinge's limit
+
+# Margins for what happens between nodes.
+_USABLE_STRENGTH = 0.93
+_LEAST_NORMAL_FORCE = 0.1  # body weights, per unit of share
+
+_NEVER_BINDS = -1.0 / _FORCE_TOLERANCE  # as the value of an inequality
+
+
+class Effort:
+    """The cost f(sum of joint torques) of Bataineh et al., Eq. 1: each torque over its hinge's strength, squared."""
+
+    def __init__(self, plan: Plan, weights: np.ndarray) -> None:
+        """Take a weight for each coordinate, shape (55,)."""
+        self._watched = np.flatnonzero(plan.needs_watching(hinges.HINGES))
+        stands_for_both_sides = plan.symmetric & np.char.startswith(hinges.HINGES, "right_")
+        hinge_weights = np.where(stands_for_both_sides, 2.0, 1.0) * weights[hinges.HINGE_ANGLES]
+        per_torque = np.sqrt(hinge_weights) * effort_per_torque(plan.person.strength)
+        self._per_torque = per_torque[self._watched]
+
+    def rows(self, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        efforts = self._per_torque * dynamics.torques[:, self._watched]
+        if jacobians is None:
+            return Rows(efforts)
+        jacobian = jacobians.torques.take(self._watched, axis=2)
+        jacobian *= self._per_torque[:, None]
+        return Rows(efforts, jacobian)
+
+
+class TorqueLimits:
+    """Inequalities g of Bataineh et al., Eq. 1: no torque passes the limit of its direction."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._watched = np.flatnonzero(plan.needs_watching(hinges.HINGES))
+        self._strength = plan.person.strength[:, self._watched]
+
+    def rows(self, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        torques = dynamics.torques[:, self._watched]
+        lowest, highest = self._strength
+        limits: np.ndarray = np.where(torques < 0.0, lowest, highest)
+        excess = (torques / limits - _USABLE_STRENGTH) / _TORQUE_TOLERANCE
+        if jacobians is None:
+            return Rows(excess)
+        jacobian = jacobians.torques.take(self._watched, axis=2)
+        jacobian *= 1.0 / (_TORQUE_TOLERANCE * limits[:, None, :, None])
+        return Rows(excess, jacobian)
+
+
+class FlightBalance:
+    """Equalities h of Bataineh et al., Eq. 1: a motion requires no wrench while nothing touches."""
+
+    def __init__(self, plan: Plan, in_flight: np.ndarray) -> None:
+        """Take a mark for each node, shape (n,)."""
+        self._weights = in_flight[:, None, None] / (_FORCE_TOLERANCE * plan.person.body.weight)
+
+    def rows(self, states: States, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        # The moment is about the pelvis. Where the force vanishes, the pelvis's motion adds no derivative.
+        pelvis = states.configurations[:, hinges.PELVIS_POSITION]
+        to_rows = self._weights * origin_to_point(pelvis)
+        imbalance = apply(to_rows, dynamics.required_wrench)
+        if jacobians is None:
+            return Rows(imbalance)
+        return Rows(imbalance, to_rows[:, None] @ jacobians.required_wrench)
+
+
+class GroundReactions:
+    """Inequalities g of Bataineh et al., Eq. 1: friction, and the zero moment point of each contact."""
+
+    def __init__(self, plan: Plan, split: WrenchSplit, time: np.ndarray, in_flight: np.ndarray) -> None:
+        weight = plan.person.body.weight
+        self._watched = np.flatnonzero(plan.needs_watching(plan.schedule.sites))
+        self._touching = split.touching[:, self._watched, None]
+
+        against_slipping = np.tile(friction_faces(), (*split.touching.shape, 1, 1)) / _FORCE_TOLERANCE
+        against_tipping = moment_faces(split) / _MOMENT_TOLERANCE
+        faces = np.concatenate([against_slipping, against_tipping], axis=2)
+        self._faces = self._touching[..., None] * faces[:, self._watched] / weight
+
+        # At a cone's tip the least error tips the contact over, so keep away except at take-off and landing.
+        borders_flight = np.isclose(time[:, None], time[in_flight]).any(axis=1)
+        self._tips = np.zeros((len(time), 1, WRENCH_SIZE))
+        self._tips[~borders_flight, :, NORMAL] = _LEAST_NORMAL_FORCE * weight
+
+    def rows(self, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        count = len(self._faces)
+        from_tips = dynamics.unit_wrenches[:, self._watched] - self._tips
+        beyond_faces = np.where(self._touching, apply(self._faces, from_tips), _NEVER_BINDS)
+        beyond_faces = beyond_faces.reshape(count, -1)
+        if jacobians is None:
+            return Rows(beyond_faces)
+        jacobian = self._faces[:, None] @ jacobians.unit_wrenches[:, :, self._watched]
+        return Rows(beyond_faces, jacobian.reshape(count, ORDERS, beyond_faces.shape[1], -1))
+
+
+class Physics:
+    """All the rows of this module for one plan."""
+
+    def __init__(self, plan: Plan, instants: Instants, effort_weights: np.ndarray) -> None:
+        self._model = plan.model
+        self._split = WrenchSplit.at(plan, instants)
+        in_flight = self._split.touching.sum(axis=1) == 0
+        self._effort = Effort(plan, effort_weights)
+        self._flight_balance = FlightBalance(plan, in_flight) if in_flight.any() else None
+        self._torque_limits = TorqueLimits(plan)
+        self._ground_reactions = GroundReactions(plan, self._split, instants.time, in_flight)
+
+    def terms(self, states: States, twists: np.ndarray, *, differentiate: bool) -> Terms:
+        """Evaluate the rows for the nodes' states, whose coordinates have `twists`, shape (n, 55, 6)."""
+        dynamics = inverse_dynamics(self._model, states, self._split, twists)
+        jacobians = None
+        if differentiate:
+            jacobians = dynamics_jacobians(self._model, states, self._split, twists, dynamics)
+
+        equalities = []
+        if self._flight_balance is not None:
+            equalities.append(self._flight_balance.rows(states, dynamics, jacobians))
+        return Terms(
+            costs=[self._effort.rows(dynamics, jacobians)],
+            equalities=equalities,
+            inequalities=[
+                self._torque_limits.rows(dynamics, jacobians),
+                self._ground_reactions.rows(dynamics, jacobians),
+            ],
+        )

@@ -1,0 +1,51 @@
+"""Algebra on arrays of wrenches and twists.
+
+A wrench is a force, then a moment. A twist is a linear velocity, then an angular one. Both are in
+world axes, and lie along the last axis of an array.
+"""
+
+import numpy as np
+
+from kinodyn.body.segments import MIRROR
+
+WRENCH_SIZE = 6
+FORCE = slice(0, 3)
+MOMENT = slice(3, 6)
+LINEAR = slice(0, 3)
+ANGULAR = slice(3, 6)
+
+WRENCH_MIRROR = np.concatenate([MIRROR, -MIRROR])
+"""Multiplies a wrench to reflect it in the plane Y = 0."""
+
+
+def skew(vectors: np.ndarray) -> np.ndarray:
+    """Return the matrices for which `skew(a) @ b` is the cross product of a and b, shape (..., 3, 3)."""
+    matrices = np.zeros((*vectors.shape, 3))
+    matrices[..., 2, 1] = vectors[..., 0]
+    matrices[..., 0, 2] = vectors[..., 1]
+    matrices[..., 1, 0] = vectors[..., 2]
+    return matrices - matrices.mT
+
+
+def point_to_origin(points: np.ndarray) -> np.ndarray:
+    """Return the matrices that take a wrench about each point to one about the origin, shape (..., 6, 6)."""
+    matrices = np.tile(np.eye(WRENCH_SIZE), (*points.shape[:-1], 1, 1))
+    matrices[..., MOMENT, FORCE] = skew(points)
+    return matrices
+
+
+def origin_to_point(points: np.ndarray) -> np.ndarray:
+    """Return the matrices that take a wrench about the origin to one about each point, shape (..., 6, 6)."""
+    return point_to_origin(-points)
+
+
+def yaw_rotation(yaw: float) -> np.ndarray:
+    """Return the matrix that turns by `yaw` rad about Z, shape (3, 3)."""
+    cos = np.cos(yaw)
+    sin = np.sin(yaw)
+    return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+
+def apply(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Multiply each vector, shape (..., j), by its matrix, shape (..., i, j)."""
+    return (matrices @ vectors[..., None])[..., 0]

@@ -1,0 +1,1 @@
+"""Jumping on a box: Example 2 of Bataineh et al."""

@@ -1,0 +1,1 @@
+"""Walking with a backpack: Example 1 of Bataineh et al."""

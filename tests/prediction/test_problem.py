@@ -1,0 +1,217 @@
+"""The parts of Bataineh et al., Eq. 1, against their definitions, and their derivatives against finite differences."""
+
+from dataclasses import replace
+
+import numpy as np
+import pinocchio as pin
+import pytest
+
+from kinodyn.body import hinges
+from kinodyn.body.body import GRAVITY
+from kinodyn.prediction.optimiser.channels import States
+from kinodyn.prediction.optimiser.dynamics import coordinate_twists, dynamics_jacobians, inverse_dynamics
+from kinodyn.prediction.optimiser.envelope import Cholesky
+from kinodyn.prediction.optimiser.linearisation import linearise
+from kinodyn.prediction.optimiser.nodes import lobatto
+from kinodyn.prediction.optimiser.physics import Effort
+from kinodyn.prediction.optimiser.problem import Problem
+from kinodyn.prediction.optimiser.seed_cost import distance_from_seed
+from kinodyn.prediction.optimiser.wrench_cone import clip_to_cones
+from kinodyn.prediction.optimiser.wrench_split import WrenchSplit
+from kinodyn.prediction.schedule import FRICTION
+
+TASKS = ["walk", "box-jump"]
+
+
+def states_at(plan, unknowns, time):
+    return plan.states(unknowns, plan.splines.basis(time))
+
+
+def in_every_episode(plan):
+    return plan.schedule.instants(plan.schedule.switches[:-1] + 0.01)
+
+
+def dynamics_of(plan, states, split):
+    return inverse_dynamics(plan.model, states, split, coordinate_twists(plan.model, states.configurations))
+
+
+def whole_problem(plan):
+    style = plan.make_style()
+    return Problem(plan, distance_from_seed(plan, style), guides=style.guides, effort_weights=style.effort)
+
+
+def noise(size, deviation):
+    return np.random.default_rng(0).normal(0.0, deviation, size)
+
+
+def test_the_body_has_55_coordinates(solved):
+    assert solved("walk")[0].model.nv == hinges.SIZE == 55
+
+
+@pytest.mark.parametrize("count", [3, 4, 5, 6])
+def test_lobatto_nodes_are_real_and_integrate_polynomials_exactly(count):
+    nodes, weights = lobatto(count)
+    assert nodes.dtype == weights.dtype == np.float64
+    assert nodes[[0, -1]].tolist() == [0.0, 1.0]
+    for power in range(2 * count - 2):
+        assert weights @ nodes**power == pytest.approx(1.0 / (power + 1))
+
+
+def test_any_control_points_of_a_gait_end_as_the_next_step_begins(solved):
+    plan, unknowns = solved("walk")
+    start, end = states_at(plan, noise(len(unknowns), 1.0), np.array([0.0, plan.duration])).coordinates
+    next_start = hinges.mirrored(start)
+    next_start[0, hinges.FORWARD] += plan.step_length
+    np.testing.assert_allclose(end, next_start, atol=1e-8)
+
+
+def test_any_control_points_of_a_jump_are_symmetric_and_start_and_end_at_rest(solved):
+    plan, unknowns = solved("box-jump")
+    states = states_at(plan, noise(len(unknowns), 1.0), np.linspace(0.0, plan.duration, 7))
+    np.testing.assert_allclose(states.coordinates[[0, -1], 1:], 0.0, atol=1e-9)
+    np.testing.assert_allclose(states.coordinates, hinges.mirrored(states.coordinates), atol=1e-9)
+
+
+def test_the_seed_cost_is_half_the_weighted_mean_square_of_the_distance_from_the_seed(solved):
+    plan, unknowns = solved("walk")
+    is_coordinate = plan.unknown_map.channel < hinges.SIZE
+    seed = unknowns * is_coordinate
+    other = seed + noise(len(seed), 0.01) * is_coordinate
+    style = replace(plan.make_style(), seed=lambda time: states_at(plan, seed, time).configurations)
+
+    time = plan.duration * (np.arange(4000) + 0.5) / 4000
+    difference = states_at(plan, other, time).coordinates - states_at(plan, seed, time).coordinates
+    difference[..., :3] /= plan.person.height
+    of_postures = np.mean(difference[:, 0] ** 2 @ style.posture)
+    of_accelerations = np.mean((difference[:, 2] * plan.person.height / GRAVITY) ** 2 @ style.acceleration)
+    expected = (of_postures + of_accelerations) / 2.0
+    assert distance_from_seed(plan, style).value(other) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_effort_is_the_weighted_sum_of_squared_torques_over_strength(solved, name):
+    plan, unknowns = solved(name)
+    instants = in_every_episode(plan)
+    dynamics = dynamics_of(plan, states_at(plan, unknowns, instants.time), WrenchSplit.at(plan, instants))
+    weights = plan.make_style().effort
+
+    expected = 0.0
+    for index, hinge in enumerate(hinges.HINGES):
+        lowest, highest = plan.person.strength[:, index]
+        expected += weights[hinges.INDEX[hinge]] * (dynamics.torques[:, index] / max(-lowest, highest)) ** 2
+    rows = Effort(plan, weights).rows(dynamics, None)
+    np.testing.assert_allclose(np.sum(rows.value**2, axis=1), expected)
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_torques_and_wrenches_satisfy_the_equations_of_motion(solved, name):
+    plan, unknowns = solved(name)
+    instants = in_every_episode(plan)
+    states = states_at(plan, unknowns + noise(len(unknowns), 0.01), instants.time)
+    split = WrenchSplit.at(plan, instants)
+    dynamics = dynamics_of(plan, states, split)
+
+    model = plan.model
+    data = model.createData()
+    for node, episode in enumerate(plan.schedule.episodes):
+        if not episode.contacts:
+            continue
+        q, velocity, acceleration = states.coordinates[node]
+        mass_matrix = pin.crba(model, data, q).copy()
+        inertial = mass_matrix @ acceleration + pin.nonLinearEffects(model, data, q, velocity)
+        applied = np.concatenate([np.zeros(6), dynamics.torques[node]])
+        pin.computeJointJacobians(model, data, q)
+        for contact in episode.contacts:
+            site = plan.schedule.sites.index(contact.site)
+            force, moment = np.split(split.share[node, site] * dynamics.unit_wrenches[node, site], 2)
+            about_origin = np.concatenate([force, moment + np.cross(split.anchor[node, site], force)])
+            joint = int(np.flatnonzero(hinges.MOVERS[contact.segment])[-1]) + 1
+            applied += pin.getJointJacobian(model, data, joint, pin.WORLD).T @ about_origin
+        np.testing.assert_allclose(applied, inertial, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_derivatives_of_torques_and_wrenches_are_finite_differences(solved, name):
+    plan, unknowns = solved(name)
+    instants = in_every_episode(plan)
+    split = WrenchSplit.at(plan, instants)
+    states = states_at(plan, unknowns, instants.time)
+    twists = coordinate_twists(plan.model, states.configurations)
+    jacobians = dynamics_jacobians(plan.model, states, split, twists, dynamics_of(plan, states, split))
+
+    change = noise((len(instants.time), 3, len(plan.channels.to_state)), 1.0)
+    step = States.from_array(1e-6 * change)
+    ahead = dynamics_of(plan, States(states.coordinates + step.coordinates, states.shifts + step.shifts), split)
+    behind = dynamics_of(plan, States(states.coordinates - step.coordinates, states.shifts - step.shifts), split)
+    for jacobian, later, earlier in zip(jacobians, ahead, behind, strict=True):
+        expected = (later - earlier) / 2e-6
+        np.testing.assert_allclose(np.einsum("no...s,nos->n...", jacobian, change), expected, atol=1e-3)
+
+
+def test_the_merit_is_the_cost_plus_the_squared_violations(solved):
+    plan, unknowns = solved("box-jump")
+    problem = whole_problem(plan)
+    spoilt = unknowns + noise(len(unknowns), 0.003)
+    terms = problem.terms(spoilt, differentiate=False)
+
+    f = np.hstack([rows.value for rows in terms.costs]) * problem.nodes.cost_weights
+    h = np.hstack([rows.value for rows in terms.equalities]) * problem.nodes.constraint_weights
+    g = np.hstack([rows.value for rows in terms.inequalities]) * problem.nodes.constraint_weights
+    g = np.append(g, problem.joint_ranges.rows(spoilt).value)
+    cost = problem.quadratic_cost.value(spoilt) + np.sum(f**2) / 2.0
+    assert problem.merit(spoilt, 0.0) == pytest.approx(cost)
+    assert problem.merit(spoilt, 0.3) == pytest.approx(cost + 0.09 * (np.sum(h**2) + np.sum(g[g > 0.0] ** 2)) / 2.0)
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_linearised_inequalities_are_finite_differences(solved, name):
+    plan, unknowns = solved(name)
+    problem = whole_problem(plan)
+    step = noise(len(unknowns), 1e-8)
+    inequalities = linearise(problem, unknowns, 1.0).inequalities
+    change = linearise(problem, unknowns + step, 1.0).inequalities.values - inequalities.values
+
+    near = np.flatnonzero(inequalities.values > -3.0)  # a far row may switch to another surface or limit
+    np.testing.assert_allclose((inequalities.after(step) - inequalities.values)[near], change[near], 1e-3, 1e-9)
+    np.testing.assert_allclose(inequalities.jacobian(near) @ step, change[near], 1e-3, 1e-9)
+
+
+def test_the_linearisation_has_the_gradient_of_the_merit(solved):
+    plan, unknowns = solved("walk")
+    problem = whole_problem(plan)
+    spoilt = unknowns + noise(len(unknowns), 1e-4)
+    model = linearise(problem, spoilt, 0.5)
+    broken = np.flatnonzero(model.inequalities.values > 0.0)
+    gradient = model.gradient + model.inequalities.values[broken] @ model.inequalities.jacobian(broken)
+
+    for step in np.random.default_rng(1).normal(0.0, 1e-8, (3, len(unknowns))):
+        expected = (problem.merit(spoilt + step, 0.5) - problem.merit(spoilt - step, 0.5)) / 2.0
+        assert gradient @ step == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_factor_of_a_gait_s_hessian_solves_it(solved):
+    plan, unknowns = solved("walk")
+    hessian = linearise(whole_problem(plan), unknowns, 0.02).hessian
+    expected = noise(len(unknowns), 1.0)
+    factor = Cholesky(hessian.copy())
+    np.testing.assert_allclose(factor.solve_transposed(factor.solve(hessian @ expected)), expected, atol=1e-4)
+
+
+def test_clipping_keeps_a_valid_wrench_and_stops_pulling_slipping_and_tipping(solved):
+    plan, _ = solved("walk")
+    split = WrenchSplit.at(plan, plan.schedule.instants(np.full(4, plan.duration / 2.0)))
+    right = plan.schedule.sites.index("right_foot")
+    along, across, _ = split.rotation_area_to_world[0, right].T
+    wrenches = np.zeros((4, 2, 6))
+    wrenches[:, right] = [
+        [50.0, 20.0, 700.0, 1.0, 5.0, 1.0],
+        [10.0, 0.0, -100.0, 1.0, 1.0, 1.0],
+        [300.0, 400.0, 100.0, 0.0, 0.0, 0.0],
+        [0.0, 0.0, 100.0, *(500.0 * across)],
+    ]
+    valid, pulling, slipping, tipping = clip_to_cones(split, wrenches)[:, right]
+    np.testing.assert_allclose(valid, wrenches[0, right])
+    np.testing.assert_allclose(pulling, 0.0)
+    np.testing.assert_allclose(slipping[:3], [60.0 * FRICTION, 80.0 * FRICTION, 100.0])
+    assert tipping[3:] @ across / 100.0 == pytest.approx(split.half_length[0, right], abs=0.004)
+    assert tipping[3:] @ along == pytest.approx(0.0, abs=1e-9)
