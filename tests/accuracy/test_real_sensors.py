@@ -45,8 +45,8 @@ HAND_BOUNDS = {
     ("vault", "live"): (10.7, 17.0),
 }
 
-# In %, along each axis. That commit covers 85 to 92 of the feet's forces.
-FOOT_COVERAGE = (82.0, 95.0)
+# In %, along each axis. The intervals are calibrated on harder trials than these, and cover 92 to 96 here.
+FOOT_COVERAGE = (90.0, 97.0)
 
 # The hands' intervals fall well short of their nominal 90 %, most of all along x and y.
 LEAST_HAND_COVERAGE = {"whole-file": (40.0, 40.0, 73.0), "live": (40.0, 40.0, 66.0)}

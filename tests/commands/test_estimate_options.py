@@ -161,7 +161,7 @@ def test_contacts_from_sensors_follow_their_readings(table, step, tmp_path):
 
 def test_model_replaces_the_shipped_weights(table, files, altered_model):
     def twice_as_wide(tensors):
-        tensors["whole_file.widening"] *= 2.0
+        tensors["whole_file.interval_widening"] *= 2.0
 
     shipped = table(files["bvh"], "--mass", 70)
     widened = table(files["bvh"], "--mass", 70, "--model", altered_model(twice_as_wide))

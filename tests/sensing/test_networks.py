@@ -72,11 +72,26 @@ def test_error_bars_turn_with_the_person(stroll):
 def test_a_model_s_widening_scales_its_error_bars(stroll, altered_model, live):
     def twice_as_wide(tensors):
         for role in ROLES:
-            tensors[f"{role}.widening"] *= 2.0
+            tensors[f"{role}.interval_widening"] *= 2.0
 
     shipped = estimate(stroll.motion[100:200], live=live)
     widened = estimate(stroll.motion[100:200], live=live, model=altered_model(twice_as_wide))
     np.testing.assert_allclose(widened.force_std[:, FEET], 2.0 * shipped.force_std[:, FEET], rtol=1e-4)
+    np.testing.assert_array_equal(widened.force, shipped.force)
+
+
+def test_a_model_that_was_never_calibrated_takes_its_error_bars_from_its_one_widening(stroll, altered_model):
+    def as_first_released(tensors):
+        for role in ROLES:
+            del tensors[f"{role}.interval_widening"]
+
+    def spelt_out(tensors):
+        for role in ROLES:
+            tensors[f"{role}.interval_widening"] = tensors[f"{role}.widening"][:3].copy()
+
+    found = estimate(stroll.motion[100:200], model=altered_model(as_first_released))
+    expected = estimate(stroll.motion[100:200], model=altered_model(spelt_out))
+    np.testing.assert_array_equal(found.force_std, expected.force_std)
 
 
 @either_mode

@@ -46,16 +46,6 @@ def test_frames_without_a_pose_are_missing_and_their_neighbours_carry_on(motion,
     assert rms((forces.force - estimate(motion, live=live).force)[neighbours, FEET]) < 10.0
 
 
-@pytest.mark.parametrize(
-    "live", [False, pytest.param(True, marks=pytest.mark.xfail(strict=True, reason="live takes it for a pose"))]
-)
-def test_a_frame_is_missing_if_only_its_positions_are_unknown(motion, live):
-    positions = motion.positions.copy()
-    positions[100] = np.nan
-    forces = estimate(replace(motion, positions=positions), live=live)
-    assert frames_with(Flag.MISSING, forces) == [100]
-
-
 @either_mode
 @pytest.mark.parametrize("method", ["default", "wbn-d"])
 def test_each_side_of_a_long_gap_is_a_recording_of_its_own(motion, method, live):

@@ -35,47 +35,50 @@ class DefaultMethod(Method):
         self._impulse_memory = impulse.no_past()
 
     def propose(self, description: Description) -> Proposal:
-        if not self.live:
-            self.restart()  # whole-file blocks overlap, and each has its own run-up
-        answers = self._answer(description.steps)
-        if answers is None:
+        has_ever_stepped = len(description.steps.features) or len(self._latest_answers.novelty)
+        if not has_ever_stepped:  # a node has joined a stream between two steps
             return Proposal.missing(description.time)
+        feet, flags = self.foot_priors(description)
 
-        if description.contact_override is None:
-            feet = decode(answers, description.states)
-            flags = description.flags
-        else:
-            feet, is_unexplained = decode_with_override(answers, description.states, description.contact_override)
-            flags = description.flags | int(Flag.UNEXPLAINED) * is_unexplained
-
-        if self.live:
-            impulse.keep_from_the_past(description.time, flags, description.states, feet, self._impulse_memory)
-        else:
-            impulse.keep_both_ways(description.time, flags, description.states, feet)
-
-        return self._propose_each_frame(description, feet, flags)
-
-    def _answer(self, steps: Steps) -> Answers | None:
-        """Run the LSTM, and return its answers at the frames. None if it has taken no step yet."""
-        earlier = self._latest_answers
-        new = self.model.answer(steps.features, self._network_state)
-        answers = earlier.followed_by(new)
-        if not len(answers.novelty):
-            return None
-        self._latest_answers = answers.last(_STEPS_TO_INTERPOLATE)
-        return at_frames(answers, steps.following + len(earlier.novelty), steps.lag)
-
-    def _propose_each_frame(self, description: Description, feet: np.ndarray, flags: np.ndarray) -> Proposal:
-        """Give each own frame the proposal that suits its contacts."""
         own = description.own
         states = description.states[own]
-        feet = feet[own]
         friction = description.floor_friction
+        widening = self.model.widening
         proposal = Proposal.unknown(description.time[own], flags[own], description.weight, states["com"])
-
         for row, multi_contact in description.multi_contact.items():
             propose_multi_contact(proposal, row, multi_contact, self.model.sharing, self.model.sites)
         if description.foot_patches:
-            propose_on_surfaces(proposal, description.foot_patches, states, feet, friction, self.model.widening)
-        propose_on_level_ground(proposal, states, feet, friction, self.model.widening)
+            propose_on_surfaces(proposal, description.foot_patches, states, feet[own], friction, widening)
+        propose_on_level_ground(proposal, states, feet[own], friction, widening)
         return proposal
+
+    def foot_priors(self, description: Description) -> tuple[np.ndarray, np.ndarray]:
+        """Run the LSTM over the next block, decode its answers, and keep their impulse true to the motion.
+
+        Returns:
+            A `FOOT_PRIOR` for each foot in each of the n frames, shape (n, 2), and the frames' flags, shape (n,).
+        """
+        if not self.live:
+            self.restart()  # whole-file blocks overlap, and each has its own run-up
+        answers = self._answer(description.steps)
+
+        states = description.states
+        if description.contact_override is None:
+            feet = decode(answers, states)
+            flags = description.flags
+        else:
+            feet, is_unexplained = decode_with_override(answers, states, description.contact_override)
+            flags = description.flags | int(Flag.UNEXPLAINED) * is_unexplained
+
+        if self.live:
+            impulse.keep_from_the_past(description.time, flags, states, feet, self._impulse_memory)
+        else:
+            impulse.keep_both_ways(description.time, flags, states, feet)
+        return feet, flags
+
+    def _answer(self, steps: Steps) -> Answers:
+        """Take the block's steps, and return the answers at its frames."""
+        earlier = self._latest_answers
+        answers = earlier.followed_by(self.model.answer(steps.features, self._network_state))
+        self._latest_answers = answers.last(_STEPS_TO_INTERPOLATE)
+        return at_frames(answers, steps.following + len(earlier.novelty), steps.lag)
