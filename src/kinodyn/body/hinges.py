@@ -127,6 +127,9 @@ _AXIS_IS_Y = np.char.endswith(COORDINATES, "y")
 MIRROR_SIGN = np.where(_SLIDES == _AXIS_IS_Y, -1.0, 1.0)
 """What the mirror image multiplies each coordinate by. It reverses slides along Y, and turns about X and Z."""
 
+_UNSIDED_HINGES = [unsided(name) for name in HINGES]
+_TURNS_AGAINST_RIGHT = np.char.startswith(HINGES, "left_") & (MIRROR_SIGN[HINGE_ANGLES] < 0.0)
+
 
 def mirrored(coordinates: np.ndarray) -> np.ndarray:
     """Reflect configurations or their rates, shape (..., 55), in the plane Y = 0."""
@@ -148,10 +151,8 @@ def both_sides(right_bounds: Mapping[str, tuple[float, float]]) -> np.ndarray:
     Returns:
         The lower bounds, then the upper ones, shape (2, 49).
     """
-    bounds = np.array([right_bounds[unsided(name)] for name in HINGES], dtype=float).T
-    is_left = np.char.startswith(HINGES, "left_")
-    is_reversed = is_left & (MIRROR_SIGN[HINGE_ANGLES] < 0.0)
-    return np.where(is_reversed, -bounds[::-1], bounds)
+    bounds = np.array([right_bounds[name] for name in _UNSIDED_HINGES], dtype=float).T
+    return np.where(_TURNS_AGAINST_RIGHT, -bounds[::-1], bounds)
 
 
 def ranges(**changes: tuple[float, float]) -> np.ndarray:

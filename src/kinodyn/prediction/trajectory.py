@@ -19,7 +19,7 @@ from kinodyn.prediction.optimiser.wrench_cone import NORMAL
 from kinodyn.prediction.optimiser.wrench_split import WrenchSplit
 from kinodyn.prediction.person import Person
 from kinodyn.prediction.schedule import FRICTION
-from kinodyn.prediction.spatial import FORCE, MOMENT, WRENCH_MIRROR, yaw_rotation
+from kinodyn.prediction.spatial import FORCE, MOMENT, WRENCH_MIRROR, skew, yaw_rotation
 
 _OTHER_SIDE = [CONTACTS.index(hinges.opposite(name)) for name in CONTACTS]
 _STEP_ROUNDING = 1e-9  # of a step, so that the end of one counts as the start of the next
@@ -124,7 +124,7 @@ class Trajectory:
         moment_about_anchor = self.wrenches[..., MOMENT]
         normal_force = self.wrenches[..., NORMAL, None]
         is_pressing = normal_force > _LEAST_PRESSING_FORCE * self.person.body.weight
-        anchor_to_centre = np.cross(_UP, moment_about_anchor) / np.where(is_pressing, normal_force, np.inf)
+        anchor_to_centre = moment_about_anchor @ skew(_UP).T / np.where(is_pressing, normal_force, np.inf)
         return Pressure(
             centre=np.where(self.touching[..., None], self.anchors + anchor_to_centre, np.nan),
             moment=moment_about_anchor - np.cross(anchor_to_centre, force),

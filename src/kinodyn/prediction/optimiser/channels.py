@@ -6,6 +6,7 @@ its state has entries, because one channel drives both sides.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,6 +27,11 @@ ACCELERATION = 2
 ORDERS = 3
 
 _SHIFT_LEVER = 0.1  # m: the unit of a shift's moment is the body's weight at this distance
+
+# A symmetric motion drives the right side, and those central coordinates that a mirror leaves alone.
+_IS_RIGHT = np.char.startswith(hinges.COORDINATES, "right_")
+_IS_CENTRAL = np.arange(hinges.SIZE) == hinges.OPPOSITE
+_SYMMETRIC_COORDINATES = np.flatnonzero(_IS_RIGHT | (_IS_CENTRAL & (hinges.MIRROR_SIGN > 0.0)))
 
 
 class States(NamedTuple):
@@ -67,24 +73,15 @@ class Channels:
     def independent(cls, person: Person, site_count: int) -> Self:
         """Give every coordinate its own channel."""
         # Adding the same shift to every site would change nothing, so the first site has none.
-        to_shifts = np.eye(WRENCH_SIZE * site_count)[:, WRENCH_SIZE:]
-        to_state = block_diag(np.eye(hinges.SIZE), to_shifts)
-        return cls(_state_units(person, site_count)[:, None] * to_state, np.arange(hinges.SIZE))
+        first_shift = slice(hinges.SIZE, hinges.SIZE + WRENCH_SIZE)
+        to_state = np.delete(np.diag(_state_units(person, site_count)), first_shift, axis=1)
+        return cls(to_state, np.arange(hinges.SIZE))
 
     @classmethod
     def symmetric(cls, person: Person, site_count: int) -> Self:
         """Make the left side mirror the right. The sites come in pairs: left, then right."""
-        is_left = np.char.startswith(hinges.COORDINATES, "left_")
-        is_central = np.arange(hinges.SIZE) == hinges.OPPOSITE
-        breaks_symmetry = is_central & (hinges.MIRROR_SIGN < 0.0)
-        driven = np.flatnonzero(~is_left & ~breaks_symmetry)
-
-        identity = np.eye(hinges.SIZE)
-        with_mirror_image = np.sign(identity + hinges.mirrored(identity))
-        to_pair_of_shifts = np.vstack([np.diag(WRENCH_MIRROR), np.eye(WRENCH_SIZE)])
-        to_shifts = np.kron(np.eye(site_count // 2), to_pair_of_shifts)
-        to_state = block_diag(with_mirror_image[:, driven], to_shifts)
-        return cls(_state_units(person, site_count)[:, None] * to_state, driven)
+        to_state = _state_units(person, site_count)[:, None] * _symmetric_pattern(site_count)
+        return cls(to_state, _SYMMETRIC_COORDINATES)
 
     @property
     def count(self) -> int:
@@ -99,6 +96,16 @@ class Channels:
     def of_shifts(self) -> slice:
         """The channels that drive shifts."""
         return slice(len(self.coordinates), self.count)
+
+
+@cache
+def _symmetric_pattern(site_count: int) -> np.ndarray:
+    """Return the signs with which each channel drives an entry of the state and its mirror image."""
+    identity = np.eye(hinges.SIZE)
+    with_mirror_image = np.sign(identity + hinges.mirrored(identity))
+    to_pair_of_shifts = np.vstack([np.diag(WRENCH_MIRROR), np.eye(WRENCH_SIZE)])
+    to_shifts = np.kron(np.eye(site_count // 2), to_pair_of_shifts)
+    return block_diag(with_mirror_image[:, _SYMMETRIC_COORDINATES], to_shifts)
 
 
 def _state_units(person: Person, site_count: int) -> np.ndarray:

@@ -67,7 +67,7 @@ class WatchedOutline:
         if twists is None:
             return Points(positions, None)
 
-        # A twist (v, w) moves the point x at v + w x x, if its coordinate moves the point's segment.
+        # A twist (v, w) moves the point x at v + cross(w, x), if its coordinate moves the point's segment.
         identities = np.broadcast_to(np.eye(3), (*positions.shape, 3))
         twist_to_velocity = np.concatenate([identities, -skew(positions)], axis=-1)
         velocities = twist_to_velocity.reshape(len(positions), -1, 6) @ twists.mT
@@ -179,10 +179,11 @@ def _obstacle_surface(positions: np.ndarray, obstacle: Obstacle) -> NearestSurfa
     from_edge = positions - edge
     beyond_faces = from_edge @ face_normals.T
 
-    is_outside = beyond_faces.max(axis=-1, keepdims=True) > 0.0
+    in_front, above = np.moveaxis(beyond_faces, -1, 0)
+    is_outside = (in_front > 0.0) | (above > 0.0)
     from_surface = np.maximum(beyond_faces, 0.0) @ face_normals
-    shortest_way_out = face_normals[beyond_faces.argmax(axis=-1)]
-    normal = np.where(is_outside, from_surface, shortest_way_out)
+    shortest_way_out = np.where((above > in_front)[..., None], _UP, _BACKWARD)
+    normal = np.where(is_outside[..., None], from_surface, shortest_way_out)
     normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
     return NearestSurface(np.vecdot(normal, from_edge), normal)
 

@@ -50,12 +50,12 @@ class TorqueLimits:
 
     def __init__(self, plan: Plan) -> None:
         self._watched = np.flatnonzero(plan.needs_watching(hinges.HINGES))
-        self._strength = plan.person.strength[:, self._watched]
+        self._lowest = plan.person.strength[0, self._watched]
+        self._highest = plan.person.strength[1, self._watched]
 
     def rows(self, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
         torques = dynamics.torques[:, self._watched]
-        lowest, highest = self._strength
-        limits: np.ndarray = np.where(torques < 0.0, lowest, highest)
+        limits = np.where(torques < 0.0, self._lowest, self._highest)
         excess = (torques / limits - _USABLE_STRENGTH) / _TORQUE_TOLERANCE
         if jacobians is None:
             return Rows(excess)

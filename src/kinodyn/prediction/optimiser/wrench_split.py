@@ -95,7 +95,7 @@ def _sites_by_episode(plan: Plan) -> np.ndarray:
     for sites, episode in zip(table, schedule.episodes, strict=True):
         for contact in episode.contacts:
             area = contact.pressure_area(plan.person)
-            site = sites[schedule.sites.index(contact.site)]
+            site = sites[schedule.sites.index(contact.site)]  # a view, so it writes into the table
             site["touching"] = True
             site["segment"] = contact.segment
             site["start_share"] = contact.share.start
