@@ -100,6 +100,7 @@ def _descend(problem: Problem, start: np.ndarray, descent: _Descent) -> Solution
     for iteration in range(1, descent.most_steps + 1):
         model = linearise(problem, current.unknowns, descent.stiffness)
         change, binding_rows = newton_step(model, binding_rows)
+        del model  # the next one reuses its tens of megabytes
         previous = current
         current = _line_search(problem, previous, change, descent.stiffness)
         if previous.merit - current.merit < descent.tolerance * current.merit:

@@ -48,8 +48,9 @@ def hidden_outputs(radial: np.ndarray) -> np.ndarray:
         h divided by the largest h of its query, shape (q, Q). That factor cancels in Eq. 5, and
         without it every h of a far query would underflow to zero.
     """
-    squares = np.square(radial)
-    return np.exp(squares.min(axis=1, keepdims=True) - squares)
+    exponents = -np.square(radial)
+    exponents -= exponents.max(axis=1, keepdims=True)
+    return np.exp(exponents, out=exponents)
 
 
 def network_outputs(hidden: np.ndarray, output_weights: np.ndarray) -> np.ndarray:
