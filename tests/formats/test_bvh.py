@@ -38,7 +38,7 @@ def rest_pose(**turns):
 
 
 def bones_along_x(skeleton):
-    """Return the same for a rig such as LAFAN1's, where zero angles give no human shape."""
+    """Return the same for an armature such as LAFAN1's, where zero angles give no human shape."""
     turns = []
     for at, name in enumerate(SEGMENTS):
         sideways = re.search("shoulder|arm|hand", name)
@@ -51,7 +51,7 @@ def bones_along_x(skeleton):
 
 
 def bvh_text(motion, joints=CMU, *, rest=None, unit=0.01, order="ZYX", world=Y_UP, inserted=False):
-    """Animate a rig, independently of the project's own writer."""
+    """Animate an armature, independently of the project's own writer."""
     rest, skeleton = rest or rest_pose(), motion.skeleton
     ends = {"head": skeleton.head_top, "right_hand": skeleton.fingertip, "right_toe": skeleton.toe_tip}
     ends |= {name.replace("right", "left"): MIRROR * end for name, end in ends.items() if "right" in name}
@@ -99,7 +99,7 @@ def read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "rig",
+    "export",
     [
         {"joints": CMU, "unit": 0.0254 / 0.45, "rest": rest_pose(leg=-20.0)},
         {"joints": MIXAMO, "order": "XYZ"},
@@ -111,10 +111,10 @@ def read(tmp_path):
     ],
     ids=["CMU", "Mixamo", "A-pose in m", "arms down in mm", "inches", "Z up", "LAFAN1"],
 )
-def test_any_names_unit_and_rest_pose_give_the_motion(read, motion, assert_same_poses, rig):
-    if callable(rig.get("rest")):
-        rig = rig | {"rest": rig["rest"](motion.skeleton)}
-    found = read(bvh_text(motion, **rig))
+def test_any_names_unit_and_rest_pose_give_the_motion(read, motion, assert_same_poses, export):
+    if callable(export.get("rest")):
+        export = export | {"rest": export["rest"](motion.skeleton)}
+    found = read(bvh_text(motion, **export))
     assert_same_poses(found, motion, metres=0.005, radians=0.3, segments=LIMBS)
     assert_same_poses(found, motion, metres=0.02, radians=0.3)
     # Without a rest pose, nothing tells how far a forearm is twisted, or a toe pitched.
@@ -140,8 +140,8 @@ def test_an_inserted_first_pose_is_a_missing_frame(read, motion, text, assert_sa
 
 @pytest.mark.parametrize("frames", [3, 9, 120])
 def test_cutting_changes_neither_the_skeleton_nor_the_earlier_poses(read, stroll, frames):
-    rig = {"joints": LAFAN1, "rest": bones_along_x(stroll.body.skeleton), "unit": 0.3}
-    whole, cut = (read(bvh_text(stroll.motion[110 : 110 + count], **rig)) for count in (200, frames))
+    export = {"joints": LAFAN1, "rest": bones_along_x(stroll.body.skeleton), "unit": 0.3}
+    whole, cut = (read(bvh_text(stroll.motion[110 : 110 + count], **export)) for count in (200, frames))
     np.testing.assert_array_equal(cut.skeleton.offsets, whole.skeleton.offsets)
     np.testing.assert_array_equal(cut.positions, whole.positions[:frames])
     np.testing.assert_array_equal(cut.orientations, whole.orientations[:frames])
@@ -191,6 +191,39 @@ def test_other_ways_of_saving_change_nothing(read, text, assert_same_poses, chan
 def test_a_damaged_file_is_refused_with_its_cause(read, text, change, message):
     with pytest.raises(UnreadableFile, match=message):
         read(change(text))
+
+
+def test_rows_beyond_the_stated_frames_are_ignored_with_a_note(read, text):
+    found = read(text.replace("Frames: 200", "Frames: 150"))
+    assert len(found) == 150
+    assert "rows beyond the 150 frames" in found.notes[0]
+
+
+def with_position_channels(text, joint, values):
+    """Give a joint position channels before its rotations, with the same three values in every frame."""
+    header, rows = text.split("Time: 0.010000\n")
+    before, after = header.split(f"JOINT {joint}\n")
+    column = sum(int(count) for count in re.findall(r"CHANNELS (\d)", before))
+    after = after.replace("CHANNELS 3", "CHANNELS 6 Xposition Yposition Zposition", 1)
+    table = np.insert(np.loadtxt(rows.splitlines()), [column] * 3, values, axis=1)
+    rows = "\n".join(" ".join(map(str, row)) for row in table)
+    return f"{before}JOINT {joint}\n{after}Time: 0.010000\n{rows}"
+
+
+def test_position_channels_set_a_bones_length_unless_they_stay_near_zero(read, motion, text):
+    longer = read(with_position_channels(text, "LeftLeg", [0.0, -47.0, 0.0]))
+    assert longer.skeleton.length("left_lower_leg") == pytest.approx(0.47)
+    same = read(with_position_channels(text, "LeftLeg", [0.0, 0.1, 0.0]))
+    assert same.skeleton.length("left_lower_leg") == pytest.approx(motion.skeleton.length("left_lower_leg"))
+
+
+def test_a_turned_root_above_the_hips_carries_their_translation(read, motion, text, assert_same_poses):
+    turn = Rotation.from_euler("y", 90, degrees=True)
+    header, rows = bvh_text(motion, world=turn.inv() * Y_UP).split("MOTION")
+    root = "ROOT Reference\n{\nOFFSET 0 0 0\nCHANNELS 1 Yrotation\nJOINT Hips"
+    header = header.replace("ROOT Hips", root).replace("Hips\n{\nOFFSET 0.0", "Hips\n{\nOFFSET 9.0")
+    rows = re.sub(r"(?m)^(?=-?\d)", "90 ", rows)
+    assert_same_poses(read(f"{header}}}\nMOTION{rows}"), read(text))
 
 
 def test_a_skeleton_without_a_leg_lists_what_is_missing_and_what_it_has(read, text):

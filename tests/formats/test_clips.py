@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import kinodyn
 from kinodyn.body.segments import INDEX
+from kinodyn.formats.amass import read_parameters
 from kinodyn.motion.animation import smpl
 
 
@@ -62,6 +63,53 @@ def test_smpl_parameters_with_a_body_model_give_the_forces(stroll, estimated, tm
     assert np.abs(found.force - estimated.forces.force)[:, :2].mean() < 6.0
     with pytest.raises(kinodyn.InvalidInput, match="--body-model"):
         kinodyn.estimate(clip)
+
+
+def test_frames_of_zeros_are_padding_and_the_callers_array_is_untouched(stroll):
+    joints = stroll.motion.positions[100:160].copy()
+    joints[50:] = 0.0
+    assert kinodyn.read_motion(joints, rate=100.0).valid.tolist() == [True] * 50 + [False] * 10
+    assert not joints[50:].any()
+
+
+@pytest.mark.parametrize(
+    ("arrays", "rate", "message"),
+    [
+        ({}, None, "states no frame rate"),
+        ({"fps": 30.0}, 60.0, "states 30 Hz, but the rate given is 60"),
+        ({"fps": [30.0, 30.0]}, None, "must be one number"),
+    ],
+)
+def test_a_clip_needs_one_rate(stroll, arrays, rate, message):
+    with pytest.raises(kinodyn.InvalidInput, match=message):
+        kinodyn.read_motion({"joints": stroll.motion.positions, **arrays}, rate=rate)
+
+
+@pytest.fixture
+def body_models(tmp_path):
+    """A folder of models whose joints all lie at X = their count, and move along Y with the first beta."""
+    for name, joints in {"smplx/SMPLX_MALE": 55, "smplh/male/model": 52, "smplh/female/model": 52}.items():
+        path = tmp_path / f"{name}.npz"
+        path.parent.mkdir(parents=True)
+        shapedirs = np.zeros((joints, 3, 10))
+        shapedirs[:, 1, 0] = 1.0
+        vertices = np.tile([joints, 0.0, 0.0], (joints, 1))
+        np.savez(path, v_template=vertices, J_regressor=np.eye(joints), shapedirs=shapedirs)
+    return tmp_path
+
+
+@pytest.mark.parametrize("joints", [52, 55])
+def test_a_clips_kind_and_gender_pick_the_body_model_and_its_betas_shape_it(body_models, joints):
+    clip = {"poses": np.zeros((4, 3 * joints)), "trans": np.zeros((4, 3)), "gender": "Male", "betas": np.full(16, 0.5)}
+    assert read_parameters(clip, body_models).rest_joints.tolist() == [[joints, 0.5, 0.0]] * 22
+
+
+def test_a_body_model_of_another_kind_and_angles_in_degrees_are_refused(body_models):
+    clip = {"poses": np.zeros((4, 3 * 52)), "trans": np.zeros((4, 3)), "fps": 30.0}
+    with pytest.raises(kinodyn.InvalidInput, match=r"for smplh, but .* is a smplx model"):
+        kinodyn.read_motion(clip, body_model=body_models / "smplx/SMPLX_MALE.npz")
+    with pytest.raises(kinodyn.InvalidInput, match="radians"):
+        kinodyn.read_motion(clip | {"poses": clip["poses"] + 45.0}, body_model=body_models)
 
 
 def test_a_pickle_is_never_loaded(tmp_path):

@@ -78,7 +78,7 @@ class Armature:
         """Return the right and the left joint of a part such as "foot"."""
         return [self.parts[f"{side}_{part}"] for side in SIDES]
 
-    @property
+    @cached_property
     def pelvis(self) -> int:
         """The joint from which the legs branch."""
         return self.fork(self.parts["right_upper_leg"], self.parts["left_upper_leg"])

@@ -138,9 +138,12 @@ def _untwisted(body_to_joint: np.ndarray, bone_in_joint: np.ndarray, bone_in_bod
     points_sideways = bone_in_body @ LEFT != 0.0
     across_in_body = FORWARD if points_sideways else LEFT
     across_in_joint = nearest_axis(body_to_joint @ across_in_body, apart_from=bone_in_joint)
-    squared_up, _ = Rotation.align_vectors(
-        [bone_in_joint, across_in_joint],
-        [bone_in_body, across_in_body],
-        weights=[np.inf, 1.0],  # the bone must match exactly
-    )
-    return squared_up.as_matrix()
+    bone_to_joint = _bone_axes(bone_in_joint, across_in_joint)
+    bone_to_body = _bone_axes(bone_in_body, across_in_body)
+    return bone_to_joint @ bone_to_body.T
+
+
+def _bone_axes(along: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """Return three axes as columns: exactly the unit vector `along`, nearly `across`, and their normal."""
+    across = direction_of(across - (across @ along) * along)
+    return np.column_stack([along, across, np.cross(along, across)])

@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import PARENTS, SEGMENTS, SUBTREES
 from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
-from kinodyn.motion.markers.inverse_kinematics import OUTLIER, fit_pose
+from kinodyn.motion.markers.inverse_kinematics import OUTLIER, improve_poses
 from kinodyn.motion.markers.model import SIZES, STRETCH_PER_SIZE, MarkerModel
 from kinodyn.motion.markers.posture import slack_springs, stretch_springs
 
@@ -66,8 +66,7 @@ def pose_sample(model: MarkerModel, points: np.ndarray, weights: np.ndarray, sta
     """
     seen = ~np.isnan(points[..., 0])
     local = LocalPose(start.root_in_world.copy(), start.joint_to_parent.copy())
-    for frame in range(len(points)):
-        fit_pose(model, points[frame], weights * seen[frame], local.at(frame), max_steps=_STEPS_PER_POSE)
+    improve_poses(model, points, weights * seen, local, max_steps=_STEPS_PER_POSE)
 
     world = forward_kinematics(model.parents, model.offsets, local)
     matrices = Rotation.from_quat(world.orientations.reshape(-1, 4)).as_matrix()

@@ -12,9 +12,8 @@ import numpy as np
 
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.motion.kinematics import LocalPose
 from kinodyn.motion.markers.adjustment import NormalEquations, pose_sample, shape_equations
-from kinodyn.motion.markers.inverse_kinematics import first_guess
+from kinodyn.motion.markers.inverse_kinematics import guess_poses
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
 from kinodyn.motion.markers.model import OVERALL_SCALE, SIZES, MarkerModel, average_model, sized_model, sized_skeleton
 
@@ -85,7 +84,7 @@ def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) 
     shape = prior.mean
     model = sized_model(average, shape.sizes, shape.shifts)
     weights = 1.0 / (skin_variance + np.square(prior.spread.shifts).mean(axis=1))
-    sample = pose_sample(model, points, weights, start=_guess_poses(model, points))
+    sample = pose_sample(model, points, weights, start=guess_poses(model, points))
 
     for round_number in range(1, _MOST_ROUNDS + 1):
         if round_number > _ROUNDS_ON_THE_PRIOR:
@@ -119,14 +118,6 @@ def _prior(landmarks: Sequence[Landmark], height: float) -> _Prior:
 def _skin_motion(landmark: Landmark) -> float:
     part = SEGMENTS[landmark.segment].removeprefix("left_").removeprefix("right_")
     return _SKIN_MOTION.get(part, _OTHER_SKIN_MOTION)
-
-
-def _guess_poses(model: MarkerModel, points: np.ndarray) -> LocalPose:
-    guesses = [first_guess(model, frame) for frame in points]
-    return LocalPose(
-        root_in_world=np.array([guess.root_in_world for guess in guesses]),
-        joint_to_parent=np.array([guess.joint_to_parent for guess in guesses]),
-    )
 
 
 def _shape_step(from_markers: NormalEquations, frames: int, shape: _Shape, prior: _Prior) -> np.ndarray:

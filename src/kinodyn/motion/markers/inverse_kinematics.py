@@ -44,43 +44,57 @@ _GUESS_SPREAD = 0.02  # m, for every marker
 
 
 class _Workspace(NamedTuple):
-    """What a step computes on its way, allocated once. Positions are relative to the pelvis's origin."""
+    """What a step computes on its way, allocated once.
+
+    Attributes:
+        segments: The present pose, with positions relative to the pelvis's origin.
+        springs: The posture's, at that pose.
+        body: A `LINK` for each segment.
+    """
 
     segments: WorldPose
     springs: Springs
     body: np.ndarray
 
 
-def first_guess(model: MarkerModel, points: np.ndarray) -> LocalPose:
-    """Pose the model roughly on one frame of markers, starting from nothing.
+def guess_poses(model: MarkerModel, points: np.ndarray) -> LocalPose:
+    """Pose the model roughly on each of k frames of markers, starting from nothing.
 
     Args:
         model: The skeleton and its m markers.
-        points: In m in the world, NaN where unseen, shape (m, 3).
+        points: In m in the world, NaN where unseen, shape (k, m, 3).
     """
-    seen = ~np.isnan(points[:, 0])
+    seen = ~np.isnan(points[..., 0])
     joints_to_trunk = _LIMB_JOINTS_TO_TRUNK[model.segments]
     votes = np.where(joints_to_trunk > 0, _LIMB_VOTE, 1.0)
-    pose = _align_relaxed_posture(relaxed_markers(model)[seen], points[seen], votes[seen])
+    relaxed_in_pelvis = relaxed_markers(model)
+
+    poses = LocalPose(np.empty((len(points), 3)), np.tile(RELAXED.as_quat(), (len(points), 1, 1)))
+    for frame, shown in enumerate(seen):
+        _place_rigidly(poses.at(frame), relaxed_in_pelvis[shown], points[frame, shown], votes[shown])
 
     # Reaching outwards from the trunk keeps a raised limb from settling the wrong way round.
     for reach in _REACHES:
         within_reach = seen & (joints_to_trunk <= reach)
-        fit_pose(model, points, within_reach / _GUESS_SPREAD**2, pose, max_steps=_STEPS_PER_REACH)
-    return pose
+        improve_poses(model, points, within_reach / _GUESS_SPREAD**2, poses, max_steps=_STEPS_PER_REACH)
+    return poses
 
 
-def fit_pose(model: MarkerModel, points: np.ndarray, weights: np.ndarray, pose: LocalPose, *, max_steps: int) -> None:
-    """Improve a pose in place, until it settles.
+def improve_poses(
+    model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose, *, max_steps: int
+) -> None:
+    """Improve the poses of k unrelated frames in place, each until it settles.
 
     Args:
         model: The skeleton and its m markers.
-        points: One frame of markers, in m in the world, shape (m, 3).
-        weights: Inverse variances in 1/m^2, shape (m,); zero for a marker that was not seen.
-        pose: Of the 23 segments, with the pelvis as the root.
-        max_steps: The most Gauss-Newton steps to take.
+        points: In m in the world, NaN where unseen, shape (k, m, 3).
+        weights: Inverse variances in 1/m^2, shape (k, m); zero for a marker that was not seen.
+        poses: Of the 23 segments, with the pelvis as the root.
+        max_steps: The most Gauss-Newton steps to take in a frame.
     """
-    _settle(model, points, weights, pose, max_steps, _new_workspace())
+    workspace = _new_workspace()
+    for frame in range(len(points)):
+        _settle(model, points[frame], weights[frame], poses.at(frame), max_steps, workspace)
 
 
 def fit_consecutive_poses(model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> None:
@@ -92,20 +106,19 @@ def fit_consecutive_poses(model: MarkerModel, points: np.ndarray, weights: np.nd
         weights: Inverse variances in 1/m^2, shape (n, m); zero for a marker that was not seen.
         poses: Filled with the n poses.
     """
-    guess = first_guess(model, points[0].astype(float))
+    guess = guess_poses(model, points[:1].astype(float)).at(0)
     poses.root_in_world[0] = guess.root_in_world
     poses.joint_to_parent[0] = guess.joint_to_parent
     _settle_each_frame(model, points, weights, poses, _new_workspace())
 
 
-def _align_relaxed_posture(relaxed_in_pelvis: np.ndarray, points: np.ndarray, weights: np.ndarray) -> LocalPose:
-    """Move the relaxed posture, as one rigid body, as near to the points as it goes."""
+def _place_rigidly(pose: LocalPose, markers_in_pelvis: np.ndarray, points: np.ndarray, weights: np.ndarray) -> None:
+    """Move a pose as one rigid body, in place, so that its markers come as near to the points as they can."""
     centre_in_world = np.average(points, axis=0, weights=weights)
-    centre_in_pelvis = np.average(relaxed_in_pelvis, axis=0, weights=weights)
-    pelvis_to_world, _ = Rotation.align_vectors(points - centre_in_world, relaxed_in_pelvis - centre_in_pelvis, weights)
-    joint_to_parent = RELAXED.as_quat()
-    joint_to_parent[0] = pelvis_to_world.as_quat()
-    return LocalPose(centre_in_world - pelvis_to_world.apply(centre_in_pelvis), joint_to_parent)
+    centre_in_pelvis = np.average(markers_in_pelvis, axis=0, weights=weights)
+    pelvis_to_world, _ = Rotation.align_vectors(points - centre_in_world, markers_in_pelvis - centre_in_pelvis, weights)
+    pose.root_in_world[:] = centre_in_world - pelvis_to_world.apply(centre_in_pelvis)
+    pose.joint_to_parent[0] = pelvis_to_world.as_quat()
 
 
 def _new_workspace() -> _Workspace:
@@ -117,6 +130,7 @@ def _new_workspace() -> _Workspace:
 def _settle_each_frame(
     model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose, workspace: _Workspace
 ) -> None:
+    """Run `_settle` on each frame in turn. The first frame of `poses` holds its starting guess."""
     roots = poses.root_in_world
     joints = poses.joint_to_parent
     # A frame is copied to double precision, so that one compiled `_settle` serves every caller.
@@ -144,6 +158,7 @@ def _settle_each_frame(
 def _settle(
     model: MarkerModel, points: np.ndarray, weights: np.ndarray, pose: LocalPose, max_steps: int, workspace: _Workspace
 ) -> None:
+    """Take Gauss-Newton steps on one frame's pose, in place, until they become small."""
     segments, springs, body = workspace
     for _ in range(max_steps):
         # Working about the pelvis keeps the equations well scaled anywhere in the room.

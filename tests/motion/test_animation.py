@@ -1,0 +1,205 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from kinodyn import InvalidInput, UnusableMotion
+from kinodyn.body.segments import INDEX, PARENTS, SEGMENTS
+from kinodyn.motion.animation import smpl
+from kinodyn.motion.animation.armature import Armature
+from kinodyn.motion.animation.joint_clip import motion_from_joints
+from kinodyn.motion.animation.joint_names import parse_joint_name
+from kinodyn.motion.animation.joint_orders import PRESETS, find_joint_order
+from kinodyn.motion.animation.retarget import retarget
+from kinodyn.motion.animation.t_pose import find_t_pose
+from kinodyn.motion.animation.unit_and_axis import find_unit, find_up_axis
+from kinodyn.motion.axes import TO_Z_UP
+from kinodyn.motion.kinematics import NO_ROTATION, LocalPose
+
+AT_REST = np.tile(NO_ROTATION, (23, 1))
+SMPL_ORDER = [INDEX[name] for name in smpl.SEGMENTS]
+
+
+def local_rotations(to_world, parents):
+    to_parent = to_world[:, parents].mT @ to_world
+    to_parent[:, 0] = to_world[:, 0]
+    return Rotation.from_matrix(to_parent.reshape(-1, 3, 3))
+
+
+def renamed(armature, **names):
+    return replace(armature, names=tuple(names.get(name, name) for name in armature.names))
+
+
+def with_offsets(armature, **changes):
+    offsets = armature.offsets.copy()
+    for name, offset in changes.items():
+        offsets[INDEX[name]] = offset
+    return replace(armature, offsets=offsets)
+
+
+@pytest.fixture(scope="module")
+def armature(walking):
+    """The 23 segments as an armature, under a name that keeps it from passing for Xsens's."""
+    return renamed(Armature(SEGMENTS, PARENTS, walking.skeleton.offsets), t8="chest")
+
+
+@pytest.fixture(scope="module")
+def poses(walking):
+    joints = local_rotations(walking.rotations(), PARENTS).as_quat().reshape(-1, 23, 4)
+    return LocalPose(walking.positions[:, 0], joints)
+
+
+@pytest.fixture(scope="module")
+def follow(walking, poses):
+    def follow(armature, poses=poses):
+        return retarget(armature, walking.time, poses.at, up_axis="z")
+
+    return follow
+
+
+@pytest.mark.parametrize("name", ["mixamorig:LeftUpLeg", "upleg_l", "Bip01 L UpLeg", "LUPLEG", "jnt_upleg.L"])
+def test_exporters_spell_a_joint_in_many_ways(name):
+    assert parse_joint_name(name) == ("left", "upleg")
+
+
+def test_an_ambiguous_name_is_settled_by_the_joints_around_it(armature):
+    assert renamed(armature, right_foot="right_ankle", right_toe="right_foot").parts == armature.parts
+    assert "right_toe" not in renamed(armature, right_toe="").parts
+
+
+def test_the_bare_end_of_a_forearm_is_the_hand(armature):
+    assert renamed(armature, left_hand="").parts == armature.parts
+
+
+def test_bent_limbs_in_the_rest_pose_are_straightened(armature, walking):
+    bend = Rotation.from_rotvec([0.4, 0.3, 0.2])
+    bent = with_offsets(
+        armature,
+        right_hand=bend.apply(armature.offsets[INDEX["right_hand"]].copy()),
+        left_lower_leg=Rotation.from_rotvec([0.2, 0.0, 0.0]).apply(armature.offsets[INDEX["left_lower_leg"]].copy()),
+    )
+    expected = walking.skeleton.t_pose - walking.skeleton.t_pose[0]
+    np.testing.assert_allclose(find_t_pose(bent, AT_REST).positions, expected, atol=2e-3)
+
+
+def test_a_foots_slope_is_kept_unless_it_is_implausible(armature):
+    def slope(toe):
+        t_pose = find_t_pose(with_offsets(armature, right_toe=toe, left_toe=toe), AT_REST).positions
+        forward, _, up = t_pose[INDEX["right_toe"]] - t_pose[INDEX["right_foot"]]
+        return np.degrees(np.arctan2(-up, forward))
+
+    assert slope([0.1, 0.0, -0.1]) == pytest.approx(45.0)
+    assert slope([0.15, 0.0, 0.0]) == pytest.approx(21.0)
+
+
+def test_a_mirrored_armature_is_refused(armature):
+    with pytest.raises(UnusableMotion, match="toes point backwards"):
+        find_t_pose(replace(armature, offsets=armature.offsets * [1.0, -1.0, 1.0]), AT_REST)
+
+
+def test_an_uneven_spine_is_divided_anew_unless_it_comes_from_xsens(armature, walking, follow):
+    lift = np.array([0.0, 0.0, 0.05])
+    uneven = with_offsets(armature, l5=armature.offsets[INDEX["l5"]] + lift, l3=armature.offsets[INDEX["l3"]] - lift)
+    np.testing.assert_allclose(follow(uneven).skeleton.offsets, walking.skeleton.offsets, atol=1e-9)
+    np.testing.assert_allclose(follow(renamed(uneven, chest="Chest4")).skeleton.offsets, uneven.offsets, atol=1e-9)
+
+
+def test_a_leaning_spine_is_stood_upright_and_still_reaches_the_armatures_neck(armature, poses, follow):
+    leaning = with_offsets(armature, l5=armature.offsets[INDEX["l5"]] + [-0.08, 0.0, 0.0])
+    found = follow(leaning)
+    assert not found.skeleton.offsets[: INDEX["head"] + 1, :2].any()
+    assert found.skeleton.offsets[INDEX["right_shoulder"], 0] == pytest.approx(0.0, abs=1e-9)
+    neck = leaning.place(poses).positions[:, INDEX["neck"]]
+    np.testing.assert_allclose(found.positions[:, INDEX["neck"]], neck, atol=0.01)
+
+
+def test_a_trunk_far_too_long_is_refused(armature, follow):
+    with pytest.raises(UnusableMotion, match="proportions"):
+        follow(with_offsets(armature, l5=[0.0, 0.0, 1.2]))
+
+
+def test_absent_toes_are_added_and_turn_with_the_feet(armature, walking, follow):
+    found = follow(renamed(armature, right_toe="", left_toe=""))
+    np.testing.assert_allclose(found.skeleton.offsets, walking.skeleton.offsets, atol=1e-6)
+    np.testing.assert_allclose(found.orientations[:, INDEX["left_toe"]], found.orientations[:, INDEX["left_foot"]])
+
+
+def test_the_sole_stays_below_a_toe_joint_that_lies_on_the_floor(armature, follow):
+    low = [0.14, 0.0, -0.09]
+    skeleton = follow(with_offsets(armature, right_toe=low, left_toe=low)).skeleton
+    assert -0.097 < skeleton.heel[2] < -0.091
+
+
+def test_a_nan_in_one_joint_empties_that_frame_alone(armature, poses, follow):
+    joints = poses.joint_to_parent.copy()
+    joints[[0, 50], INDEX["left_hand"]] = np.nan
+    found = follow(armature, LocalPose(poses.root_in_world, joints))
+    assert np.flatnonzero(~found.valid).tolist() == [0, 50]
+    assert np.isnan(found.positions[50]).all()
+
+
+def test_lying_on_a_y_floor_is_told_from_standing_along_z(armature, walking):
+    standing = walking.skeleton.t_pose
+    assert find_up_axis(armature, standing @ TO_Z_UP["y"]) == ("y", ())
+    assert find_up_axis(armature, standing).value == "z"
+    lying = find_up_axis(armature, standing + np.array([0.0, 0.1, -0.9]))
+    assert lying.value == "y"
+    assert "not upright" in lying.notes[0]
+
+
+def test_a_known_unit_is_preferred_to_a_height_that_nearly_matches(armature, walking):
+    in_cm = walking.skeleton.scaled(100.0)
+    assert find_unit(armature, in_cm, height=1.8).value == 0.01
+    assert find_unit(armature, in_cm, height=1.4).value == pytest.approx(0.008, rel=0.01)
+    assert "inches" in find_unit(armature, walking.skeleton.scaled(1.0 / 0.0254), height=None).notes[0]
+
+
+@pytest.mark.parametrize("up_axis", ["z", "y", "-y"])
+def test_smpl_parameters_show_their_up_axis(walking, up_axis):
+    world_to_file = TO_Z_UP[up_axis].T
+    joint_to_file = world_to_file @ walking.rotations()[:, SMPL_ORDER] @ smpl.TO_SEGMENT.as_matrix()
+    rest = smpl.TO_SEGMENT.inv().apply(walking.skeleton.t_pose[SMPL_ORDER])
+    parameters = smpl.SmplParameters(
+        rest_joints=rest,
+        translations=(walking.positions[:, 0] + [0.0, 2.0, 0.0]) @ world_to_file.T - rest[0],
+        rotation_vectors=local_rotations(joint_to_file, smpl.PARENTS).as_rotvec().reshape(-1, 22, 3),
+    )
+    found = smpl.motion_from_smpl(walking.time, parameters)
+    assert found.up_axis == up_axis
+    assert bool(found.notes) == (up_axis != "z")
+    np.testing.assert_allclose(found.positions - [0.0, 2.0, 0.0], walking.positions, atol=0.02)
+
+
+def test_the_order_of_bare_joints_is_found_from_their_proportions(walking):
+    assert find_joint_order(walking.positions, None) == PRESETS["xsens"]
+    assert find_joint_order(walking.positions[:, SMPL_ORDER], None) == PRESETS["smpl"]
+    assert find_joint_order(walking.positions[:, SMPL_ORDER], "SMPL-X") == PRESETS["smpl"]
+    with pytest.raises(UnusableMotion, match="they fit xsens"):
+        find_joint_order(walking.positions, "smpl")
+    with pytest.raises(InvalidInput, match="fit none"):
+        find_joint_order(walking.positions[:, ::-1], None)
+
+
+@pytest.mark.parametrize("stretch", [1.35, np.linspace(0.7, 1.3, 140)[:, None]], ids=["lopsided", "elastic"])
+def test_a_lopsided_or_elastic_arm_is_no_persons(walking, stretch):
+    positions = walking.positions.copy()
+    elbow = positions[:, INDEX["left_forearm"]]
+    positions[:, INDEX["left_hand"]] = elbow + stretch * (positions[:, INDEX["left_hand"]] - elbow)
+    with pytest.raises(UnusableMotion, match="do not have a person's limbs"):
+        find_joint_order(positions, "xsens")
+
+
+def test_joints_may_be_named_one_by_one_if_the_legs_are(walking):
+    column_names = {column: name for name, column in PRESETS["xsens"].items()}
+    names = [column_names.get(column) for column in range(23)]
+    assert find_joint_order(walking.positions, names) == PRESETS["xsens"]
+    with pytest.raises(InvalidInput, match="toes are required"):
+        find_joint_order(walking.positions, [*names[:-1], None])
+
+
+def test_mirrored_joints_and_joints_relative_to_the_pelvis_are_refused(walking):
+    with pytest.raises(UnusableMotion, match="left-handed"):
+        motion_from_joints(walking.time, walking.positions * [1.0, -1.0, 1.0])
+    with pytest.raises(UnusableMotion, match="relative to the pelvis"):
+        motion_from_joints(walking.time, walking.positions - walking.positions[:, :1])

@@ -1,0 +1,58 @@
+import pytest
+
+from kinodyn import InvalidInput, UnusableMotion
+from kinodyn.motion.markers.landmarks import identify
+
+
+def names(labels, marker_map=None):
+    return {labels[column]: landmark.name for column, landmark in identify(labels, marker_map).items()}
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("pRightHeelFoot", "right_heel_sole"),
+        ("L_calc_study", "left_heel"),
+        ("heell", "left_heel"),
+        ("Knee_R_Med", "right_knee_medial"),
+        ("LowerBack", "sacrum"),
+    ],
+)
+def test_the_side_and_an_exporters_additions_are_told_from_the_name(label, name):
+    assert names([label]) == {label: name}
+
+
+def test_the_left_side_mirrors_the_right():
+    right, left = identify(["RKNE", "LKNE"]).values()
+    assert right.position[1] < 0.0
+    assert left.position.tolist() == (right.position * [1.0, -1.0, 1.0]).tolist()
+
+
+def test_a_bare_joint_is_its_centre_only_without_markers_on_the_pelvis():
+    assert names(["LKnee"])["LKnee"] == "left_knee_centre"
+    assert names(["LKnee", "LASI"])["LKnee"] == "left_knee_lateral"
+
+
+def test_the_points_that_draw_a_bones_axes_are_not_markers():
+    assert names(["LTIB1"])
+    assert not names(["LTIB1", "LHDF0"])
+    assert names(["LUPA"])
+    assert not names(["LUPO", "LUPA", "LUPL", "LUPP"])
+
+
+def test_a_map_renames_and_leaves_out_whatever_the_case_or_subject():
+    found = names(["Bob:Odd", "Bob:RHEE", "Bob:LHEE"], {"odd": "sacrum", "BOB:RHEE": ""})
+    assert found == {"Bob:Odd": "sacrum", "Bob:LHEE": "left_heel"}
+
+
+def test_a_map_to_no_landmark_lists_the_landmarks():
+    with pytest.raises(InvalidInput, match=r"'tail', which is no landmark.*sacrum"):
+        identify(["X"], {"X": "tail"})
+
+
+def test_two_people_are_refused_but_a_prop_is_not():
+    worn = ["LASI", "RASI", "LKNE", "RKNE", "LANK", "RANK", "LHEE", "RHEE"]
+    ann = [f"Ann:{label}" for label in worn]
+    identify([*ann, "Chair:LBack", "Chair:RBack"])
+    with pytest.raises(UnusableMotion, match=r"several people \(Ann, Bob\)"):
+        identify([*ann, *(f"Bob:{label}" for label in worn)])
