@@ -11,6 +11,7 @@ from kinodyn.motion.animation.armature import Armature
 from kinodyn.motion.animation.joint_clip import motion_from_joints
 from kinodyn.motion.animation.joint_names import parse_joint_name
 from kinodyn.motion.animation.joint_orders import PRESETS, find_joint_order
+from kinodyn.motion.animation.reference_pose import forefoot
 from kinodyn.motion.animation.retarget import retarget
 from kinodyn.motion.animation.t_pose import find_t_pose
 from kinodyn.motion.animation.unit_and_axis import find_unit, find_up_axis
@@ -93,6 +94,35 @@ def test_a_foots_slope_is_kept_unless_it_is_implausible(armature):
     assert slope([0.15, 0.0, 0.0]) == pytest.approx(21.0)
 
 
+def test_a_toe_joint_under_the_ankle_leaves_the_foot_to_its_end(armature):
+    toe = INDEX["right_toe"]
+    stubby = with_offsets(armature, right_toe=[0.0, 0.0, -0.03])
+    ended = Armature((*stubby.names, ""), np.append(PARENTS, toe), np.vstack([stubby.offsets, [0.14, 0.0, -0.02]]))
+    assert forefoot(stubby, "right") == toe
+    assert forefoot(ended, "right") == len(SEGMENTS)
+
+
+def test_without_a_rest_pose_a_captured_pose_gives_the_feet_and_is_straightened_and_untwisted(armature):
+    steep = [0.1, 0.0, -0.1]
+    standing = with_offsets(armature, right_toe=steep, left_toe=steep)
+    # At zero angles this armature's legs point upwards.
+    legs = slice(INDEX["right_upper_leg"], None)
+    segment_to_joint = np.tile(np.eye(3), (23, 1, 1))
+    segment_to_joint[legs] = np.diag([1.0, -1.0, -1.0])
+    folded = replace(
+        standing, offsets=np.einsum("sij,sj->si", segment_to_joint[np.maximum(PARENTS, 0)], standing.offsets)
+    )
+
+    angles = np.zeros((23, 3))
+    angles[INDEX["l3"]] = [0.0, 0.3, 0.0]
+    angles[INDEX["right_lower_leg"]] = [0.0, 0.0, 0.3]
+    captured = Rotation.from_rotvec(angles).as_matrix() @ segment_to_joint.mT
+    t_pose = find_t_pose(folded, local_rotations(captured[None], PARENTS).as_quat())
+    # A toe without an end has no bone that would tell its pitch.
+    has_a_bone = [not name.endswith("toe") for name in SEGMENTS]
+    np.testing.assert_allclose(t_pose.body_to_joint[has_a_bone], segment_to_joint[has_a_bone], atol=1e-9)
+
+
 def test_a_mirrored_armature_is_refused(armature):
     with pytest.raises(UnusableMotion, match="toes point backwards"):
         find_t_pose(replace(armature, offsets=armature.offsets * [1.0, -1.0, 1.0]), AT_REST)
@@ -139,7 +169,7 @@ def test_a_nan_in_one_joint_empties_that_frame_alone(armature, poses, follow):
     assert np.isnan(found.positions[50]).all()
 
 
-def test_lying_on_a_y_floor_is_told_from_standing_along_z(armature, walking):
+def test_lying_on_a_y_floor_is_has_a_bone_from_standing_along_z(armature, walking):
     standing = walking.skeleton.t_pose
     assert find_up_axis(armature, standing @ TO_Z_UP["y"]) == ("y", ())
     assert find_up_axis(armature, standing).value == "z"
@@ -169,6 +199,12 @@ def test_smpl_parameters_show_their_up_axis(walking, up_axis):
     assert found.up_axis == up_axis
     assert bool(found.notes) == (up_axis != "z")
     np.testing.assert_allclose(found.positions - [0.0, 2.0, 0.0], walking.positions, atol=0.02)
+
+
+def test_an_smpl_body_that_lies_on_the_z_floor_is_not_stood_up(walking):
+    rest = smpl.TO_SEGMENT.inv().apply(walking.skeleton.t_pose[SMPL_ORDER])
+    along_y = smpl.SmplParameters(rest, np.tile([0.0, 0.0, 0.1], (5, 1)), np.zeros((5, 22, 3)))
+    assert smpl.motion_from_smpl(walking.time[:5], along_y).up_axis == "z"
 
 
 def test_the_order_of_bare_joints_is_found_from_their_proportions(walking):

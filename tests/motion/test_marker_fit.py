@@ -2,18 +2,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import least_squares
+from scipy.linalg import block_diag
 from scipy.spatial.transform import Rotation
 
 from kinodyn import InvalidInput, UnusableMotion
-from kinodyn.body.segments import INDEX, PARENTS
-from kinodyn.motion.kinematics import LocalPose, forward_kinematics
+from kinodyn.body.segments import INDEX, PARENTS, SUBTREES
+from kinodyn.motion.kinematics import forward_kinematics
+from kinodyn.motion.markers.articulated_body import LINK, add_point, fold_into_parents, solve_pelvis, unfold_joints
 from kinodyn.motion.markers.calibration import calibrate
 from kinodyn.motion.markers.checks import usable_frames
 from kinodyn.motion.markers.fit import fit_markers
-from kinodyn.motion.markers.inverse_kinematics import guess_poses, improve_poses
+from kinodyn.motion.markers.inverse_kinematics import guess_poses
 from kinodyn.motion.markers.landmarks import identify
 from kinodyn.motion.markers.model import average_model
+from kinodyn.motion.markers.posture import Springs
 from kinodyn.motion.markers.unit_and_axis import find_unit, find_up_axis
 
 LEG_JOINTS = slice(INDEX["right_upper_leg"], None)
@@ -94,11 +96,22 @@ def test_a_mislabelled_marker_is_named_and_left_out(markers, clean):
     np.testing.assert_allclose(found.positions[:, LEG_JOINTS], clean.positions[:, LEG_JOINTS], atol=0.01)
 
 
+def test_a_mislabelled_marker_cannot_carry_its_segment_through_a_gap(markers):
+    points = markers.points.copy()
+    points[:, markers.names.index("RFHD")] = points[:, markers.names.index("LTOE")]
+    only_the_stray_on_the_head = hidden(replace(markers, points=points), ["LFHD", "RBHD", "LBHD"], slice(60, 90))
+    assert fit_markers(only_the_stray_on_the_head).filled[60:90].all()
+
+
 def test_a_set_in_which_many_markers_stray_is_refused(markers):
     points = markers.points.copy()
     points[:, ::2] += np.random.default_rng(0).normal(0.0, 0.1, points[:, ::2].shape)
     with pytest.raises(UnusableMotion, match="do not move like one person"):
         fit_markers(replace(markers, points=points), up_axis="z")
+
+
+def test_a_short_gap_of_one_marker_flags_its_frames(markers):
+    assert np.flatnonzero(fit_markers(hidden(markers, ["RKNE"], slice(60, 64))).filled).tolist() == [60, 61, 62, 63]
 
 
 def test_a_marker_that_jumps_away_hardly_drags_the_pose(markers, clean):
@@ -192,26 +205,36 @@ def place_markers(model, poses):
     return world.positions[0, model.segments] + to_world.apply(model.places)
 
 
-def test_a_first_guess_finds_a_person_who_is_upside_down(markers, landmarks):
+def test_a_first_guess_finds_a_person_who_lies_any_way_up(markers, landmarks):
     model = average_model(landmarks)
-    points = Rotation.from_rotvec([0.3, 3.0, 0.5]).apply(markers.points[30]) + 20.0
-    guessed = place_markers(model, guess_poses(model, points[None]))
-    assert np.median(np.linalg.norm(guessed - points, axis=1)) < 0.01
+    for turn in Rotation.random(30, rng=0):
+        points = turn.apply(markers.points[30]) + 20.0
+        guessed = place_markers(model, guess_poses(model, points[None]))
+        assert np.median(np.linalg.norm(guessed - points, axis=1)) < 0.01
 
 
-def test_the_recursion_finds_the_optimum_that_a_dense_solver_does(markers, landmarks):
-    model = average_model(landmarks)
-    points = markers.points[30:31] + np.random.default_rng(0).normal(0.0, 5e-4, markers.points[30].shape)
-    poses = guess_poses(model, points)
-    # Such heavy markers leave the springs no say in where the markers go.
-    for _ in range(20):
-        improve_poses(model, points, np.full(points.shape[:2], 1e10), poses, max_steps=10)
+def test_the_recursion_solves_the_dense_normal_equations(walking):
+    random = np.random.default_rng(0)
+    origins = walking.positions[30] - walking.positions[30, 0]
+    springs = Springs(stiffness=np.tile(np.diag([50.0, 20.0, 80.0]), (23, 1, 1)), torque=random.normal(size=(23, 3)))
+    springs.stiffness[0] = 0.0
+    springs.torque[0] = 0.0
+    # The unknowns are each joint's turn, which is damped by 4 per rad^2, and then the pelvis's shift.
+    matrix = block_diag(*(springs.stiffness + 4.0 * np.eye(3)), np.zeros((3, 3)))
+    pull = np.append(springs.torque, np.zeros(3))
 
-    def errors(change):
-        turned = Rotation.from_quat(poses.joint_to_parent[0]) * Rotation.from_rotvec(change[3:].reshape(-1, 3))
-        changed = LocalPose(poses.root_in_world + change[:3], turned.as_quat()[None])
-        return (place_markers(model, changed) - points[0]).ravel()
+    body = np.zeros(23, dtype=LINK)
+    weight = 1e4
+    for segment in random.integers(23, size=40):
+        position = origins[segment] + random.normal(0.0, 0.1, 3)
+        error = random.normal(0.0, 0.01, 3)
+        add_point(body[segment], tuple(position), tuple(error), weight)
+        levers = (position - origins) * SUBTREES[:, segment, None]
+        jacobian = np.hstack([*(np.cross(np.eye(3), lever).T for lever in levers), np.eye(3)])
+        matrix += weight * jacobian.T @ jacobian
+        pull += weight * jacobian.T @ error
 
-    no_change = np.zeros(3 + 3 * 23)
-    dense = least_squares(errors, no_change, max_nfev=6)
-    assert np.linalg.norm(errors(no_change)) < 1.05 * np.linalg.norm(dense.fun)
+    fold_into_parents(body, origins, springs)
+    shift = solve_pelvis(body[0])
+    unfold_joints(body, origins)
+    np.testing.assert_allclose(np.append(body["turn"], shift), np.linalg.solve(matrix, pull), atol=1e-9)
