@@ -95,6 +95,7 @@ class ContactPoints:
         self._weights = self.resting[self._listed][..., None] / _CONTACT_TOLERANCE
 
     def rows(self, points: Points) -> Rows:
+        """Return how far each resting corner is from its place, along X, Y and Z."""
         misses = self._weights * (points.positions[self._listed] - self._targets)
         if points.jacobians is None:
             return _rows(misses)
@@ -112,6 +113,7 @@ class Penetration:
         self._obstacles = plan.obstacles
 
     def rows(self, points: Points) -> Rows:
+        """Return how much nearer each point is to a surface than it may be."""
         nearest = nearest_surface(points.positions, self._obstacles)
         depth = (self._least_distance - nearest.distance) / _CONTACT_TOLERANCE
         if points.jacobians is None:
@@ -127,6 +129,7 @@ class GuideCost:
         self._path = guide.path(instants.time)
 
     def rows(self, points: Points) -> Rows:
+        """Return how far the part's middle is from the guide, along X, Y and Z."""
         middle = points.positions[:, self._own_points].mean(axis=1)
         misses = (middle - self._path) / _GUIDE_TOLERANCE
         if points.jacobians is None:

@@ -43,6 +43,7 @@ class JointRanges:
         self._highest = highest - _TOLERANCE
 
     def rows(self, unknowns: np.ndarray) -> RangeRows:
+        """Compare each control point of a hinge with the nearer end of that hinge's range."""
         angles = unknowns[self._unknowns]
         is_high = angles > (self._lowest + self._highest) / 2.0
         nearer_end = np.where(is_high, self._highest, self._lowest)

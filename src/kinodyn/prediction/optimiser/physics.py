@@ -37,6 +37,7 @@ class Effort:
         self._per_torque = per_torque[self._watched]
 
     def rows(self, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        """Return each hinge's torque over its strength, times the root of its weight."""
         efforts = self._per_torque * dynamics.torques[:, self._watched]
         if jacobians is None:
             return Rows(efforts)
@@ -54,6 +55,7 @@ class TorqueLimits:
         self._highest = plan.person.strength[1, self._watched]
 
     def rows(self, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        """Return by how much each hinge's torque exceeds the usable part of its limit."""
         torques = dynamics.torques[:, self._watched]
         limits = np.where(torques < 0.0, self._lowest, self._highest)
         excess = (torques / limits - _USABLE_STRENGTH) / _TORQUE_TOLERANCE
@@ -72,6 +74,7 @@ class FlightBalance:
         self._weights = in_flight[:, None, None] / (_FORCE_TOLERANCE * plan.person.body.weight)
 
     def rows(self, states: States, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        """Return the required wrench at the nodes in flight, and zeros at the others."""
         # The moment is about the pelvis. Where the force vanishes, the pelvis's motion adds no derivative.
         pelvis = states.configurations[:, hinges.PELVIS_POSITION]
         to_rows = self._weights * origin_to_point(pelvis)
@@ -100,6 +103,7 @@ class GroundReactions:
         self._tips[~borders_flight, :, NORMAL] = _LEAST_NORMAL_FORCE * weight
 
     def rows(self, dynamics: Dynamics, jacobians: DynamicsJacobians | None) -> Rows:
+        """Return how far each contact's unit wrench lies beyond each face of its cone."""
         count = len(self._faces)
         from_tips = dynamics.unit_wrenches[:, self._watched] - self._tips
         beyond_faces = np.where(self._touching, apply(self._faces, from_tips), _NEVER_BINDS)

@@ -79,12 +79,14 @@ def decode_summaries(task: Task, cases: np.ndarray, encoded: np.ndarray) -> Deco
 
 
 def write_case(path: Path, case: Case) -> None:
+    """Store a case, with what identifies its task's version."""
     header = {**task_header(case.task), "faults": case.faults}
     arrays = {"values": case.values, "unknowns": case.unknowns, "summary": case.summary}
     write_archive(path, _KIND, header, arrays)
 
 
 def read_case(path: Path) -> Case:
+    """Read a stored case, or refuse one that was made for another version of its task."""
     header, arrays = read_archive(path, _KIND)
     task = task_of(header, path)
     return Case(task, arrays["values"], arrays["unknowns"], arrays["summary"], header["faults"])
