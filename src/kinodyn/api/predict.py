@@ -206,7 +206,8 @@ def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
 
 
 def _placement(start: Sequence[float]) -> Placement:
-    if len(start) != len(Placement._fields) or not np.all(np.abs(start) < _FURTHEST_START):
+    is_complete = len(start) == len(Placement._fields)
+    if not (is_complete and np.all(np.abs(start) < _FURTHEST_START)):
         raise InvalidRequest(f"start is {tuple(start)}; give x, y, z and a turn about Z")
     return Placement(*start)
 

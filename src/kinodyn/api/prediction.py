@@ -60,7 +60,8 @@ class Prediction:
         trajectory = self.trajectory
         settings = {**self.settings, "scene": self._scene().to_yaml(), "version": kinodyn.__version__}
         body = trajectory.person.body
-        return Result(trajectory.motion(), body, trajectory.forces(), settings, columns=self._hinge_columns())
+        columns = self._hinge_columns()
+        return Result(trajectory.motion(), body, trajectory.forces(), settings, columns=columns)
 
     def save(self, path: str | PathLike[str], **options: Any) -> None:
         """Write it in any format that an estimate can be written in, with the options of `Result.save`."""
@@ -79,7 +80,9 @@ class Prediction:
         loads = []
         if person.backpack:
             loads.append(Load(mass=person.backpack / GRAVITY, at="back", offset=person.backpack_centre))
-        boxes = [self._box(f"box {number}", obstacle) for number, obstacle in enumerate(self._obstacles, start=1)]
+        boxes = []
+        for number, obstacle in enumerate(self._obstacles, start=1):
+            boxes.append(self._box(f"box {number}", obstacle))
         return Scene(surfaces=tuple(boxes), loads=tuple(loads), floor=self._placement.z)
 
     def _box(self, name: str, obstacle: Obstacle) -> Box:

@@ -90,7 +90,8 @@ YAW = INDEX["root_z"]
 # For each coordinate: its axis, whether it slides along it, and the first segment that it moves.
 _AXIS = np.array(["xyz".index(name[-1]) for name in COORDINATES])
 _SLIDES = np.arange(SIZE) < PELVIS_POSITION.stop
-_SEGMENT = np.repeat(np.arange(len(SEGMENTS)), [PELVIS.stop, *map(len, JOINT_AXES.values())])
+_COORDINATES_PER_SEGMENT = [PELVIS.stop] + [len(axes) for axes in JOINT_AXES.values()]
+_SEGMENT = np.repeat(np.arange(len(SEGMENTS)), _COORDINATES_PER_SEGMENT)
 # For each segment: the coordinates of the joint with its parent, and the last of them.
 _OWN_COORDINATES = [np.flatnonzero(segment == _SEGMENT).tolist() for segment in range(len(SEGMENTS))]
 _LAST_COORDINATE = np.array([own[-1] for own in _OWN_COORDINATES])
@@ -161,7 +162,10 @@ def ranges(**changes: tuple[float, float]) -> np.ndarray:
     Args:
         changes: Ranges in degrees that replace the usual ones on both sides, as in `knee_y=(5, 110)`.
     """
-    usual = {f"{joint}_{axis}": span for joint, axes in _RANGES.items() for axis, span in axes.items()}
+    usual = {}
+    for joint, axes in _RANGES.items():
+        for axis, span in axes.items():
+            usual[f"{joint}_{axis}"] = span
     return np.radians(both_sides(usual | changes))
 
 

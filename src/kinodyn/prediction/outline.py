@@ -50,7 +50,11 @@ def outline_of(skeleton: Skeleton) -> Outline:
     outline = {f"right_{part}": points for part, points in right_side.items()}
     for part, points in right_side.items():
         outline[f"left_{part}"] = [_mirrored(point) for point in points]
-    outline["trunk"] = [Point(INDEX[segment], np.zeros(3), _TRUNK_RADIUS * height) for segment in ("l3", "t8")]
+    trunk_radius = _TRUNK_RADIUS * height
+    outline["trunk"] = [
+        Point(INDEX["l3"], np.zeros(3), trunk_radius),
+        Point(INDEX["t8"], np.zeros(3), trunk_radius),
+    ]
     outline["head"] = [Point(INDEX["head"], _HEAD_CENTRE * skeleton.head_top, _HEAD_RADIUS * height)]
     return outline
 

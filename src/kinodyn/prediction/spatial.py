@@ -43,7 +43,13 @@ def yaw_rotation(yaw: float) -> np.ndarray:
     """Return the matrix that turns by `yaw` rad about Z, shape (3, 3)."""
     cos = np.cos(yaw)
     sin = np.sin(yaw)
-    return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+    return np.array(
+        [
+            [cos, -sin, 0.0],
+            [sin, cos, 0.0],
+            [0.0, 0.0, 1.0],
+        ]
+    )
 
 
 def apply(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:

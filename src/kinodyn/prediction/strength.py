@@ -51,7 +51,10 @@ _LEG_SIDEWAYS = {"hip_z": (0.04, 0.04), "hip_x": (0.125, 0.125), "ankle_x": (0.0
 
 def _signed(peaks: _Peaks, factor: float = 1.0) -> dict[str, tuple[float, float]]:
     """Scale pairs of peaks, and turn them into lower and upper bounds."""
-    return {name: (-factor * negative, factor * positive) for name, (negative, positive) in peaks.items()}
+    bounds = {}
+    for name, (negative, positive) in peaks.items():
+        bounds[name] = (-factor * negative, factor * positive)
+    return bounds
 
 
 def _at_each(joints: tuple[str, ...], peaks_by_axis: _Peaks) -> _Peaks:

@@ -203,7 +203,8 @@ class Trajectory:
         total[:, MOMENT] += np.cross(origins_in_world, total[:, FORCE])
 
         anchors = at.turn(self.anchors) + origins_in_world[:, None]
-        return replace(self, states=states, wrenches=at.turn_wrenches(self.wrenches), anchors=anchors, total=total)
+        wrenches = at.turn_wrenches(self.wrenches)
+        return replace(self, states=states, wrenches=wrenches, anchors=anchors, total=total)
 
     @cached_property
     def _segment_poses(self) -> _SegmentPoses:
@@ -226,6 +227,8 @@ def sample_evenly(plan: Plan, unknowns: np.ndarray, count: int = 60) -> Trajecto
 
 def _for_all_contacts(values: np.ndarray, sites: tuple[str, ...]) -> np.ndarray:
     """Spread the values of some sites, shape (n, k, ...), over `CONTACTS`, with zeros for the others."""
-    spread = np.zeros((len(values), len(CONTACTS), *values.shape[2:]), dtype=values.dtype)
-    spread[:, [CONTACTS.index(site) for site in sites]] = values
+    shape = (len(values), len(CONTACTS), *values.shape[2:])
+    columns = [CONTACTS.index(site) for site in sites]
+    spread = np.zeros(shape, dtype=values.dtype)
+    spread[:, columns] = values
     return spread

@@ -32,7 +32,10 @@ def place_outline(person: Person, origins: np.ndarray, rotations: np.ndarray) ->
     """Place the outline on segments with these origins, shape (n, 23, 3), and rotations to the world."""
     placed = {}
     for part, points in person.outline.items():
-        positions = [origins[:, point.segment] + rotations[:, point.segment] @ point.position for point in points]
+        positions = []
+        for point in points:
+            from_origin = rotations[:, point.segment] @ point.position
+            positions.append(origins[:, point.segment] + from_origin)
         placed[part] = np.stack(positions, axis=1)
     return placed
 

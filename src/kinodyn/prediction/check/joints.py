@@ -65,10 +65,11 @@ def joint_faults(person: Person, poses: PoseStencil, outline: PlacedOutline, for
     lowest_angle, highest_angle = person.ranges
     overbend = np.maximum(lowest_angle - angles, angles - highest_angle)
     on_pelvis = np.vstack([unbalanced.pelvis_force, unbalanced.moments[:, _PELVIS]])
+    residuals = np.linalg.norm(on_pelvis, axis=1) / person.body.weight
     return JointFaults(
         torque=float(np.max(torques[:, None] / person.strength)),
         overbend=float(overbend.max(initial=0.0)),
-        residual=float(np.linalg.norm(on_pelvis, axis=1).max() / person.body.weight),
+        residual=float(residuals.max()),
     )
 
 
@@ -82,7 +83,8 @@ def _rotations_to_parents(poses: Poses) -> np.ndarray:
 def _spherical_configurations(poses: Poses) -> np.ndarray:
     """Return the pelvis's position and every segment's quaternion to its parent, a row for each instant."""
     quaternions = quaternions_of(_rotations_to_parents(poses))
-    return np.hstack([poses.origins[:, _PELVIS], quaternions.reshape(len(quaternions), -1)])
+    pelvis = poses.origins[:, _PELVIS]
+    return np.hstack([pelvis, quaternions.reshape(len(pelvis), -1)])
 
 
 def _without_contacts(person: Person, poses: PoseStencil) -> _Unbalanced:

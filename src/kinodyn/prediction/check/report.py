@@ -41,7 +41,12 @@ class Report(NamedTuple):
             "overbend": f"a joint is {np.degrees(self.overbend):.1f} degrees beyond its range",
             "residual": f"{self.residual:.1%} of body weight is unbalanced",
         }
-        return [text for name, text in descriptions.items() if not getattr(self, name) <= getattr(LIMITS, name)]
+        faults = []
+        for name, description in descriptions.items():
+            is_within_limit = getattr(self, name) <= getattr(LIMITS, name)
+            if not is_within_limit:
+                faults.append(description)
+        return faults
 
 
 LIMITS = Report(

@@ -23,7 +23,11 @@ def verify(plan: Plan, unknowns: np.ndarray) -> Report:
     now = Trajectory.sample(plan, unknowns, time)
     before = Trajectory.sample(plan, unknowns, time - DIFFERENCE_STEP)
     after = Trajectory.sample(plan, unknowns, time + DIFFERENCE_STEP)
-    poses = PoseStencil(_poses(before.motion()), _poses(now.motion()), _poses(after.motion()))
+    poses = PoseStencil(
+        before=_poses(before.motion()),
+        now=_poses(now.motion()),
+        after=_poses(after.motion()),
+    )
     return check_motion(plan.person, poses, now.forces(), plan.obstacles)
 
 

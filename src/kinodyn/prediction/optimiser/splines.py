@@ -46,7 +46,8 @@ class Splines:
     @property
     def point_times(self) -> np.ndarray:
         """The Greville abscissae, in s. Control points sampled from a line at these times give that line."""
-        return np.convolve(self.knots[1:-1], np.ones(DEGREE) / DEGREE, mode="valid")
+        moving_average = np.ones(DEGREE) / DEGREE
+        return np.convolve(self.knots[1:-1], moving_average, mode="valid")
 
     def basis(self, time: np.ndarray, orders: int = 3) -> np.ndarray:
         """Evaluate every basis function and its derivatives.

@@ -108,7 +108,8 @@ class UnknownMap:
         points = points[np.argsort(source[points], kind="stable")]
         unknowns, row_starts = np.unique(source[points], return_index=True)
         row_bounds = np.append(row_starts, len(points))
-        from_points = sparse.csr_array((factor[points], points, row_bounds), shape=(len(unknowns), len(factor)))
+        shape = (len(unknowns), len(factor))
+        from_points = sparse.csr_array((factor[points], points, row_bounds), shape=shape)
 
         # Slices are much faster than lists of indices, and serve unless a gait wraps around.
         run = slice(unknowns[0], unknowns[-1] + 1)

@@ -72,7 +72,8 @@ class GaussianProcess:
 
     def predict_left_out(self, outputs: np.ndarray) -> np.ndarray:
         """Return each case's posterior mean without that case, in closed form."""
-        weights = np.eye(len(self.points)) - self._precision / np.diag(self._precision)[:, None]
+        to_residuals = self._precision / np.diag(self._precision)[:, None]
+        weights = np.eye(len(self.points)) - to_residuals
         return weights @ outputs
 
     def novelty(self, query: np.ndarray) -> float:

@@ -91,7 +91,8 @@ class Library:
         if any_file is not None and read_case(any_file).task is not task:
             raise InvalidInput(f"{folder} holds a library of another task; choose another folder")
 
-        orders = [_Order(task.name, values, folder.resolve() / _file_name(values)) for values in cases]
+        absolute_folder = folder.resolve()  # a worker may have another working directory
+        orders = [_Order(task.name, values, absolute_folder / _file_name(values)) for values in cases]
         missing = [order for order in orders if not order.path.exists()]
         title = f"Solving {task.name}" if progress else None
         list(parallel_map(_solve_into_file, missing, jobs=jobs, scheduler=scheduler, description=title))

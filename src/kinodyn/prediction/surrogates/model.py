@@ -64,8 +64,11 @@ class Fitted:
             raise InvalidInput(f"the library has {len(library.cases)} valid cases; a fit needs {_FEWEST_CASES}")
         plans = [task.plan(case.values) for case in library.cases]
         points = task.space.to_unit(np.array([case.values for case in library.cases]))
-        rejected_cases = np.reshape([case.values for case in library.rejected], (-1, len(task.space.names)))
-        unknowns = np.array([case.unknowns - plan.drift for case, plan in zip(library.cases, plans, strict=True)])
+        rejected_values = [case.values for case in library.rejected]
+        rejected_cases = np.reshape(rejected_values, (-1, len(task.space.names)))
+        solutions = np.array([case.unknowns for case in library.cases])
+        drifts = np.array([plan.drift for plan in plans])
+        unknowns = solutions - drifts
         regressions = {name: kind.fit(points, unknowns) for name, kind in REGRESSIONS.items()}
         return cls(
             task=task,

@@ -129,7 +129,8 @@ def recorded_seed(recording: Motion, schedule: Schedule, keyed: Curve) -> Curve:
     """
     jump = align(recording)
     recorded_events = jump.time[_event_frames(jump)]
-    planned_events = schedule.switches[[_KEYS.index(key) for key in ("crouch", "vault", "land", "end")]]
+    event_keys = ("crouch", "vault", "land", "end")
+    planned_events = [schedule.switches[_KEYS.index(key)] for key in event_keys]
     symmetric = (jump.configurations + hinges.mirrored(jump.configurations)) / 2.0
     recorded = PchipInterpolator(jump.time, symmetric)
 

@@ -86,13 +86,33 @@ def _schedule(person: Person, box: Obstacle, difficulty: float, half_hip_width: 
     wrist = (box.front + _WRISTS_BEYOND_EDGE.at(difficulty) * height, _WRISTS_FROM_MIDLINE * height, box.height)
 
     standing = _both_sides("sole", on_floor)
-    pushing = _both_sides("forefoot", on_floor, Share(1.0, 0.0)) + _both_sides("palm", wrist, Share(0.0, 1.0))
+    pushing = (
+        *_both_sides("forefoot", on_floor, Share(1.0, 0.0)),
+        *_both_sides("palm", wrist, Share(0.0, 1.0)),
+    )
     on_hands = _both_sides("palm", wrist)
     unit = person.time_scale
     episodes = (
-        Episode("crouch", 2.2 * unit, pieces=8, contacts=standing, clearance=Clearance(0.05, 0.08, 0.05)),
-        Episode("reach", 0.45 * unit, pieces=3, contacts=standing, clearance=Clearance(start=0.05, middle=0.03)),
-        Episode("push", 0.55 * unit, pieces=6, contacts=pushing),
+        Episode(
+            "crouch",
+            2.2 * unit,
+            pieces=8,
+            contacts=standing,
+            clearance=Clearance(0.05, 0.08, 0.05),
+        ),
+        Episode(
+            "reach",
+            0.45 * unit,
+            pieces=3,
+            contacts=standing,
+            clearance=Clearance(start=0.05, middle=0.03),
+        ),
+        Episode(
+            "push",
+            0.55 * unit,
+            pieces=6,
+            contacts=pushing,
+        ),
         Episode(
             "vault",
             _VAULT_DURATION.at(difficulty) * unit,

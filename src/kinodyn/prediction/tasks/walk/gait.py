@@ -45,7 +45,8 @@ class Gait:
             weights += [1.0 / len(own_steps) for _ in own_steps]
         if len(steps) < _FEWEST_STEPS:
             raise InvalidRequest(f"the recordings hold fewer than {_FEWEST_STEPS} whole walking steps")
-        slope, intercept = np.polyfit(_log_paces(steps), _traits(steps), deg=1, w=np.sqrt(weights))
+        residual_weights = np.sqrt(weights)
+        slope, intercept = np.polyfit(_log_paces(steps), _traits(steps), deg=1, w=residual_weights)
         return cls(intercept, slope)
 
     def like(self, recording: Motion) -> Self:
@@ -85,5 +86,8 @@ def _log_paces(steps: list[RecordedStep]) -> np.ndarray:
 
 
 def _traits(steps: list[RecordedStep]) -> np.ndarray:
-    rows = [np.hstack([np.log(step.length), step.double_support, step.profile.ravel()]) for step, _ in steps]
+    rows = []
+    for step, _ in steps:
+        log_length = np.log(step.length)
+        rows.append(np.hstack([log_length, step.double_support, step.profile.ravel()]))
     return np.array(rows)

@@ -123,13 +123,19 @@ def _schedule(person: Person, step_length: float, duration: float, double_suppor
         "heel strike",
         duration=_FOOT_FLAT * double_support * duration,
         pieces=2,
-        contacts=(right("heel", share=Share(0.0, _FOOT_FLAT)), left("forefoot", share=Share(1.0, 1.0 - _FOOT_FLAT))),
+        contacts=(
+            right("heel", share=Share(0.0, _FOOT_FLAT)),
+            left("forefoot", share=Share(1.0, 1.0 - _FOOT_FLAT)),
+        ),
     )
     toe_off = Episode(
         "toe-off",
         duration=(1.0 - _FOOT_FLAT) * double_support * duration,
         pieces=1,
-        contacts=(right("sole", share=Share(_FOOT_FLAT, 1.0)), left("forefoot", share=Share(1.0 - _FOOT_FLAT, 0.0))),
+        contacts=(
+            right("sole", share=Share(_FOOT_FLAT, 1.0)),
+            left("forefoot", share=Share(1.0 - _FOOT_FLAT, 0.0)),
+        ),
     )
     mid_stance = Episode(
         "mid-stance",
