@@ -6,6 +6,7 @@ import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.contact.cone.least_squares import nearest_in_balance
+from kinodyn.contact.cone.newton import solve_frames
 from kinodyn.contact.cone.program import ConeProgram, Solver, solve
 from kinodyn.contact.forces import SITES, ContactForces, Flag
 from kinodyn.dynamics.wrenches import net_wrench_matrix
@@ -29,6 +30,20 @@ from kinodyn.sensing.proposal import Proposal
 _UNEXPLAINED = int(Flag.UNEXPLAINED)
 _ZERO = (0.0, 0.0, 0.0)
 
+# The fields of a `ContactForces`.
+_FRAME_RESULT = np.dtype([("com", float, 3), ("residual", float, 6), ("flags", np.int64)])
+_CONTACT_RESULT = np.dtype(
+    [
+        ("in_contact", float),
+        ("force", float, 3),
+        ("cop", float, 3),
+        ("moment", float, 3),
+        ("force_std", float, 3),
+        ("surface", float, 4),
+        ("friction", float),
+    ]
+)
+
 
 def balance(proposal: Proposal, solver: Solver = "newton") -> ContactForces:
     """Find the wrenches nearest to the proposed ones that lie in their cones and carry the motion.
@@ -43,9 +58,7 @@ def balance(proposal: Proposal, solver: Solver = "newton") -> ContactForces:
     Raises:
         SolverFailure: A frame's program was not solved.
     """
-    program = assemble(proposal)
-    wrenches = _solve_exactly(program, proposal.weight) if proposal.exact else solve(program, solver)
-    return contact_forces(proposal, wrenches)
+    return contact_forces(proposal, _solve(proposal, solver))
 
 
 def assemble(proposal: Proposal) -> ConeProgram:
@@ -60,8 +73,38 @@ def contact_forces(proposal: Proposal, wrenches: np.ndarray) -> ContactForces:
         proposal: Gives the patches, the error bars and what the motion requires.
         wrenches: Each in its patch's frame, in body weights, shape (n, sites, 6).
     """
-    arrays = _result_arrays(proposal.frames, proposal.contacts, proposal.flags, proposal.weight, wrenches)
-    return ContactForces(proposal.time, SITES, *arrays)
+    frames, contacts = _express(proposal.frames, proposal.contacts, proposal.flags, proposal.weight, wrenches)
+    return ContactForces(
+        time=proposal.time,
+        names=SITES,
+        in_contact=contacts["in_contact"],
+        force=contacts["force"],
+        cop=contacts["cop"],
+        moment=contacts["moment"],
+        force_std=contacts["force_std"],
+        surface=contacts["surface"],
+        friction=contacts["friction"],
+        com=frames["com"],
+        residual=frames["residual"],
+        flags=frames["flags"],
+    )
+
+
+def _solve(proposal: Proposal, solver: Solver) -> np.ndarray:
+    """Return the physical wrenches, each in its patch's frame, in body weights, shape (n, sites, 6)."""
+    if proposal.exact:
+        return _solve_exactly(assemble(proposal), proposal.weight)
+    if solver == "newton":
+        wrenches, failed_frame = _assemble_and_solve(proposal.frames, proposal.contacts)
+        if failed_frame < 0:
+            return wrenches
+    return solve(assemble(proposal), solver)
+
+
+@kernel
+def _assemble_and_solve(frames: np.ndarray, contacts: np.ndarray) -> tuple[np.ndarray, int]:
+    """Stay in compiled code. For one live frame, passing the program through Python costs more than solving it."""
+    return solve_frames(*_program_arrays(frames, contacts))
 
 
 def _solve_exactly(program: ConeProgram, weight: float) -> np.ndarray:
@@ -109,50 +152,58 @@ def _program_arrays(frames: np.ndarray, contacts: np.ndarray) -> tuple[np.ndarra
 
 
 @kernel
-def _result_arrays(
-    frames: np.ndarray, contacts: np.ndarray, proposed_flags: np.ndarray, weight: float, wrenches: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """Return the fields of a `ContactForces` that follow its names."""
-    frame_count, site_count = contacts.shape
-    in_contact = np.full((frame_count, site_count), np.nan)
-    forces = np.full((frame_count, site_count, 3), np.nan)
-    cops = np.full((frame_count, site_count, 3), np.nan)
-    moments = np.full((frame_count, site_count, 3), np.nan)
-    force_stds = np.full((frame_count, site_count, 3), np.nan)
-    surfaces = np.full((frame_count, site_count, 4), np.nan)
-    frictions = np.full((frame_count, site_count), np.nan)
-    coms = np.empty((frame_count, 3))
-    residuals = np.full((frame_count, 6), np.nan)
-    flags = proposed_flags.copy()
+def _express(
+    frames: np.ndarray, contacts: np.ndarray, flags: np.ndarray, weight: float, wrenches: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a `_FRAME_RESULT` for each frame, and a `_CONTACT_RESULT` for each site in it."""
+    frame_results = np.empty(len(frames), _FRAME_RESULT)
+    contact_results = np.empty(contacts.shape, _CONTACT_RESULT)
+    contact_results.view(np.float64).fill(np.nan)
+    for row in range(len(frames)):
+        result = frame_results[row]
+        result.flags = flags[row]
+        assign(result.com, frames[row].com)
+        result.residual.fill(np.nan)
+        if frames[row].known:
+            _express_frame(result, contact_results[row], frames[row], contacts[row], weight, wrenches[row])
+    return frame_results, contact_results
 
-    for row in range(frame_count):
-        frame = frames[row]
-        com = vector(frame.com)
-        store(coms, row, com)
-        if not frame.known:
+
+@kernel
+def _express_frame(
+    result: Record,
+    contact_results: np.ndarray,
+    frame: Record,
+    contacts: np.ndarray,
+    weight: float,
+    wrenches: np.ndarray,
+) -> None:
+    lacking_force = vector(frame.required)
+    lacking_moment = vector(frame.required[3:])
+    for site in range(len(contacts)):
+        contact = contacts[site]
+        out = contact_results[site]
+        assign(out.force_std, scaled(vector(contact.force_std), weight))
+        force, moment, cop = _at_centre_of_pressure(contact, wrenches[site])
+        if not contact.touching or norm(force) <= frame.least_force:
+            out.in_contact = 0.0
+            assign(out.force, _ZERO)
+            assign(out.moment, _ZERO)
             continue
-        lacking_force = vector(frame.required)
-        lacking_moment = vector(frame.required[3:])
-        for site in range(site_count):
-            contact = contacts[row, site]
-            force, moment, cop = _at_centre_of_pressure(contact, wrenches[row, site])
-            touches = contact.touching > 0.0 and norm(force) > frame.least_force
-            in_contact[row, site] = touches
-            store(forces[row], site, scaled(force, weight) if touches else _ZERO)
-            store(moments[row], site, scaled(moment, weight) if touches else _ZERO)
-            store(force_stds[row], site, scaled(vector(contact.force_std), weight))
-            if touches:
-                store(cops[row], site, cop)
-                store(surfaces[row], site, quaternion_of(contact.rotation))
-                frictions[row, site] = contact.bounds[0]
-                moment_about_com = add(moment, cross(subtract(cop, com), force))
-                lacking_force = subtract(lacking_force, force)
-                lacking_moment = subtract(lacking_moment, moment_about_com)
-        store(residuals, row, scaled(lacking_force, weight) + scaled(lacking_moment, weight))
-        for lacking in lacking_force + lacking_moment:
-            if abs(lacking) > frame.largest_residual:
-                flags[row] |= _UNEXPLAINED
-    return in_contact, forces, cops, moments, force_stds, surfaces, frictions, coms, residuals, flags
+        out.in_contact = 1.0
+        assign(out.force, scaled(force, weight))
+        assign(out.moment, scaled(moment, weight))
+        assign(out.cop, cop)
+        assign(out.surface, quaternion_of(contact.rotation))
+        out.friction = contact.bounds[0]
+        moment_about_com = add(moment, cross(subtract(cop, vector(frame.com)), force))
+        lacking_force = subtract(lacking_force, force)
+        lacking_moment = subtract(lacking_moment, moment_about_com)
+
+    for component, lacking in enumerate(lacking_force + lacking_moment):
+        result.residual[component] = weight * lacking
+        if abs(lacking) > frame.largest_residual:
+            result.flags |= _UNEXPLAINED
 
 
 @kernel

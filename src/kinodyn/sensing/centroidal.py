@@ -169,6 +169,7 @@ def _write_footprint(footprint: Record, fit: np.ndarray, foot: int) -> None:
     footprint.half_length = 0.5 * (before_ball + behind_ball)
 
 
+@kernel
 def centroidal_states(time: np.ndarray, signals: np.ndarray, leg_length: float, instants: np.ndarray) -> np.ndarray:
     """Find the centroidal state at some instants of one stretch of motion.
 
@@ -182,16 +183,9 @@ def centroidal_states(time: np.ndarray, signals: np.ndarray, leg_length: float, 
         A `CENTROIDAL_STATE` for each instant, shape (n,).
     """
     states = np.empty(len(instants), CENTROIDAL_STATE)
-    _write_states(states, time, signals, leg_length, instants)
-    return states
-
-
-@kernel
-def _write_states(
-    states: np.ndarray, time: np.ndarray, signals: np.ndarray, leg_length: float, instants: np.ndarray
-) -> None:
     samples = signals.reshape(len(time), -1)
     fits = empty_fits()
     for row, instant in enumerate(instants):
         fit_signals(time, samples, instant, fits)
         write_state(states[row], fits, leg_length)
+    return states

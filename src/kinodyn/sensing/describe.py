@@ -17,7 +17,7 @@ from kinodyn.dynamics.joints.loads import free_joint_moments
 from kinodyn.dynamics.momentum import required_wrench_at
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.sensing.blocks import Block, Poses
-from kinodyn.sensing.centroidal import centroidal_states
+from kinodyn.sensing.centroidal import CENTROIDAL_STATE, centroidal_states
 from kinodyn.sensing.contact_features import contact_features
 from kinodyn.sensing.description import JOINT_DYNAMICS, Description, MultiContact, Steps
 from kinodyn.sensing.effort import least_effort
@@ -71,7 +71,10 @@ class Describer:
             return Description.missing(block.time)
         if block.starts_stretch:
             self._finder.restart()
-        steps, states = self._steps_and_states(block)
+        poses = block.poses
+        states, features, following, lag = _states_and_steps(
+            poses.time, poses.signals, self._leg_length, block.time, block.steps, block.latest_step
+        )
         description = Description(
             time=block.time,
             flags=block.flags.copy(),
@@ -80,27 +83,13 @@ class Describer:
             weight=self._weight,
             floor_friction=self._finder.floor_friction,
             states=states,
-            steps=steps,
+            steps=Steps(features, following, lag),
             contact_override=block.contact_override,
         )
         self._add_contacts(description, block)
         if self._adds_joint_dynamics:
-            description.joint_dynamics = joint_dynamics(self._body, block.poses, block.frames[block.own])
+            description.joint_dynamics = joint_dynamics(self._body, poses, block.frames[block.own])
         return description
-
-    def _steps_and_states(self, block: Block) -> tuple[Steps, np.ndarray]:
-        """Find the features at the network's steps, and the centroidal state at the frames."""
-        poses = block.poses
-        step_count = len(block.steps)
-        horizons = np.full(step_count, np.inf)  # the poses end at the block's own
-        features, states_at_steps = observe(poses.time, poses.signals, self._leg_length, block.steps, horizons)
-
-        following, lag, on_the_steps = _place_among_steps(block.time, block.steps, block.latest_step)
-        if on_the_steps:
-            states = states_at_steps.take(following)
-        else:
-            states = centroidal_states(poses.time, poses.signals, self._leg_length, block.time)
-        return Steps(features, following, lag), states
 
     def _add_contacts(self, description: Description, block: Block) -> None:
         """Glance at each own frame, and examine those that may not be plain gait."""
@@ -139,17 +128,34 @@ class Describer:
 
 
 @kernel
-def _place_among_steps(time: np.ndarray, steps: np.ndarray, latest_step: float) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Return the `following` and the `lag` of `Steps`, and whether every frame falls on one of the steps."""
-    following = np.empty(len(time), np.int64)
-    lag = np.empty(len(time))
-    for row in range(len(time)):
-        following[row] = min(np.searchsorted(steps, time[row] - TICK), len(steps) - 1)
-        step_time = steps[following[row]] if len(steps) else latest_step
-        lag[row] = (step_time - time[row]) / PERIOD
-    if lag.max() > TICK / PERIOD:
-        return following, lag, False
-    return following, np.zeros(len(time)), len(steps) > 0
+def _states_and_steps(
+    pose_times: np.ndarray,
+    signals: np.ndarray,
+    leg_length: float,
+    frame_times: np.ndarray,
+    step_times: np.ndarray,
+    latest_step: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return the centroidal state at each frame, and the fields of `Steps`."""
+    horizons = np.full(len(step_times), np.inf)  # the poses already end at the block's horizon
+    features, states_at_steps = observe(pose_times, signals, leg_length, step_times, horizons)
+
+    following = np.empty(len(frame_times), np.int64)
+    lag = np.zeros(len(frame_times))
+    frames_are_steps = len(step_times) > 0
+    for row, time in enumerate(frame_times):
+        following[row] = min(int(np.searchsorted(step_times, time - TICK)), len(step_times) - 1)
+        early_by = (step_times[following[row]] if len(step_times) else latest_step) - time
+        lag[row] = early_by / PERIOD
+        frames_are_steps &= early_by <= TICK
+
+    if not frames_are_steps:
+        return centroidal_states(pose_times, signals, leg_length, frame_times), features, following, lag
+    states = np.empty(len(frame_times), CENTROIDAL_STATE)
+    for row in range(len(frame_times)):
+        states[row] = states_at_steps[following[row]]
+        lag[row] = 0.0
+    return states, features, following, lag
 
 
 def posture_at(body: Body, poses: Poses, frame: int) -> Posture:

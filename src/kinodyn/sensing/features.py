@@ -111,6 +111,7 @@ class _View(NamedTuple):
     speed: float
 
 
+@kernel
 def observe(
     time: np.ndarray, signals: np.ndarray, leg_length: float, instants: np.ndarray, horizons: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -129,20 +130,6 @@ def observe(
     """
     features = np.empty((len(instants), 2, FEATURE_COUNT), np.float32)
     states = np.empty(len(instants), CENTROIDAL_STATE)
-    _observe(features, states, time, signals, leg_length, instants, horizons)
-    return features, states
-
-
-@kernel
-def _observe(
-    features: np.ndarray,
-    states: np.ndarray,
-    time: np.ndarray,
-    signals: np.ndarray,
-    leg_length: float,
-    instants: np.ndarray,
-    horizons: np.ndarray,
-) -> None:
     samples = signals.reshape(len(time), -1)
     fits = empty_fits()
     coming = np.empty_like(fits.sharp)
@@ -166,6 +153,7 @@ def _observe(
             _write_feet_compared(named, foot, view, fits.sharp)
             for column in range(FEATURE_COUNT):
                 features[row, foot, column] = _compressed(numbers[column])
+    return features, states
 
 
 @kernel

@@ -6,7 +6,6 @@ by exactly their weight, and a motion that it has never seen still gets a total 
 """
 
 import math
-from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -33,6 +32,11 @@ OUTPUTS = np.dtype(
 """What the network says of a left foot, or of a mirrored right one, in the order of its outputs."""
 
 OUTPUT_COUNT = len(column_names(OUTPUTS))
+
+ANSWER = np.dtype([*OUTPUTS.descr, ("novelty", np.float32)])
+"""The network's outputs for one foot, followed by how unfamiliar its inputs were."""
+
+_ANSWER_WIDTH = len(column_names(ANSWER))
 
 FOOT_PRIOR = np.dtype(
     [
@@ -66,61 +70,61 @@ _CARRIED = 0.5  # body weights
 _LARGEST_EXPONENT = 60.0
 
 
-class Answers(NamedTuple):
-    """What the model makes of n instants.
-
-    Attributes:
-        outputs: The `OUTPUTS` of the left and the right foot, as numbers, shape (n, 2, 22).
-        novelty: As in `FOOT_PRIOR`, shape (n,).
-    """
-
-    outputs: np.ndarray
-    novelty: np.ndarray
-
-    @classmethod
-    def none(cls) -> Self:
-        """Return the answers for no instant."""
-        return cls(np.empty((0, 2, OUTPUT_COUNT), np.float32), np.empty(0, np.float32))
-
-    def followed_by(self, later: Self) -> Self:
-        """Join these with the answers for later instants."""
-        return type(self)(np.concatenate([self.outputs, later.outputs]), np.concatenate([self.novelty, later.novelty]))
-
-    def last(self, count: int) -> Self:
-        """Return the answers for the last `count` instants."""
-        return type(self)(self.outputs[-count:], self.novelty[-count:])
-
-
-def at_frames(answers: Answers, following: np.ndarray, lag: np.ndarray) -> Answers:
-    """Interpolate from the network's steps to frames, which lie `lag` steps before the steps `following`."""
-    return Answers(*_interpolate(answers.outputs, answers.novelty, following, lag))
+def no_answers_yet() -> np.ndarray:
+    """Return the `earlier` of `at_frames` before any step."""
+    return np.full((2, 2, _ANSWER_WIDTH), np.nan, np.float32)
 
 
 @kernel
-def _interpolate(
-    outputs: np.ndarray, novelty: np.ndarray, following: np.ndarray, lag: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    frame_outputs = np.empty((len(lag), 2, OUTPUT_COUNT), np.float32)
-    frame_novelty = np.empty(len(lag), np.float32)
-    for row, after in enumerate(following):
-        before = max(after - 1, 0)
-        frame_novelty[row] = novelty[after] + lag[row] * (novelty[before] - novelty[after])
-        for foot in range(2):
-            for column in range(OUTPUT_COUNT):
-                change = outputs[before, foot, column] - outputs[after, foot, column]
-                frame_outputs[row, foot, column] = outputs[after, foot, column] + lag[row] * change
-    return frame_outputs, frame_novelty
+def at_frames(answers: np.ndarray, earlier: np.ndarray, following: np.ndarray, lag: np.ndarray) -> np.ndarray:
+    """Interpolate from the network's steps to n frames.
+
+    Args:
+        answers: At a block's m steps: the `ANSWER` for each foot, as numbers, shape (m, 2, 23).
+        earlier: The answers at the two steps before those, shape (2, 2, 23). It advances.
+        following: As in `Steps`.
+        lag: As in `Steps`.
+    """
+    joined = np.concatenate((earlier, answers))
+    interpolated = np.empty((len(lag), 2, _ANSWER_WIDTH), np.float32)
+    for row in range(len(lag)):
+        after = joined[len(earlier) + following[row]]
+        before = joined[len(earlier) + following[row] - 1]
+        if math.isnan(before[0, 0]):
+            before = after
+        for foot, column in np.ndindex(after.shape):
+            change = before[foot, column] - after[foot, column]
+            interpolated[row, foot, column] = after[foot, column] + lag[row] * change
+    for step, foot, column in np.ndindex(earlier.shape):
+        earlier[step, foot, column] = joined[len(answers) + step, foot, column]
+    return interpolated
 
 
-def decode(answers: Answers, states: np.ndarray) -> np.ndarray:
-    """Read the answers for n frames, given each one's `CENTROIDAL_STATE`, as a `FOOT_PRIOR` a foot, shape (n, 2)."""
+@kernel
+def decode(answers: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """Read the network's answers as wrenches.
+
+    Args:
+        answers: The `ANSWER` for each foot in n frames, as numbers, shape (n, 2, 23).
+        states: Each a `CENTROIDAL_STATE`, shape (n,).
+
+    Returns:
+        A `FOOT_PRIOR` for each foot, shape (n, 2).
+    """
     feet = np.empty((len(states), 2), FOOT_PRIOR)
-    _write_priors(feet, answers.outputs, answers.novelty, states)
+    named_answers = answers.view(ANSWER)
+    for row in range(len(states)):
+        left = named_answers[row, 0, 0]
+        right = named_answers[row, 1, 0]
+        state = states[row]
+        left_force, right_force = _foot_forces(left, right, state)
+        _write_prior(feet[row, 0], left, left_force, 1.0, state.leg_length)
+        _write_prior(feet[row, 1], right, right_force, -1.0, state.leg_length)
     return feet
 
 
 def decode_with_override(
-    answers: Answers, states: np.ndarray, contact_override: np.ndarray
+    answers: np.ndarray, states: np.ndarray, contact_override: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Decode, but overrule the network on which feet touch where `contact_override`, shape (n, sites), is not NaN.
 
@@ -130,31 +134,19 @@ def decode_with_override(
     override = contact_override[:, FEET]
     is_given = np.isfinite(override)
     is_off = override == 0.0
-    outputs = answers.outputs.copy()
-    contact_logits = as_records(outputs, OUTPUTS)["contact_logit"]
+    answers = answers.copy()
+    contact_logits = as_records(answers, ANSWER)["contact_logit"]
     contact_logits[is_given] = np.where(is_off[is_given], _OVERRIDE_OFF, _OVERRIDE_ON)
 
-    feet = decode(Answers(outputs, answers.novelty), states)
+    feet = decode(answers, states)
     feet["force"][is_off] = 0.0
     is_carried = states["broad_force"][:, 2] > _CARRIED
     return feet, is_carried & is_off.all(axis=1)
 
 
 @kernel
-def _write_priors(feet: np.ndarray, outputs: np.ndarray, novelty: np.ndarray, states: np.ndarray) -> None:
-    named_outputs = outputs.view(OUTPUTS)
-    for row in range(len(states)):
-        left = named_outputs[row, 0, 0]
-        right = named_outputs[row, 1, 0]
-        state = states[row]
-        left_force, right_force = _foot_forces(left, right, state)
-        _write_prior(feet[row, 0], left, left_force, 1.0, state.leg_length, novelty[row])
-        _write_prior(feet[row, 1], right, right_force, -1.0, state.leg_length, novelty[row])
-
-
-@kernel
 def _foot_forces(left: Record, right: Record, state: Record) -> tuple[Vector, Vector]:
-    """Return the force on the left and on the right foot, from their `OUTPUTS`."""
+    """Return the force on the left and on the right foot, from the `ANSWER` for each."""
     left_probability = _logistic(left.contact_logit)
     right_probability = _logistic(right.contact_logit)
     grounded = _grounded(left_probability, right_probability, state)
@@ -201,18 +193,16 @@ def _total_force(left: Record, right: Record, state: Record, axis: int) -> float
 
 
 @kernel
-def _write_prior(
-    prior: Record, output: Record, force: Vector, mirror: float, leg_length: float, novelty: float
-) -> None:
+def _write_prior(prior: Record, answer: Record, force: Vector, mirror: float, leg_length: float) -> None:
     assign(prior.force, force)
-    prior.cop[0] = COP_UNITS[0] * leg_length * output.cop[0]
-    prior.cop[1] = mirror * COP_UNITS[1] * leg_length * output.cop[1]
-    prior.free_moment = mirror * FREE_MOMENT_UNIT * leg_length * output.free_moment * force[2]
-    prior.contact_probability = _logistic(output.contact_logit)
-    prior.novelty = novelty
+    prior.cop[0] = COP_UNITS[0] * leg_length * answer.cop[0]
+    prior.cop[1] = mirror * COP_UNITS[1] * leg_length * answer.cop[1]
+    prior.free_moment = mirror * FREE_MOMENT_UNIT * leg_length * answer.free_moment * force[2]
+    prior.contact_probability = _logistic(answer.contact_logit)
+    prior.novelty = answer.novelty
     for index in range(len(STD_UNITS)):
-        log_std = min(max(output.log_std[index], -LARGEST_LOG_STD), LARGEST_LOG_STD)
-        prior.std[index] = STD_UNITS[index] * math.exp(log_std) * (1.0 + novelty)
+        log_std = min(max(answer.log_std[index], -LARGEST_LOG_STD), LARGEST_LOG_STD)
+        prior.std[index] = STD_UNITS[index] * math.exp(log_std) * (1.0 + answer.novelty)
 
 
 @kernel

@@ -5,17 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from kinodyn.contact.forces import Flag
-from kinodyn.sensing.description import Description, Steps
+from kinodyn.sensing.description import Description
 from kinodyn.sensing.methods.default import impulse
-from kinodyn.sensing.methods.default.decode import Answers, at_frames, decode, decode_with_override
+from kinodyn.sensing.methods.default.decode import at_frames, decode, decode_with_override, no_answers_yet
 from kinodyn.sensing.methods.default.feet import propose_on_level_ground
 from kinodyn.sensing.methods.default.model import Model
 from kinodyn.sensing.methods.default.sharing import propose_multi_contact
 from kinodyn.sensing.methods.default.surfaces import propose_on_surfaces
 from kinodyn.sensing.methods.method import Method
 from kinodyn.sensing.proposal import Proposal
-
-_STEPS_TO_INTERPOLATE = 2
 
 
 class DefaultMethod(Method):
@@ -31,12 +29,13 @@ class DefaultMethod(Method):
 
     def restart(self) -> None:
         self._network_state = self.model.weights.state_at_rest()
-        self._latest_answers = Answers.none()
+        self._earlier_answers = no_answers_yet()
+        self._has_stepped = False
         self._impulse_memory = impulse.no_past()
 
     def propose(self, description: Description) -> Proposal:
-        has_ever_stepped = len(description.steps.features) or len(self._latest_answers.novelty)
-        if not has_ever_stepped:  # a node has joined a stream between two steps
+        self._has_stepped |= len(description.steps.features) > 0
+        if not self._has_stepped:  # a node has joined a stream between two steps
             return Proposal.missing(description.time)
         feet, flags = self.foot_priors(description)
 
@@ -60,7 +59,9 @@ class DefaultMethod(Method):
         """
         if not self.live:
             self.restart()  # whole-file blocks overlap, and each has its own run-up
-        answers = self._answer(description.steps)
+        steps = description.steps
+        answers_at_steps = self.model.answer(steps.features, self._network_state)
+        answers = at_frames(answers_at_steps, self._earlier_answers, steps.following, steps.lag)
 
         states = description.states
         if description.contact_override is None:
@@ -75,10 +76,3 @@ class DefaultMethod(Method):
         else:
             impulse.keep_both_ways(description.time, flags, states, feet)
         return feet, flags
-
-    def _answer(self, steps: Steps) -> Answers:
-        """Take the block's steps, and return the answers at its frames."""
-        earlier = self._latest_answers
-        answers = earlier.followed_by(self.model.answer(steps.features, self._network_state))
-        self._latest_answers = answers.last(_STEPS_TO_INTERPOLATE)
-        return at_frames(answers, steps.following + len(earlier.novelty), steps.lag)

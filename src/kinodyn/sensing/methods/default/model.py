@@ -10,10 +10,11 @@ import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.errors import UnreadableFile
+from kinodyn.motion.spatial import assign
 from kinodyn.sensing import features
 from kinodyn.sensing.features import FEATURE_COUNT
 from kinodyn.sensing.methods.default import sharing
-from kinodyn.sensing.methods.default.decode import OUTPUT_COUNT, Answers
+from kinodyn.sensing.methods.default.decode import OUTPUT_COUNT
 from kinodyn.sensing.methods.default.feet import Widening
 from kinodyn.sensing.methods.default.network import GATE_COUNT, Weights, affine, run
 from kinodyn.sensing.methods.default.sharing import SharingWeights
@@ -83,9 +84,13 @@ class Model:
         _, directions, _, _ = self.weights.recurrent.shape
         return directions == 1
 
-    def answer(self, features: np.ndarray, state: np.ndarray) -> Answers:
-        """Take m steps with `features` of shape (m, 2, 93), from a `state` that advances."""
-        return Answers(run(features, state, *self.weights), _novelty(features, self.whitening))
+    def answer(self, features: np.ndarray, state: np.ndarray) -> np.ndarray:
+        """Take m steps with `features` of shape (m, 2, 93), from a `state` that advances.
+
+        Returns:
+            The `ANSWER` for each foot, as numbers, shape (m, 2, 23).
+        """
+        return _with_novelty(run(features, state, *self.weights), features, self.whitening)
 
     def tensors(self, prefix: str) -> Tensors:
         """Name its arrays as a file does, those that belong to its LSTM with a prefix."""
@@ -134,16 +139,17 @@ def _read_shipped() -> tuple[Tensors, About]:
 
 
 @kernel
-def _novelty(features: np.ndarray, whitening: np.ndarray) -> np.ndarray:
-    """Tell how unfamiliar each step is, from its features' Mahalanobis distance to those seen in training."""
-    novelty = np.zeros(len(features), np.float32)
+def _with_novelty(outputs: np.ndarray, features: np.ndarray, whitening: np.ndarray) -> np.ndarray:
+    """Append how unfamiliar each step is, from its features' Mahalanobis distance to those seen in training."""
+    answers = np.empty((len(outputs), 2, OUTPUT_COUNT + 1), np.float32)
     whitened = np.empty((2, whitening.shape[1]), np.float32)
-    for step in range(len(features)):
+    for step in range(len(outputs)):
         affine(features[step], whitening, whitened)
         squared_distance = 0.0
         for foot in range(2):
             for column in range(whitened.shape[1]):
                 squared_distance += 0.5 * whitened[foot, column] ** 2
-        if squared_distance > 1.0:
-            novelty[step] = 1.0 - 1.0 / squared_distance
-    return novelty
+        for foot in range(2):
+            assign(answers[step, foot], outputs[step, foot])
+            answers[step, foot, OUTPUT_COUNT] = 1.0 - 1.0 / max(squared_distance, 1.0)
+    return answers
