@@ -1,5 +1,6 @@
 """The manual's examples run. A block is skipped only under a comment that says why."""
 
+import ast
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(?:<!-- (not run|file): (.+) -->\n)?```(\w+)\n((?s:.*?))^```", re.MULTILINE)
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-ec"]}
 
@@ -42,3 +43,14 @@ def test_the_examples_run(page, stroll, tmp_path):
 def test_the_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(("paper", "equation_count"), [("Pham et al.", 16), ("Bataineh et al.", 5)])
+def test_each_equation_of_a_paper_is_a_function_that_cites_it(paper, equation_count):
+    section = (ROOT / "docs/architecture.md").read_text().split(f"### {paper}\n")[1].split("\n#")[0]
+    rows = re.findall(r"^\| (\d+) \|.*\| `(.+)` \| `(\w+)` \|$", section, re.MULTILINE)
+    assert {int(number) for number, _, _ in rows} == set(range(1, equation_count + 1))
+    for number, file, name in rows:
+        tree = ast.parse((ROOT / "src/kinodyn" / file).read_text())
+        (definition,) = (node for node in ast.walk(tree) if getattr(node, "name", None) == name)
+        assert re.search(rf"{paper}, Eq\. {number}\b", ast.get_docstring(definition)), name

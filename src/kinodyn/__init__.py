@@ -15,7 +15,8 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         from importlib.metadata import version
 
-        return version(__name__)
+        globals()[name] = version(__name__)  # reading the metadata is slow
+        return globals()[name]
     return _import_public_name(name)
 
 

@@ -21,7 +21,9 @@ def random_program(frames, contacts, *, seed, slack=(0.3, 100.0)):
     touching = rng.random(shape) < 0.7
     load = rng.uniform(-100, 900, (*shape, 1))
     true = load * rng.normal([0, 0, 1, 0, 0, 0], [0.5, 0.5, 0, 0.04, 0.1, 0.03], (*shape, 6))
-    force, moment = (np.matvec(axes, part) * touching[..., None] for part in (true[..., :3], true[..., 3:]))
+    force, moment = (
+        np.einsum("...ij,...j->...i", axes, part) * touching[..., None] for part in (true[..., :3], true[..., 3:])
+    )
     required = np.concatenate([force, moment + np.cross(levers, force)], axis=2).sum(axis=1)
     scale = np.array([1, 1, 1, 0.1, 0.1, 0.1])
     return ConeProgram(
@@ -66,7 +68,7 @@ def friction_only(program):
 
 
 def unbalanced_force(program, wrenches):
-    supplied = np.matvec(program.axes, wrenches[..., :3]).sum(axis=1)
+    supplied = np.einsum("...ij,...j->...i", program.axes, wrenches[..., :3]).sum(axis=1)
     return np.linalg.norm(program.required[:, :3] - supplied, axis=1)
 
 

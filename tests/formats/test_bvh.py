@@ -1,4 +1,5 @@
 import re
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -71,7 +72,8 @@ def bvh_text(motion, joints=CMU, *, rest=None, unit=0.01, order="ZYX", world=Y_U
 
     turns = [world * Rotation.from_quat(motion.orientations[:, at]) * rest[at].inv() for at in range(23)]
     local = [turns[PARENTS[at]].inv() * turn if at else turn for at, turn in enumerate(turns)]
-    angles = [turn.as_euler(order, degrees=True, suppress_warnings=True) for turn in local]
+    with warnings.catch_warnings(action="ignore"):  # gimbal lock
+        angles = [turn.as_euler(order, degrees=True) for turn in local]
     rows = np.hstack([world.apply(motion.positions[:, 0]) / unit, *angles])
     if inserted:
         rows[0] = 0.0

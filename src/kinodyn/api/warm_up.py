@@ -7,15 +7,15 @@ is to use the library: each kind of work is done once here, on short simulated m
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Final
+from typing import Any
 
 import kinodyn
 from kinodyn.api.recording import Labelled
 from kinodyn.api.save import WRITERS
 from kinodyn.formats import recording_endings
+from kinodyn.sensing.methods.table import METHODS
 
 _MASS = 70.0  # kg
-_METHODS: Final = ("default", "min-l2", "wbn-d", "wbn-f")
 _SEED_OF_WALL_LEAN = 0
 _LEAN_RATE = 20.0  # Hz
 _FRAMES = 30  # of each motion; more would compile nothing more
@@ -49,6 +49,6 @@ def _write_and_read_every_format(result: kinodyn.Result) -> None:
 
 
 def _estimate_in_every_way(motion: kinodyn.Motion, **options: Any) -> None:
-    for method in _METHODS:
+    for method in METHODS:
         for live in (False, True):
             kinodyn.estimate(motion, _MASS, method=method, live=live, **options).joint_loads()

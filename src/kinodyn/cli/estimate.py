@@ -41,10 +41,7 @@ def command(
     live: Annotated[bool, Option("--live", help="Look at most 50 ms ahead, as the nodes do.", **_METHOD)] = False,
     scene: Annotated[Path | None, Option(help="What can be touched and what is carried.", **_METHOD)] = None,
     contacts: Annotated[str | None, Option(help="A table of which contacts touch, or `sensors`.", **_METHOD)] = None,
-    method: Annotated[
-        Literal["default", "min-l2", "wbn-d", "wbn-f"],
-        Option(case_sensitive=False, help="Ours, or one of the paper's.", **_METHOD),
-    ] = "default",
+    method: Annotated[str, Option(help="Ours, or the paper's min-l2, wbn-d or wbn-f.", **_METHOD)] = "default",
     model: Annotated[Path | None, Option(help="Weights from `kinodyn train`.", **_METHOD)] = None,
     solver: Annotated[
         Literal["newton", "cvxpy"], Option(case_sensitive=False, help="For the cone program.", **_METHOD)
@@ -75,7 +72,7 @@ def command(
         "body_model": body_model,
         "scene": scene,
         "contacts": Path(contacts) if contacts and contacts != "sensors" else contacts,
-        "method": method,
+        "method": method.lower(),
         "live": live,
         "model": model,
         "solver": solver,

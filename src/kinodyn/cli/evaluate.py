@@ -1,7 +1,7 @@
 """kinodyn evaluate"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,7 +11,7 @@ from kinodyn.cli._tables import figures_table
 
 def command(
     table: Annotated[Path, Argument(help="Trials with measured forces.")],
-    method: Annotated[Literal["default", "min-l2", "wbn-d", "wbn-f"], Option(case_sensitive=False)] = "default",
+    method: Annotated[str, Option(help="Ours, or the paper's min-l2, wbn-d or wbn-f.")] = "default",
     model: Annotated[Path | None, Option(help="Weights from `kinodyn train`.")] = None,
     live: Annotated[bool, Option("--live", help="Look at most 50 ms ahead.")] = False,
     measured_contacts: Annotated[bool, Option("--measured-contacts", help="Take contacts from the sensors.")] = False,
@@ -23,6 +23,15 @@ def command(
     figures = evaluate(
         table,
         method=method,
+        model=model,
+        live=live,
+        measured_contacts=measured_contacts,
+        jobs=jobs,
+        progress=True,
+    )
+    figures = evaluate(
+        table,
+        method=method.lower(),
         model=model,
         live=live,
         measured_contacts=measured_contacts,

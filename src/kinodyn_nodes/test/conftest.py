@@ -7,6 +7,8 @@ def graph(tmp_path):
     """A private ROS domain. Whatever is started in it is stopped after the test."""
     with Graph(tmp_path) as private:
         yield private
+    compiling = [process.log.name for process in private.processes if "kinodyn is compiling" in process.output]
+    assert not compiling, "after `kinodyn warm-up`, no node may have anything left to compile"
 
 
 @pytest.fixture(scope="session")

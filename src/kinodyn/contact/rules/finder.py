@@ -7,7 +7,7 @@ import numpy as np
 
 from kinodyn.contact.forces import SITES, Flag
 from kinodyn.contact.patch import Patch
-from kinodyn.contact.rules.matching import LARGEST_DRIFT, Evidence, place_touched_plane, touch_scene
+from kinodyn.contact.rules.matching import LARGEST_DRIFT, Evidence, patch_in_scene, place_touched_plane
 from kinodyn.contact.rules.posture import CALM, RESTING, STEP_HEIGHT, STILL, Posture
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.surfaces import UP, Surfaces
@@ -16,7 +16,7 @@ from kinodyn.contact.sites.table import ALL_SITES, FEET, HANDS, SEAT
 
 _ON_GROUND = 0.04  # m
 _ALOFT = 0.08  # m; feet that are higher do not stand on the ground, whatever the capture's errors
-_BORNE = 0.4  # body weights; under it, a body whose feet are aloft is in flight
+_CARRIED = 0.4  # body weights; under it, a body whose feet are aloft is in flight
 _PAST_EDGE = 0.015  # m by which the body must overhang its contacts before another is looked for
 _NEAR_EDGE = 0.04  # m
 _PATIENCE = 0.08  # s for which a contact must be lacking before one is assumed
@@ -77,12 +77,12 @@ class ContactFinder:
         lowest, steady, curious = glance
         if self._start != self._start:
             self._start = time
-        if curious or self._patches or (upward_force > _BORNE and not lowest < self._ground + _ALOFT):
+        if curious or self._patches or (upward_force > _CARRIED and not lowest < self._ground + _ALOFT):
             return False
         if self._scene.surfaces and self._surfaces.are_near(positions[SITE_SEGMENTS], LARGEST_DRIFT + 0.2):
             return False
         self._last_balanced = time
-        if steady and upward_force > _BORNE:
+        if steady and upward_force > _CARRIED:
             self._ground = lowest
         return True
 
@@ -94,7 +94,7 @@ class ContactFinder:
             override: For each site, 1 if it is known to touch, 0 if known not to, else NaN.
         """
         sites = [site for site in range(len(SITES)) if override[site] != 0.0]
-        patches = {site: patch for site in sites if (patch := self._touch_listed(posture, site, Evidence.NONE))}
+        patches = {site: patch for site in sites if (patch := self._listed_patch(posture, site, Evidence.NONE))}
         lowest = min(map(posture.lowest, FEET))
         overhead = [hand for hand in HANDS if hand in sites and posture.is_overhead(hand)]
         reaching = any(hand in patches for hand in overhead) or (
@@ -106,16 +106,16 @@ class ContactFinder:
             return ContactSet(flags=Flag.UNKNOWN_CONTACT)
 
         for site in sites:
-            patch = self._touch_unlisted(posture, site, reaching)
+            patch = self._unlisted_patch(posture, site, reaching)
             if patch and (site not in patches or patch.firmness > patches[site].firmness + 0.2):
                 patches[site] = patch
         for site in np.flatnonzero(override == 1.0).tolist():
-            known = patches.get(site) or self._touch_listed(posture, site, Evidence.NEEDED)
+            known = patches.get(site) or self._listed_patch(posture, site, Evidence.NEEDED)
             patches[site] = replace(known or self._assume(posture, site), firmness=1.0)
         lacking = self._add_called_for(posture, [site for site in sites if site not in patches], patches, reaching)
 
         multi_contact = any(site not in FEET or patch.rotation[2, 2] < 0.5 for site, patch in patches.items())
-        if not multi_contact and not reaching and steady and posture.wrench[2] > _BORNE:
+        if not multi_contact and not reaching and steady and posture.wrench[2] > _CARRIED:
             self._ground = lowest
         self._patches = patches if multi_contact else {}
         flags = Flag.UNEXPLAINED if lacking and not multi_contact else Flag(0)
@@ -133,13 +133,13 @@ class ContactFinder:
         elif steady and lowest < self._ground - _ON_GROUND * held:
             self._ground = lowest
 
-    def _touch_listed(self, posture: Posture, site: int, evidence: Evidence) -> Patch | None:
+    def _listed_patch(self, posture: Posture, site: int, evidence: Evidence) -> Patch | None:
         if self._surfaces.unplaced:
             place_touched_plane(self._surfaces, posture, site, evidence, posture.time - self._start)
         held, rise = site in self._patches, self._ground - self._scene.floor
-        return touch_scene(self._surfaces, posture, site, evidence, held=held, rise=rise)
+        return patch_in_scene(self._surfaces, posture, site, evidence, held=held, rise=rise)
 
-    def _touch_unlisted(self, posture: Posture, site: int, reaching: bool) -> Patch | None:
+    def _unlisted_patch(self, posture: Posture, site: int, reaching: bool) -> Patch | None:
         """Return a site's patch on the ground, on a step that is not listed, or on what it was assumed on."""
         before, height = self._patches.get(site), posture.lowest(site) - self._ground
         resting = posture.speeds[site] < RESTING
@@ -172,11 +172,11 @@ class ContactFinder:
         if not (lacking or leaning):
             return bool(propped)
 
-        free = [site for site in sites if site not in FEET and posture.is_free_to_bear(site)]
+        free = [site for site in sites if site not in FEET and posture.could_rest_unseen(site)]
         if lacking:
             free = _likeliest(posture, free, towards, reaching or bool(other_patches))
         evidence = Evidence.NEEDED if lacking else Evidence.LEANING
-        found = {site: patch for site in free if (patch := self._touch_listed(posture, site, evidence))}
+        found = {site: patch for site in free if (patch := self._listed_patch(posture, site, evidence))}
         landing = posture.speeds[SEAT] > _FALLING or posture.wrench[2] > _IMPACT
         explained = aloft and (landing or any(not patch.assumed for patch in other_patches))
         if lacking and not found and not explained:
@@ -188,7 +188,7 @@ class ContactFinder:
     def _is_held_aloft(self, posture: Posture, patches: Patches, helped: bool) -> bool:
         """Tell whether something carries the body while neither foot nor seat does."""
         stepping = not helped and posture.speeds[:2].min() < RESTING
-        return bool(posture.wrench[2] > _BORNE and not stepping and all(site in HANDS for site in patches))
+        return bool(posture.wrench[2] > _CARRIED and not stepping and all(site in HANDS for site in patches))
 
     def _overhang(self, posture: Posture, other_patches: list[Patch]) -> tuple[float, np.ndarray]:
         """Return how far, and which way, a calm body is past its contacts; -inf if it is not calm."""

@@ -30,7 +30,7 @@ class Evidence(IntEnum):
     NEEDED = 2  # the other contacts cannot carry the body: a surface may have drifted any way
 
 
-def touch_scene(
+def patch_in_scene(
     surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, *, held: bool, rise: float = 0.0
 ) -> Patch | None:
     """Return a site's patch on a listed surface, which is re-anchored there if it had drifted.
@@ -40,10 +40,10 @@ def touch_scene(
         rise: How far above the scene's floor the person seems to stand.
     """
     slack = _KEEP if held else 1.0
-    if surfaces.bars and (patch := _touch_bar(surfaces, posture, site, evidence, slack)):
+    if surfaces.bars and (patch := _patch_on_bar(surfaces, posture, site, evidence, slack)):
         return patch
     if surfaces.names and posture.speeds[site] < _SPEEDS[site] * slack:
-        return _touch_face(surfaces, posture, site, evidence, slack, rise)
+        return _patch_on_face(surfaces, posture, site, evidence, slack, rise)
     return None
 
 
@@ -70,7 +70,7 @@ def _normal_under(posture: Posture, site: int) -> np.ndarray:
     return back * [1.0, 1.0, 0.0] * np.copysign(1.0, back[:2] @ (posture.com - posture.points[site, 0])[:2])
 
 
-def _touch_bar(surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, slack: float) -> Patch | None:
+def _patch_on_bar(surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, slack: float) -> Patch | None:
     speed = posture.speeds[site]
     if speed > (RESTING if site == SEAT else 2.0 * RESTING) * slack:
         return None
@@ -79,7 +79,7 @@ def _touch_bar(surfaces: Surfaces, posture: Posture, site: int, evidence: Eviden
     gap = float(np.linalg.norm(step)) - bar.radius - posture.depth(site)
     if not ALL_SITES[site].can_grasp:
         on_top = step[2] > -2.0 * bar.radius if site in FEET else step[2] > 2.0 * np.hypot(*step[:2])
-        if gap > slack * _GAPS[site] or not on_top or (site == SEAT and not posture.is_free_to_bear(SEAT)):
+        if gap > slack * _GAPS[site] or not on_top or (site == SEAT and not posture.could_rest_unseen(SEAT)):
             return None
         firmness = posture.footing(site, gap) if site in FEET else 1.0
         frame = surface_frame(UP, bar.along)
@@ -94,7 +94,7 @@ def _touch_bar(surfaces: Surfaces, posture: Posture, site: int, evidence: Eviden
     return Patch(site, on_axis, np.eye(3), (0.04, 0.04), np.inf, firmness)
 
 
-def _touch_face(
+def _patch_on_face(
     surfaces: Surfaces, posture: Posture, site: int, evidence: Evidence, slack: float, rise: float
 ) -> Patch | None:
     normals, points = surfaces.rotations[:, :, 2], posture.points[site]

@@ -110,7 +110,7 @@ class Posture:
         """Tell whether a hand is above the neck."""
         return bool(self.points[hand, 1, 2] > self.positions[_NECK, 2] + 0.05)
 
-    def is_free_to_bear(self, site: int) -> bool:
+    def could_rest_unseen(self, site: int) -> bool:
         """Tell whether a hand or the seat is placed so that it could be resting on something unseen.
 
         A hand is not if it dangles or lies on the body, and the seat only if the thighs are raised.
@@ -159,7 +159,7 @@ class Posture:
         if site == SEAT:
             frame = surface_frame(normal, self.rotations[0, :, 0])
             return Patch(site, points[0] - ((points[0] - origin) @ normal) * normal, frame, (width, width), friction)
-        if site in HANDS:  # the fingers' ends bear little
+        if site in HANDS:  # the fingers' ends carry little
             points = np.array([self.positions[SITE_SEGMENTS[site] - 1], points[0], points[1:].mean(axis=0)])
         heights = (points - origin) @ normal
         reach = np.maximum(heights, 0.0) - max(heights.min(), 0.0)

@@ -7,12 +7,12 @@ from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Pose
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from kinodyn.api.predict import Prediction, Summaries
+from kinodyn.api.prediction import Prediction, Summaries
 from kinodyn.body.hinges import HINGES
 from kinodyn.contact.forces import CONTACTS
 from kinodyn.formats.bag.messages import WORLD
 from kinodyn.prediction.errors import InvalidRequest
-from kinodyn.prediction.tasks import Task
+from kinodyn.prediction.task import Task
 from kinodyn.prediction.trajectory import Trajectory
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import PredictMotion, PredictSummaries

@@ -55,7 +55,7 @@ WRENCH = Topic(
     "What acts on the person at one contact, in world axes, with the torque about the world's origin. "
     "An unknown force is not published.",
 )
-SCENE = Topic("scene", String, "The scene as touches have anchored it, in YAML.", depth=1, latched=True)
+SCENE = Topic("scene", String, "The scene as contacts have anchored it, in YAML.", depth=1, latched=True)
 MEASURED = Topic("measured_forces", msg.ContactForces, "The rig's readings, as contact forces.")
 EVENTS = Topic("events", msg.Event, "Each time that a sensor is zeroed.", depth=100, latched=True)
 # A best-effort subscriber hears any publisher, and another maker's driver may not be reliable.
