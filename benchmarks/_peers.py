@@ -13,7 +13,7 @@ from scipy.sparse import csc_matrix
 
 from kinodyn.body.pinocchio_model import build_model, configuration
 from kinodyn.dynamics.wrenches import skew
-from kinodyn.training.torch_network import Network
+from kinodyn.training.torch_network import TorchNetwork
 
 cvxopt.solvers.options["show_progress"] = False
 torch.set_num_threads(1)
@@ -83,7 +83,7 @@ class PaperStack:
 class _OneStep(torch.nn.Module):
     def __init__(self, weights):
         super().__init__()
-        self.network = Network.of(weights)
+        self.network = TorchNetwork.of(weights)
 
     def forward(self, features, outputs, cells):
         answers, state = self.network(features, (outputs, cells))

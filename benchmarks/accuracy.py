@@ -12,7 +12,7 @@ from kinodyn.contact.forces import INTERVAL
 from kinodyn.contact.labels import sole_points
 from kinodyn.dynamics.joints.loads import joint_loads
 from kinodyn.dynamics.momentum import required_wrench
-from kinodyn.measurement.plates.forces import CONTACT_LOAD, read_plates, sample
+from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, read_plates, sample
 from kinodyn.measurement.scores import by_activity, score
 from kinodyn.measurement.trials import read_trials
 from kinodyn.measurement.truth import measure
@@ -149,7 +149,7 @@ def hands(trials):
         measured = known.truth.force[:, 2:4, 2]
         result = kinodyn.estimate(trial.motion, trial.mass_kg, scene=trial.scene)
         squares = np.square(np.nan_to_num(result.forces.force[:, 2:4, 2]) - measured).mean(axis=1)
-        loaded = (np.abs(measured) > CONTACT_LOAD * result.body.weight).any(axis=1)
+        loaded = (np.abs(measured) > CONTACT_THRESHOLD * result.body.weight).any(axis=1)
         error = 100.0 * np.sqrt(squares.sum() / loaded.sum()) / result.body.weight
         scores.append((trial.activity, trial.person, {"vertical": error}))
     rows = [[activity, *figures.values()] for activity, figures in by_activity(scores).items()]

@@ -4,7 +4,7 @@ import pytest
 import kinodyn
 from kinodyn.api.simulate import sensor_load
 from kinodyn.measurement.rig import Sensor
-from kinodyn.measurement.sensors import Channel, sensor_wrenches
+from kinodyn.measurement.sensors import SensorChannel, sensor_wrenches
 from kinodyn.measurement.trials import read_trials
 from kinodyn.measurement.truth import measure
 from kinodyn.sensing.pipeline import estimate_contacts
@@ -35,7 +35,7 @@ def test_shoes_with_drift_and_a_late_clock_give_the_true_wrenches(body):
             readings = sensor_load(motion, truth, sensor, share=0.5)(stamps) + np.outer(
                 6.0 + stamps, [0.3, 0, 1.0, 0, 0, 0]
             )
-            channels.append(Channel(sensor, stamps + 0.12, readings))
+            channels.append(SensorChannel(sensor, stamps + 0.12, readings))
     wrenches = sensor_wrenches(channels, motion, estimate_contacts(motion, body), 0.002)
     assert [each.offset for each in channels] == pytest.approx([-0.12] * 4, abs=0.004)
     assert channels[0].bias[400, 2] == pytest.approx(10.0, abs=1.0)

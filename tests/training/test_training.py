@@ -40,7 +40,7 @@ def test_the_compiled_network_and_its_reading_are_torchs(examples, live):
     model = Model.read(live=live)
     features, states, _ = (each[0] for each in Sampler(examples, live=live).draw(1, np.random.default_rng(0)))
     with torch.no_grad():
-        answers = torch_network.Network.of(model.weights)(torch.tensor(features[:, None]))[0]
+        answers = torch_network.TorchNetwork.of(model.weights)(torch.tensor(features[:, None]))[0]
         expected = torch_network.decode(answers, torch.tensor(states[:, None]))
     answers = model.answer(features, model.weights.state_at_rest())
     priors = decode(answers, as_records(states.astype(float), CENTROIDAL_STATE))

@@ -27,7 +27,16 @@ def evaluate(
     """Score a method on a trial table, by activity. `kinodyn.measurement.scores.score` names the figures.
 
     Args:
-        measured_contacts: Tell the method which contacts touch, from the sensors, as the paper does.
+        trials: A table's path, or its rows.
+        method: The name of the method to score.
+        model: A model file for it; the shipped one by default.
+        live: Estimate as a live stream would, with little knowledge of the future.
+        measured_contacts: Use the measured contacts as the contact override, as the paper does.
+        jobs: How many processes share the trials.
+        progress: Show a progress bar.
+
+    Returns:
+        For each activity, the figures averaged over its people.
     """
     rows = read_trials(Path(trials)) if isinstance(trials, str | PathLike) else trials
     work = partial(_score, create_method(method, model, live=live), measured_contacts)

@@ -36,18 +36,24 @@ def measure(
 
     Args:
         recording: The motion. One of our bags also brings its mass, scene, rig and sensors.
+        mass: The person's, in kg.
         forces: A bag, C3D, `.mot` or CSV; by default the recording itself.
         rig: Describes the sensors of a bag.
+        scene: What the person touches and carries, or a scene file.
+        sex: Chooses the table of segment inertias.
         correct: Whether to apply the cone program; by default to a bag's sensors only.
-        height: With `marker_map` and `up_axis`, as for `estimate`.
+        height: The person's, in m, as for `estimate`.
+        marker_map: A file that names the markers, as for `estimate`.
+        up_axis: Of the recording, as for `estimate`.
     """
-    stored, path = stored_settings(recording), Path(recording)
-    if (mass := stored.get("mass") if mass is None else mass) is None:
+    path = Path(recording)
+    stored = stored_settings(recording)
+    if mass is None:
+        mass = stored.get("mass")
+    if mass is None:
         raise InvalidInput(f"{path} does not state the person's mass; give it, such as --mass 70")
-    motion, scene = (
-        read_motion(path, height=height, marker_map=marker_map, up_axis=up_axis),
-        scene_of(scene) or stored.get("scene"),
-    )
+    motion = read_motion(path, height=height, marker_map=marker_map, up_axis=up_axis)
+    scene = scene_of(scene) or stored.get("scene")
     body = Body.from_skeleton(motion.skeleton, mass, sex=sex or stored.get("sex"))
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)
@@ -63,7 +69,6 @@ def measure(
         settings["plate_feet"] = found.plate_feet
     for channel in found.channels:
         settings[f"{channel.sensor.name}_clock_offset_s"] = round(channel.offset, 4)
-        settings[f"{channel.sensor.name}_largest_bias_n"] = round(
-            float(np.linalg.norm(channel.bias[:, :3], axis=1).max()), 1
-        )
+        largest_bias = np.linalg.norm(channel.bias[:, :3], axis=1).max()
+        settings[f"{channel.sensor.name}_largest_bias_n"] = round(float(largest_bias), 1)
     return Result(motion, body, found.forces, settings, source=Path(forces or path).resolve())

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from rich.console import Console
@@ -26,9 +27,46 @@ from kinodyn.sensing.pipeline import estimate_contacts
 from kinodyn.sensing.timing import PERIOD
 
 ROUNDS = 20
-_SIMULATED_TRAINING, _SIMULATED_TESTS = range(21), range(1000, 1007)
-_NETWORKS = {f"WBN-{kind}{subset}": (kind == "F", subset) for kind in "DF" for subset in ("", "-W", "-M")}
 SETS = ("walking", "multi-contact")
+
+# Seeds of the simulated multi-contact motions.
+_SIMULATED_TRAINING = range(21)
+_SIMULATED_TESTS = range(1000, 1007)
+
+_Source = Trial | int
+"""A row of a trial table, or the seed of a simulation."""
+
+
+class _Variant(NamedTuple):
+    """One of the six networks of the paper's Table I, and the set that it is trained on."""
+
+    name: str
+    feedback: bool
+    training_set: str
+
+    def path_in(self, folder: Path) -> Path:
+        return folder / f"{self.name.lower()}.safetensors"
+
+
+_VARIANTS = (
+    _Variant("WBN-D", feedback=False, training_set="complete"),
+    _Variant("WBN-D-W", feedback=False, training_set="walking"),
+    _Variant("WBN-D-M", feedback=False, training_set="multi-contact"),
+    _Variant("WBN-F", feedback=True, training_set="complete"),
+    _Variant("WBN-F-W", feedback=True, training_set="walking"),
+    _Variant("WBN-F-M", feedback=True, training_set="multi-contact"),
+)
+
+
+class _Training(NamedTuple):
+    """All that a process needs to train one network and write it."""
+
+    output: Path
+    feedback: bool
+    sequences: list[np.ndarray]
+    rounds: int
+    seed: int
+
 
 Errors = dict[tuple[str, str], np.ndarray]
 """By method and by "raw" or "corrected", the errors of each force component of each contact, in N."""
@@ -47,7 +85,7 @@ def train_published(
     check_training(output, rounds, seed)
     trials, held = split_by_person(read_trials(Path(table)), hold_out)
     sequences = [each for found in _map(_sequences, trials, "Reading") for each in found]
-    _train((output, method == "wbn-f", sequences, rounds or ROUNDS, seed), progress=True)
+    _train(_Training(output, method == "wbn-f", sequences, rounds or ROUNDS, seed), progress=True)
     return evaluate(held, method=method, model=output, measured_contacts=True, progress=True) if held else {}
 
 
@@ -58,22 +96,38 @@ def reproduce(training: Path, testing: Path, folder: Path, *, rounds: int = ROUN
     set adds the table's other activities to both.
     """
     check_training(folder / "wbn-d.safetensors", rounds, seed)
-    sources: list[Trial | int] = [*read_trials(training), *_SIMULATED_TRAINING]
-    tests: list[Trial | int] = [*(each for each in read_trials(testing) if each.activity == "walk"), *_SIMULATED_TESTS]
-    subsets = ["-M" if isinstance(each, int) else "-W" if each.activity == "walk" else "" for each in sources]
-    if "-W" not in subsets or isinstance(tests[0], int):
+    sources: list[_Source] = [*read_trials(training), *_SIMULATED_TRAINING]
+    sets = [_set_of(source) for source in sources]
+    walking_tests = [trial for trial in read_trials(testing) if trial.activity == "walk"]
+    if "walking" not in sets or not walking_tests:
         raise InvalidInput("both tables need trials whose activity is walk")
-    found, jobs = _map(_sequences, sources, "Reading"), []
-    for name, (feedback, subset) in _NETWORKS.items():
-        sequences = [each for own, part in zip(found, subsets, strict=True) if subset in ("", part) for each in own]
-        jobs.append((folder / f"{name.lower()}.safetensors", feedback, sequences, rounds, seed))
-    _map(_train, jobs, "Training")
-    errors = _map(partial(_errors, folder), tests, "Testing")
-    parts = errors[: -len(_SIMULATED_TESTS)], errors[-len(_SIMULATED_TESTS) :]
+
+    sequences_by_source = _map(_sequences, sources, "Reading")
+    trainings = []
+    for variant in _VARIANTS:
+        sequences = []
+        for own_set, own_sequences in zip(sets, sequences_by_source, strict=True):
+            if variant.training_set in ("complete", own_set):
+                sequences += own_sequences
+        trainings.append(_Training(variant.path_in(folder), variant.feedback, sequences, rounds, seed))
+    _map(_train, trainings, "Training")
+
+    errors = _map(partial(_errors, folder), [*walking_tests, *_SIMULATED_TESTS], "Testing")
     return {
-        name: {key: np.concatenate([each[key] for each in part]) for key in part[0]}
-        for name, part in zip(SETS, parts, strict=True)
+        "walking": _joined(errors[: len(walking_tests)]),
+        "multi-contact": _joined(errors[len(walking_tests) :]),
     }
+
+
+def _set_of(source: _Source) -> str:
+    """Name the smallest of the paper's sets that holds a source."""
+    if isinstance(source, int):
+        return "multi-contact"
+    return "walking" if source.activity == "walk" else "complete"
+
+
+def _joined(parts: Sequence[Errors]) -> Errors:
+    return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
 
 
 def _map(function: Callable, items: Sequence, title: str) -> list:
@@ -81,48 +135,50 @@ def _map(function: Callable, items: Sequence, title: str) -> list:
     return [found[at] for at in range(len(items))]
 
 
-def _smoothed(source: Trial | int) -> tuple[Labelled, ContactForces]:
+def _smoothed(source: _Source) -> tuple[Labelled, ContactForces]:
     """Return a trial with its forces smoothed as the paper's, and an estimate with its contacts as the override."""
     known = Labelled.simulate(source, 1.0 / PERIOD) if isinstance(source, int) else Labelled.read(source)
-    truth, width = known.truth, PUBLISHED_SMOOTHING * known.motion.rate
+    truth = known.truth
+    width = PUBLISHED_SMOOTHING * known.motion.rate
     estimate = estimate_contacts(known.motion, known.body, scene=known.scene, contact_override=truth.in_contact)
     seen = np.isfinite(truth.force)
-    force = gaussian_filter1d(np.nan_to_num(truth.force), width, axis=0) / (
-        gaussian_filter1d(1.0 * seen, width, axis=0) + 1e-12
-    )
-    return replace(known, truth=replace(truth, force=np.where(seen, force, np.nan))), estimate
+    seen_share = gaussian_filter1d(1.0 * seen, width, axis=0)
+    force = gaussian_filter1d(np.nan_to_num(truth.force), width, axis=0) / (seen_share + 1e-12)
+    smoothed = replace(truth, force=np.where(seen, force, np.nan))
+    return replace(known, truth=smoothed), estimate
 
 
-def _sequences(source: Trial | int) -> list[np.ndarray]:
+def _sequences(source: _Source) -> list[np.ndarray]:
     from kinodyn.training.paper_fit import sequences_of
 
     known, estimate = _smoothed(source)
     return sequences_of(known.motion, known.body, known.truth, estimate)
 
 
-def _train(job: tuple[Path, bool, list[np.ndarray], int, int], progress: bool = False) -> None:
+def _train(training: _Training, *, progress: bool = False) -> None:
     from kinodyn.training.checkpoint import Checkpoint, fingerprint
     from kinodyn.training.paper_fit import fit_paper
 
-    output, feedback, sequences, rounds, seed = job
+    output, feedback, sequences, rounds, seed = training
     if not sequences:
         raise InvalidInput("no trial has half a second in which both feet and all else that touches are measured")
     with scratch_beside(output) as scratch:
         checkpoint = Checkpoint(scratch / "network", fingerprint(sequences, feedback, rounds, seed))
         networks = fit_paper(sequences, feedback=feedback, rounds=rounds, seed=seed, checkpoint=checkpoint)
         bar = track(networks, "Training", rounds + 1, console=Console(stderr=True), disable=not progress)
-        deque(bar, maxlen=1).pop().write(output)
+        last_network = deque(bar, maxlen=1).pop()
+        last_network.write(output)
 
 
-def _errors(folder: Path, source: Trial | int) -> Errors:
+def _errors(folder: Path, source: _Source) -> Errors:
     from kinodyn.training.paper_fit import ground_truth
 
     known, estimate = _smoothed(source)
     time = known.motion.time
     our_forces = gaussian_filter1d(np.nan_to_num(estimate.force), PUBLISHED_SMOOTHING * known.motion.rate, axis=0)
     networks = {
-        name: (FeedbackNetwork if feedback else DirectNetwork)(folder / f"{name.lower()}.safetensors")
-        for name, (feedback, _) in _NETWORKS.items()
+        variant.name: (FeedbackNetwork if variant.feedback else DirectNetwork)(variant.path_in(folder))
+        for variant in _VARIANTS
     }
     step_counts = (time / PERIOD + 1e-3).astype(int)
     errors: dict[tuple[str, str], list] = {}

@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from kinodyn.contact.forces import ContactForces
     from kinodyn.measurement.trials import Trial
 
+# A simulation's seed picks from these in turn.
+_SIMULATED_KINDS = ("wall", "table", "seat", "wall", "table", "bar", "plank")
+_SIMULATED_HANDS = ((True, True), (True, False), (False, True))
+
+_SIMULATED_HEIGHTS = (1.55, 1.92)  # m
+_SIMULATED_MASSES = (55.0, 90.0)  # kg
+
 
 def stored_settings(recording: object) -> dict[str, Any]:
     """Return the `mass`, `sex` and `scene` that one of our bags holds; nothing for any other recording."""
@@ -70,13 +77,10 @@ class Labelled:
         from kinodyn.body.skeleton import Skeleton
         from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
-        kinds, hands = (
-            ("wall", "table", "seat", "wall", "table", "bar", "plank"),
-            ((True, True), (True, False), (False, True)),
-        )
-        kind, rng = kinds[seed % len(kinds)], np.random.default_rng(seed)
-        body = Body.from_skeleton(Skeleton.from_height(rng.uniform(1.55, 1.92)), rng.uniform(55.0, 90.0))
-        motion, scene, forces = simulate_multi_contact(
-            body, kind, seed=seed, hands=hands[seed % 3], variety=1.0, rate=rate
-        )
+        kind = _SIMULATED_KINDS[seed % len(_SIMULATED_KINDS)]
+        hands = _SIMULATED_HANDS[seed % len(_SIMULATED_HANDS)]
+        rng = np.random.default_rng(seed)
+        skeleton = Skeleton.from_height(rng.uniform(*_SIMULATED_HEIGHTS))
+        body = Body.from_skeleton(skeleton, rng.uniform(*_SIMULATED_MASSES))
+        motion, scene, forces = simulate_multi_contact(body, kind, seed=seed, hands=hands, variety=1.0, rate=rate)
         return cls(f"simulated {seed}", kind, motion, body, scene, forces)

@@ -1,15 +1,18 @@
 """Training the default method's networks on a table of trials."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from importlib.util import find_spec
+from operator import call
 from os import PathLike
 from pathlib import Path
 from shutil import rmtree
 from threading import Event
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from rich.console import Console
@@ -19,6 +22,7 @@ import kinodyn
 from kinodyn.api.evaluate import evaluate
 from kinodyn.api.recording import Labelled
 from kinodyn.contact.forces import SITES
+from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import InvalidInput
 from kinodyn.measurement.scores import Figures
 from kinodyn.measurement.trials import Trial, read_trials
@@ -26,8 +30,20 @@ from kinodyn.parallel import parallel_map
 from kinodyn.sensing.methods.default.model import Model, write_models
 from kinodyn.synthetic.capture_errors import as_inertial
 
+if TYPE_CHECKING:
+    from kinodyn.training.examples import Example
+    from kinodyn.training.sharing_fit import Shares
+
 _SIMULATED_WALKS = 64
 _SIMULATED_MULTI_CONTACT = 42
+_ROUNDS_PER_LOG_LINE = 10
+
+
+class _TrainingData(NamedTuple):
+    """What the LSTMs and the sharing network learn from."""
+
+    examples: list["Example"]
+    shares: list["Shares"]
 
 
 def train(
@@ -52,6 +68,8 @@ def train(
         fine_tune: Fine-tune the shipped model.
         hold_out: People to leave out and to score the result on; `*` matches anything.
         rounds: How long to train the LSTMs. A round takes about five seconds.
+        seed: Of all that is random in the training.
+        progress: Show progress bars.
 
     Returns:
         What `evaluate` gives for the people left out.
@@ -62,41 +80,37 @@ def train(
     from kinodyn.training.sharing_fit import fit_sharing
 
     tuning = fine_tune or start is not None
-    starts = [
-        Model.read(None if start is None else Path(start), live=live) if tuning else None for live in (False, True)
-    ]
+    start_path = None if start is None else Path(start)
+    starts = {live: Model.read(start_path, live=live) for live in (False, True)} if tuning else {}
+    whole_file_start = starts.get(False)
     rounds = rounds or (TUNING_ROUNDS if tuning else ROUNDS)
     trials, held = split_by_person(read_trials(Path(table)), hold_out)
-    sources = [("trial", each) for each in trials] + [
-        ("hands", each) for each in (read_trials(Path(hands)) if hands else ())
-    ]
-    simulated = [] if tuning else [("walk", _SIMULATED_WALKS), ("multi-contact", _SIMULATED_MULTI_CONTACT)]
-    prepared = dict(
-        parallel_map(
-            _prepare,
-            [*sources, *((kind, each) for kind, count in simulated for each in range(count))],
-            description="Reading" if progress else None,
-        )
-    )
-    examples, shares = ([each for at in sorted(prepared) for each in prepared[at][part]] for part in range(2))
+    hand_trials = read_trials(Path(hands)) if hands else []
+    examples, shares = _training_data(trials, hand_trials, simulate=not tuning, progress=progress)
     measured = [example for example in examples if not example.simulated]
     if not measured and not (tuning and any(np.isfinite(each.forces).any() for each in shares)):
         raise InvalidInput(f"{table} has no measured force to learn from; check its forces with `kinodyn measure`")
-    sharing = fit_sharing(shares, seed, starts[0].sharing if starts[0] else None)
-    about = {"kinodyn": kinodyn.__version__, "trials": len(sources), "rounds": rounds, "seed": seed}
-    about |= {"start": starts[0].name if starts[0] else None}
+    sharing = fit_sharing(shares, seed, whole_file_start.sharing if whole_file_start else None)
+    about = {
+        "kinodyn": kinodyn.__version__,
+        "trials": len(trials) + len(hand_trials),
+        "rounds": rounds,
+        "seed": seed,
+        "start": whole_file_start.name if whole_file_start else None,
+    }
     stopped = Event()
     with scratch_beside(output) as scratch, Progress(console=Console(stderr=True), disable=not progress) as bars:
 
         def train_one(live: bool) -> Model:
-            name, first = "live" if live else "whole-file", starts[live]
+            name = "live" if live else "whole-file"
+            first = starts.get(live)
             if first and not measured:
                 return replace(first, sharing=sharing, about=about)
             bar = bars.add_task(f"Training the {name} network", total=rounds)
 
             def report(done: int, loss: float) -> None:
                 bars.update(bar, completed=done)
-                if progress and not bars.console.is_terminal and done % 10 == 0:
+                if progress and not bars.console.is_terminal and done % _ROUNDS_PER_LOG_LINE == 0:
                     bars.console.print(f"{name} network: round {done} of {rounds}, loss {loss:.3f}")
                 if stopped.is_set():
                     raise KeyboardInterrupt
@@ -128,7 +142,8 @@ def check_training(output: Path, rounds: int | None, seed: int) -> None:
 @contextmanager
 def scratch_beside(output: Path) -> Iterator[Path]:
     """Yield the folder for checkpoints, which goes once the block succeeds."""
-    yield (folder := output.with_name(f"{output.name}.unfinished"))
+    folder = output.with_name(f"{output.name}.unfinished")
+    yield folder
     rmtree(folder, ignore_errors=True)
 
 
@@ -139,23 +154,59 @@ def split_by_person(trials: Sequence[Trial], patterns: Sequence[str]) -> tuple[l
     held = set[str]().union(*matches)
     if not all(matches) or len(held) == len(people):
         raise InvalidInput(f"hold out some but not all of {', '.join(people)}; you gave {', '.join(patterns)}")
-    return [each for each in trials if each.person not in held], [each for each in trials if each.person in held]
+    training = [trial for trial in trials if trial.person not in held]
+    held_out = [trial for trial in trials if trial.person in held]
+    return training, held_out
 
 
-def _prepare(source: tuple) -> tuple[list, list]:
-    """Return the examples for the LSTMs and for the sharing network of one trial, or of one seed."""
+def _training_data(
+    trials: Sequence[Trial], hand_trials: Sequence[Trial], *, simulate: bool, progress: bool
+) -> _TrainingData:
+    """Read the trials and run the simulations in parallel, and join what they give in a fixed order."""
+    jobs: list[Callable[[], _TrainingData]] = [partial(_from_trial, trial) for trial in trials]
+    jobs += [partial(_from_hand_trial, trial) for trial in hand_trials]
+    if simulate:
+        jobs += [partial(_from_simulated_walk, seed) for seed in range(_SIMULATED_WALKS)]
+        jobs += [partial(_from_simulated_multi_contact, seed) for seed in range(_SIMULATED_MULTI_CONTACT)]
+    parts = dict(parallel_map(call, jobs, description="Reading" if progress else None))
+    joined = _TrainingData(examples=[], shares=[])
+    for index in sorted(parts):
+        joined.examples.extend(parts[index].examples)
+        joined.shares.extend(parts[index].shares)
+    return joined
+
+
+def _from_trial(trial: Trial) -> _TrainingData:
     from kinodyn.training.examples import trial_examples
-    from kinodyn.training.sharing_fit import shares_of
+
+    known = Labelled.read(trial)
+    examples = trial_examples(trial, known.motion, known.body, known.scene, known.truth)
+    return _TrainingData(examples, shares=[_shares(known)])
+
+
+def _from_hand_trial(trial: Trial) -> _TrainingData:
+    """Read a trial of which the feet's forces and all horizontal ones are not trusted."""
+    known = Labelled.read(trial)
+    known.truth.force[:, FEET] = np.nan
+    known.truth.force[..., :2] = np.nan
+    return _TrainingData(examples=[], shares=[_shares(known)])
+
+
+def _from_simulated_walk(seed: int) -> _TrainingData:
     from kinodyn.training.simulated import simulated_examples
 
-    kind, which = source
-    if kind == "walk":
-        return simulated_examples(which), []
-    known = Labelled.simulate(which) if kind == "multi-contact" else Labelled.read(which)
-    motion = known.motion
-    if kind == "hands":
-        known.truth.force[:, :2], known.truth.force[..., :2] = np.nan, np.nan
-    elif kind == "multi-contact" and which % 2:
-        motion = as_inertial(motion, np.random.default_rng(which), rate=None)
-    examples = trial_examples(which, motion, known.body, known.scene, known.truth) if kind == "trial" else []
-    return examples, [shares_of(motion, known.body, known.scene, known.truth)]
+    return _TrainingData(simulated_examples(seed), shares=[])
+
+
+def _from_simulated_multi_contact(seed: int) -> _TrainingData:
+    """Simulate one motion, with a suit's errors for every other seed."""
+    known = Labelled.simulate(seed)
+    if seed % 2:
+        known = replace(known, motion=as_inertial(known.motion, np.random.default_rng(seed), rate=None))
+    return _TrainingData(examples=[], shares=[_shares(known)])
+
+
+def _shares(known: Labelled) -> "Shares":
+    from kinodyn.training.sharing_fit import shares_of
+
+    return shares_of(known.motion, known.body, known.scene, known.truth)

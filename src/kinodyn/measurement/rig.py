@@ -14,7 +14,15 @@ from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Vector
 from kinodyn.settings import Entry, parse_settings, read_settings
 
-_SITE_OF = {"left_toe": "left_foot", "right_toe": "right_foot", "pelvis": "seat"} | {s: s for s in SITES[:4]}
+_SITE_OF_SEGMENT = {
+    "left_foot": "left_foot",
+    "left_toe": "left_foot",
+    "right_foot": "right_foot",
+    "right_toe": "right_foot",
+    "left_hand": "left_hand",
+    "right_hand": "right_hand",
+    "pelvis": "seat",
+}
 
 
 class Sensor(Entry):
@@ -52,14 +60,15 @@ class Sensor(Entry):
 
     @property
     def site(self) -> int:
-        """The index in `SITES` of the contact that it measures. Sensors of one contact are summed."""
-        return SITES.index(_SITE_OF[self.segment])
+        """The index in `SITES` of the site that the sensor is on. Sensors of one site are summed."""
+        return SITES.index(_SITE_OF_SEGMENT[self.segment])
 
     def pose(self, positions: np.ndarray, rotations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return its origin and its rotation to the world, from shapes (..., 23, 3) and (..., 23, 3, 3)."""
         segment_to_world = rotations[..., INDEX[self.segment], :, :]
-        mounting = Rotation.from_euler("xyz", self.rpy_deg, degrees=True).as_matrix()
-        return positions[..., INDEX[self.segment], :] + segment_to_world @ self.position, segment_to_world @ mounting
+        sensor_to_segment = Rotation.from_euler("xyz", self.rpy_deg, degrees=True).as_matrix()
+        origin_in_world = positions[..., INDEX[self.segment], :] + segment_to_world @ self.position
+        return origin_in_world, segment_to_world @ sensor_to_segment
 
     def to_world(self, reading: np.ndarray, sensor_to_world: np.ndarray) -> np.ndarray:
         """Turn readings (force, torque) into what the surroundings apply, in world axes about its origin."""
@@ -94,7 +103,8 @@ class Rig(Entry):
     def _sensors_differ(self) -> Self:
         for key in ("name", "topic"):
             values = [getattr(sensor, key) for sensor in self.sensors]
-            if twice := [value for value in values if values.count(value) > 1]:
+            twice = [value for value in values if values.count(value) > 1]
+            if twice:
                 raise ValueError(f"two sensors have the `{key}` {twice[0]!r}")
         return self
 
@@ -102,17 +112,35 @@ class Rig(Entry):
 def forces_now(
     rig: Rig, time: float, positions: np.ndarray, orientations: np.ndarray, readings: Sequence[np.ndarray]
 ) -> ContactForces:
-    """Return one row from one pose and a reading of each sensor. A contact's point is its first sensor's origin."""
-    forces, rotations = (ContactForces.unknown(np.array([time]), SITES), Rotation.from_quat(orientations).as_matrix())
+    """Return the contact forces of one instant, from a pose and a reading of each sensor.
+
+    Args:
+        rig: The sensors.
+        time: In s.
+        positions: Of the segments in the world, in m, shape (23, 3).
+        orientations: Of the segments in the world, as xyzw quaternions, shape (23, 4).
+        readings: For each sensor, force in N and torque in N m in its own frame, shape (6,).
+
+    Returns:
+        One row, in world axes. A site's moment is taken about the origin of its first sensor.
+    """
+    forces = ContactForces.unknown(np.array([time]), SITES)
+    rotations = Rotation.from_quat(orientations).as_matrix()
     for site in {sensor.site for sensor in rig.sensors}:
         own = [(sensor, reading) for sensor, reading in zip(rig.sensors, readings, strict=True) if sensor.site == site]
-        point, force, moment = own[0][0].pose(positions, rotations)[0], np.zeros(3), np.zeros(3)
+        first_sensor, _ = own[0]
+        point, _ = first_sensor.pose(positions, rotations)
+        force = np.zeros(3)
+        moment = np.zeros(3)
         for sensor, reading in own:
-            origin, axes = sensor.pose(positions, rotations)
-            wrench = sensor.to_world(reading, axes)
-            force, moment = force + wrench[:3], moment + wrench[3:] + np.cross(origin - point, wrench[:3])
+            origin, sensor_to_world = sensor.pose(positions, rotations)
+            wrench = sensor.to_world(reading, sensor_to_world)
+            force = force + wrench[:3]
+            moment = moment + wrench[3:] + np.cross(origin - point, wrench[:3])
         if np.isfinite(force).all():
-            forces.force[0, site], forces.moment[0, site], forces.cop[0, site] = force, moment, point
+            forces.force[0, site] = force
+            forces.moment[0, site] = moment
+            forces.cop[0, site] = point
             forces.in_contact[0, site] = np.linalg.norm(force) > min(sensor.threshold for sensor, _ in own)
     return forces
 

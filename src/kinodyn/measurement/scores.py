@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from kinodyn.contact.forces import INTERVAL, ContactForces
+from kinodyn.contact.sites.table import FEET, HANDS
+from kinodyn.measurement.plates.forces import COP_THRESHOLD
 from kinodyn.motion.motion import Motion
 
-_COP_LOAD, _FARTHEST = 0.2, 0.2  # body weights; m, which is also what a missing centre of pressure costs
+_LARGEST_COP_ERROR = 0.2  # m, which is also what a missing centre of pressure costs
 
 Figures = dict[str, float]
 
@@ -16,30 +18,41 @@ Figures = dict[str, float]
 def score(estimate: ContactForces, truth: ContactForces, motion: Motion, weight: float) -> Figures:
     """Score one trial on the frames and contacts that were measured. An unknown estimate counts as no force.
 
+    Args:
+        estimate: One row for each frame.
+        truth: The measured forces of the same frames.
+        motion: The poses, which give the mean heading.
+        weight: The person's, in N.
+
     Returns:
         `vertical`, `fore_aft` and `sideways`: each foot's RMSE along the mean heading, in % of body weight.
         `cop_mm`: the mean distance on the floor above 0.2 body weights. `contact_pct`: frames whose contact
-        is right. `covered_pct`: loaded force components within their 90 % interval. `hands`: the RMS length
-        of each hand's error, in % of body weight. Each is NaN if nothing was measured for it.
+        is right. `covered_pct`: force components of touching feet within their 90 % interval. `hands`:
+        the RMS length of each hand's error, in % of body weight. Each is NaN if nothing was measured for it.
     """
     leftward = np.nanmean(motion.rotations()[:, 0, :2, 1], axis=0)
     x, y = leftward / np.linalg.norm(leftward)
-    axes = np.array([[0.0, 0.0, 1.0], [y, -x, 0.0], [x, y, 0.0]])
+    world_to_heading = np.array([[0.0, 0.0, 1.0], [y, -x, 0.0], [x, y, 0.0]])  # up, forward, leftward
     errors = np.nan_to_num(estimate.force[:, :4]) - truth.force[:, :4]
-    known, pressed = np.isfinite(errors).all(axis=2), truth.force[:, :2, 2] > _COP_LOAD * weight
-    squares = (100.0 * errors @ axes.T / weight) ** 2
+    known = np.isfinite(errors).all(axis=2)
+    squares = (100.0 * errors @ world_to_heading.T / weight) ** 2
     figures = {
-        name: _mean([_mean(squares[known[:, foot], foot, axis]) ** 0.5 for foot in range(2)])
+        name: _mean([_mean(squares[known[:, foot], foot, axis]) ** 0.5 for foot in FEET])
         for axis, name in enumerate(("vertical", "fore_aft", "sideways"))
     }
+
+    has_cop = (truth.force[:, :2, 2] > COP_THRESHOLD * weight) & np.isfinite(truth.cop[:, :2, 0])
     misses = np.linalg.norm(estimate.cop[:, :2, :2] - truth.cop[:, :2, :2], axis=2)
-    touching, loaded = estimate.in_contact[:, :2] == 1.0, truth.in_contact[:, :2] == 1.0
-    return figures | {
-        "cop_mm": 1e3 * _mean(np.fmin(misses, _FARTHEST)[pressed & np.isfinite(truth.cop[:, :2, 0])]),
-        "contact_pct": 100.0 * _mean((touching == loaded)[known[:, :2]]),
-        "covered_pct": 100.0 * _mean((np.abs(errors) <= INTERVAL * estimate.force_std[:, :4])[:, :2][loaded]),
-        "hands": _mean([_mean(squares[known[:, hand], hand].sum(axis=1)) ** 0.5 for hand in (2, 3)]),
-    }
+    figures["cop_mm"] = 1e3 * _mean(np.fmin(misses, _LARGEST_COP_ERROR)[has_cop])
+
+    estimated_touching = estimate.in_contact[:, :2] == 1.0
+    truly_touching = truth.in_contact[:, :2] == 1.0
+    figures["contact_pct"] = 100.0 * _mean((estimated_touching == truly_touching)[known[:, :2]])
+
+    covered = np.abs(errors[:, :2]) <= INTERVAL * estimate.force_std[:, :2]
+    figures["covered_pct"] = 100.0 * _mean(covered[truly_touching])
+    figures["hands"] = _mean([_mean(squares[known[:, hand], hand].sum(axis=1)) ** 0.5 for hand in HANDS])
+    return figures
 
 
 def by_activity(trials: Iterable[tuple[str, str, Mapping[str, float]]]) -> dict[str, Figures]:

@@ -20,7 +20,9 @@ _SPAN = re.compile(r"(-?\d*\.?\d+)-(-?\d*\.?\d+)")
 
 
 class Trial(BaseModel):
-    """One row. Columns that are not named here are ignored.
+    """One row of a trial table: a person's motion and the forces measured during it.
+
+    Columns that are not named here are ignored.
 
     Attributes:
         forces: A `.mot`, C3D, CSV or bag. By default the motion's own file.
@@ -29,7 +31,7 @@ class Trial(BaseModel):
         up_axis: Of the force file; by default that of the motion.
         first_frame_s: The first motion frame on the force file's clock.
         plate_feet: `L`, `R` or `-` for each plate, in the file's order. Found from the motion if absent.
-        measured_s: Spans of the force file's clock in which every contact is measured. Likewise.
+        measured_s: Spans of the force file's clock in which every contact is measured. Found if absent.
     """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
@@ -83,10 +85,13 @@ def read_trials(path: Path) -> list[Trial]:
         try:
             trial = Trial.model_validate(cells)
         except ValidationError as error:
-            key, reason = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
+            first_error = error.errors()[0]
+            key = str(first_error["loc"][0])
+            reason = first_error["msg"]
             raise InvalidInput(f"{path}, line {line}: {key} is {row.get(key, '')!r}. {reason}") from None
-        if trials.setdefault(trial.name, trial) is not trial:
+        if trial.name in trials:
             raise InvalidInput(f"{path}, line {line}: the name {trial.name!r} is used twice")
+        trials[trial.name] = trial
     if not trials:
         raise InvalidInput(f"{path} lists no trial")
     return list(trials.values())

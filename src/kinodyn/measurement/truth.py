@@ -15,17 +15,18 @@ from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import is_bag
 from kinodyn.formats.force_table import read_force_table
 from kinodyn.measurement.plates.assignment import assign_plates
-from kinodyn.measurement.plates.forces import CONTACT_LOAD, foot_forces, read_plates, sample
+from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, foot_forces, read_plates, sample
 from kinodyn.measurement.reconcile import at_contacts
 from kinodyn.measurement.rig import parse_rig, read_rig
-from kinodyn.measurement.sensors import Channel, sensor_touching, sensor_wrenches
+from kinodyn.measurement.sensors import SensorChannel, sensor_touching, sensor_wrenches
 from kinodyn.measurement.trials import Trial
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import neighbours
 from kinodyn.sensing.pipeline import estimate_contacts
 
-_MISMATCH = 0.25  # body weights
-_HOLE = 0.15  # s between the rows of a table
+_MISMATCH = 0.25  # body weights between the measured and the required force, above which the user is warned
+_MISMATCH_SMOOTHING = 0.03  # s
+_HOLE = 0.15  # s between the rows of a table, beyond which nothing is interpolated
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Measurement:
     """
 
     forces: ContactForces
-    channels: list[Channel] = field(default_factory=list)
+    channels: list[SensorChannel] = field(default_factory=list)
     plate_feet: str = ""
 
 
@@ -49,14 +50,17 @@ def measure(
     """Read a trial's forces: a bag's sensors, a C3D's or a `.mot`'s plates, or a CSV table.
 
     Args:
+        trial: Names the force file, and says how it lines up with the motion.
+        motion: The trial's poses.
+        body: The person, without what they carry.
+        scene: What they touch and carry.
         correct: Whether to reconcile the wrenches with the motion. By default only sensors in a bag
             are, since plates are more accurate than a body model.
     """
-    own_clock = trial.forces.suffix.lower() != ".c3d"
-    first = motion.time[0] * own_clock if trial.first_frame_s is None else trial.first_frame_s
-    at, weight = motion.time - motion.time[0] + first, with_loads(body, scene.loads if scene else ()).weight
+    at = _on_force_clock(trial, motion)
+    weight = with_loads(body, scene.loads if scene else ()).weight
     if is_bag(trial.forces):
-        found = _from_sensors(trial, motion, body, scene, weight, correct is not False)
+        found = _from_sensors(trial, motion, body, scene, weight, reconcile=correct is not False)
     elif trial.rig:
         raise InvalidInput(f"a rig describes the sensors of a bag, which {trial.forces} is not; leave it out")
     else:
@@ -68,38 +72,58 @@ def measure(
         found.forces.forget(~np.any(inside, axis=0))
     _check_belonging(trial, motion, body, found.forces, weight)
     if correct and not found.channels:
-        forces = found.forces
-        estimate = estimate_contacts(motion, body, scene=scene, contact_override=forces.in_contact)
-        lever = np.where(np.isfinite(forces.cop), forces.cop, _points(motion)) - estimate.com[:, None]
-        wrenches = np.concatenate([forces.force, np.nan_to_num(forces.moment) + np.cross(lever, forces.force)], axis=2)
-        touching = np.where(np.isfinite(wrenches).all(axis=2), forces.in_contact, np.nan)
-        found = replace(
-            found, forces=at_contacts(wrenches, touching, _points(motion), estimate, weight, reconcile=True)
-        )
+        found = replace(found, forces=_reconciled(found.forces, motion, body, scene, weight))
     return found
 
 
+def _on_force_clock(trial: Trial, motion: Motion) -> np.ndarray:
+    """Return the time of each frame on the force file's clock. That of a C3D starts at zero."""
+    if trial.first_frame_s is not None:
+        first = trial.first_frame_s
+    elif trial.forces.suffix.lower() == ".c3d":
+        first = 0.0
+    else:
+        first = motion.time[0]
+    return motion.time - motion.time[0] + first
+
+
+def _reconciled(forces: ContactForces, motion: Motion, body: Body, scene: Scene | None, weight: float) -> ContactForces:
+    """Return the physical wrenches that are nearest to those of plates or of a table."""
+    estimate = estimate_contacts(motion, body, scene=scene, contact_override=forces.in_contact)
+    centres = _site_centres(motion)
+    lever = np.where(np.isfinite(forces.cop), forces.cop, centres) - estimate.com[:, None]
+    moment_about_com = np.nan_to_num(forces.moment) + np.cross(lever, forces.force)
+    wrenches = np.concatenate([forces.force, moment_about_com], axis=2)
+    touching = np.where(np.isfinite(wrenches).all(axis=2), forces.in_contact, np.nan)
+    return at_contacts(wrenches, touching, centres, estimate, weight, reconcile=True)
+
+
 def _check_belonging(trial: Trial, motion: Motion, body: Body, forces: ContactForces, weight: float) -> None:
+    """Refuse forces that miss the motion altogether, and warn of those that are far from what it requires."""
     if np.isnan(forces.force[motion.valid]).all():
         raise InvalidInput(
             f"{trial.forces} measures no frame of {trial.motion.name}; check that they are one trial, on one clock"
         )
-    required = required_wrench(motion, body, width=0.03)[1][:, 2] / body.weight
-    gaps = forces.force[:, :2, 2].sum(axis=1) / weight - required
-    gaps = gaps[np.isfinite(gaps) & np.isnan(forces.in_contact[:, 2:]).all(axis=1)]
-    if len(gaps) and (typical := np.median(np.abs(gaps))) > _MISMATCH:
+    _, required = required_wrench(motion, body, width=_MISMATCH_SMOOTHING)
+    gaps = forces.force[:, :2, 2].sum(axis=1) / weight - required[:, 2] / body.weight
+    only_feet_measured = np.isnan(forces.in_contact[:, 2:]).all(axis=1)
+    gaps = gaps[np.isfinite(gaps) & only_feet_measured]
+    if not len(gaps):
+        return
+    typical = np.median(np.abs(gaps))
+    if typical > _MISMATCH:
         message = f"{trial.forces.name} is typically {typical:.2f} body weights off what {trial.motion.name} calls for"
         warnings.warn(
             f"{message}; check the mass, the clocks and that they are one trial", KinodynWarning, stacklevel=2
         )
 
 
-def _points(motion: Motion) -> np.ndarray:
+def _site_centres(motion: Motion) -> np.ndarray:
     return site_centres(motion.skeleton, motion.positions, motion.rotations())
 
 
 def _from_sensors(
-    trial: Trial, motion: Motion, body: Body, scene: Scene | None, weight: float, correct: bool
+    trial: Trial, motion: Motion, body: Body, scene: Scene | None, weight: float, *, reconcile: bool
 ) -> Measurement:
     from kinodyn.formats.bag.recording import read_session, read_wrenches
 
@@ -107,40 +131,45 @@ def _from_sensors(
     if not (trial.rig or (session and session.rig)):
         raise InvalidInput(f"{trial.forces} does not describe its force sensors; give a rig file")
     rig = read_rig(trial.rig) if trial.rig else parse_rig(session.rig if session else "")
-    channels = [Channel(sensor, *read_wrenches(trial.forces, sensor.topic)) for sensor in rig.sensors]
-    if silent := [channel.sensor.topic for channel in channels if len(np.unique(channel.stamps)) < 2]:
+    channels = [SensorChannel(sensor, *read_wrenches(trial.forces, sensor.topic)) for sensor in rig.sensors]
+    silent = [channel.sensor.topic for channel in channels if len(np.unique(channel.stamps)) < 2]
+    if silent:
         raise InvalidInput(f"{trial.forces} has only one reading on {silent[0]}")
     wrenches = sensor_wrenches(channels, motion, estimate_contacts(motion, body, scene=scene), rig.smoothing)
     touching = sensor_touching(channels, wrenches)
     estimate = estimate_contacts(motion, body, scene=scene, contact_override=touching)
-    return Measurement(at_contacts(wrenches, touching, _points(motion), estimate, weight, reconcile=correct), channels)
+    forces = at_contacts(wrenches, touching, _site_centres(motion), estimate, weight, reconcile=reconcile)
+    return Measurement(forces, channels)
 
 
 def _from_table(trial: Trial, at: np.ndarray, weight: float) -> Measurement:
-    table, forces = read_force_table(trial.forces), ContactForces.unknown(at, SITES)
+    table = read_force_table(trial.forces)
+    forces = ContactForces.unknown(at, SITES)
     if np.isnan(table.force).all() or len(table) < 2:
         raise InvalidInput(f"{trial.forces} has no forces; it needs columns such as left_foot_force_z, in N")
     for name in ("force", "cop", "moment"):
         getattr(forces, name)[:] = sample(table.time, getattr(table, name), at)
     before, after, _ = neighbours(table.time, at)
     forces.forget(table.time[after] - table.time[before] > _HOLE)
-    load = np.linalg.norm(np.nan_to_num(forces.force), axis=2)
-    forces.in_contact[:] = np.where(np.isnan(forces.force).all(axis=2), np.nan, load > CONTACT_LOAD * weight)
+    touching = np.linalg.norm(np.nan_to_num(forces.force), axis=2) > CONTACT_THRESHOLD * weight
+    forces.in_contact[:] = np.where(np.isnan(forces.force).all(axis=2), np.nan, touching)
     return Measurement(forces)
 
 
 def _from_plates(trial: Trial, motion: Motion, body: Body) -> Measurement:
     plates = read_plates(trial.forces, trial.up_axis or motion.up_axis)
-    count, letters = plates.force.shape[1], trial.plate_feet
+    count = plates.force.shape[1]
+    letters = trial.plate_feet
     if letters is not None and len(letters) != count:
         raise InvalidInput(f"{trial.name}: plate_feet needs one of L, R and - for each of {count} plates")
     if letters is None or trial.measured_s is None:
         found = assign_plates(plates, motion, body)
     if letters is None:
         nearest = np.clip(np.searchsorted(motion.time, plates.time), 0, len(motion) - 1)
-        forces = foot_forces(plates, found.owners[nearest], motion.time, body.weight)
+        owners = found.owners[nearest]
     else:
-        forces = foot_forces(plates, np.array(["lr".find(each) for each in letters]), motion.time, body.weight)
+        owners = np.array(["lr".find(letter) for letter in letters])
+    forces = foot_forces(plates, owners, motion.time, body.weight)
     if trial.measured_s is None:
         forces.forget(~found.measured)
     return Measurement(forces, plate_feet=(letters or found.plate_feet).upper())

@@ -40,7 +40,8 @@ class Network:
 
     def carry(self, packets: Iterable[Packet]) -> Iterator[Packet]:
         """Yield packets as they would arrive."""
-        chance, latest = random.Random(self.seed), 0.0
+        chance = random.Random(self.seed)
+        latest = 0.0
         held: list[Packet] = []
         for sent, data in packets:
             if chance.random() < self.loss:

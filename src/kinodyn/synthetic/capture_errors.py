@@ -14,7 +14,8 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import resample
 
-INERTIAL_RATE, VIDEO_RATE = 60.0, 30.0
+INERTIAL_RATE = 60.0  # Hz
+VIDEO_RATE = 30.0  # Hz
 
 
 def smooth_noise(rng: np.random.Generator, frames: int, width: float, *shape: int) -> np.ndarray:
@@ -34,7 +35,9 @@ def as_inertial(motion: Motion, rng: np.random.Generator, *, rate: float | None 
     drifts by 2 cm/s and wanders by 3 cm, in height too. It also slips by 4 mm within a step, so feet slide.
     """
     motion = _sampled(motion, rate)
-    frames, hertz, count = len(motion), motion.rate, len(SEGMENTS)
+    frames = len(motion)
+    hertz = motion.rate
+    count = len(SEGMENTS)
     degrees = 1.5 * rng.standard_normal((count, 3)) + smooth_noise(rng, frames, 0.5 * hertz, count, 3)
     degrees += 0.05 * smooth_noise(rng, frames, 0.015 * hertz, count, 3)
     shift = np.outer(motion.time - motion.time[0], 0.02 * rng.standard_normal(3))
@@ -49,7 +52,9 @@ def as_video(motion: Motion, rng: np.random.Generator, *, rate: float | None = V
     3 mm and wanders by 2 cm, so feet float and sink. The floor is tilted by 2 degrees.
     """
     motion = _sampled(motion, rate)
-    frames, hertz, count = len(motion), motion.rate, len(SEGMENTS)
+    frames = len(motion)
+    hertz = motion.rate
+    count = len(SEGMENTS)
     degrees = 3.0 * smooth_noise(rng, frames, 0.5 * hertz, count, 3) + 0.7 * rng.standard_normal((frames, count, 3))
     shift = 0.02 * smooth_noise(rng, frames, 0.5 * hertz, 3) + 0.003 * rng.standard_normal((frames, 3))
     about = rng.uniform(0.0, 2.0 * np.pi)
@@ -64,7 +69,10 @@ def _sampled(motion: Motion, rate: float | None) -> Motion:
 
 
 def _disturbed(motion: Motion, degrees: np.ndarray, shift: np.ndarray, tilt: Rotation) -> Motion:
-    valid, positions, orientations = motion.valid, motion.positions.copy(), motion.orientations.copy()
+    """Turn each segment by a rotation vector in degrees, shift the root in m, and tilt the whole world."""
+    valid = motion.valid
+    positions = motion.positions.copy()
+    orientations = motion.orientations.copy()
     errors = Rotation.from_rotvec(degrees[valid].reshape(-1, 3), degrees=True)
     turns = tilt * Rotation.from_quat(orientations[valid].reshape(-1, 4)) * errors
     orientations[valid] = turns.as_quat().reshape(-1, len(SEGMENTS), 4)

@@ -15,10 +15,12 @@ from kinodyn.contact.forces import ContactForces
 from kinodyn.dynamics.momentum import required_wrench
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.motion import Motion
-from kinodyn.synthetic.footsteps import FootPath, foot_paths
+from kinodyn.synthetic.footsteps import USUAL_STEP_LENGTH, FootPath, Gait, foot_paths
 
 _UP = np.array([0.0, 0.0, 1.0])
 _LOCKED = 0.004  # of its length; a leg straightens ever more slowly within this of its reach
+_COM_HEIGHT = 1.15  # leg lengths
+_STRAIGHTEST = 0.985  # of a leg's length, from the hip to the ankle
 _SIDES = (("left", 1.0), ("right", -1.0))
 
 
@@ -50,19 +52,30 @@ def walk(
         width: Between the feet, in m; that of the hips by default.
         clearance: How high a swinging foot is lifted, in m.
         pause: The time standing at either end, in s.
-        double_support: The part of a step in which the load passes from foot to foot.
+        double_support: The part of a step in which the weight passes from foot to foot.
         rate: Frames per second.
     """
     if steps < 0 or min(step_time, pause, rate) <= 0.0:
         raise InvalidInput("steps must not be negative, and step_time, pause and rate must be positive")
     skeleton = body.skeleton
-    stride = (0.7 * skeleton.leg_length if step_length is None else step_length, sideways, rise)
-    width = width or 2.0 * skeleton.length("left_upper_leg")
-    time = np.arange(round((2.0 * pause + (steps + bool(steps)) * step_time) * rate) + 1) / rate
-    feet = foot_paths(skeleton, time, steps, stride, turn, width, step_time, clearance, pause, double_support)
+    gait = Gait(
+        steps=steps,
+        step_length=USUAL_STEP_LENGTH * skeleton.leg_length if step_length is None else step_length,
+        sideways=sideways,
+        rise=rise,
+        turn=turn,
+        width=width or 2.0 * skeleton.length("left_upper_leg"),
+        step_time=step_time,
+        clearance=clearance,
+        pause=pause,
+        double_support=double_support,
+    )
+    duration = 2.0 * pause + gait.swings * step_time
+    time = np.arange(round(duration * rate) + 1) / rate
+    feet = foot_paths(skeleton, time, gait)
     pressure = np.sum([foot.share[:, None] * foot.pressure for foot in feet], axis=0)
     yaw = gaussian_filter1d(0.5 * (feet[0].yaw + feet[1].yaw), 0.2 * step_time * rate, mode="nearest")
-    sway = _pendulum(pressure[:, :2], 1.15 * skeleton.leg_length, rate)
+    sway = _pendulum(pressure[:, :2], _COM_HEIGHT * skeleton.leg_length, rate)
     pelvis = np.column_stack([sway, _hip_height(body, sway, yaw, feet, rate)])
     for _ in range(3):  # it is the centre of mass, not the pelvis, that must follow the pendulum
         motion = _pose(body, time, pelvis, yaw, feet)
@@ -82,7 +95,8 @@ def _pendulum(pressure: np.ndarray, height: float, rate: float) -> np.ndarray:
 
 def _hip_height(body: Body, place: np.ndarray, yaw: np.ndarray, feet: list[FootPath], rate: float) -> np.ndarray:
     """Stay as high as both legs allow, smoothly."""
-    reach, highest = 0.985 * body.skeleton.leg_length, []
+    reach = _STRAIGHTEST * body.skeleton.leg_length
+    highest = []
     for (side, _), foot in zip(_SIDES, feet, strict=True):
         hip = place + _turn("z", yaw).apply(body.skeleton.offsets[INDEX[f"{side}_upper_leg"]])[:, :2]
         apart = np.linalg.norm(hip - foot.ankle[:, :2], axis=1)
@@ -96,7 +110,9 @@ def _turn(axes: str, *angles: np.ndarray | float) -> Rotation:
 
 
 def _pose(body: Body, time: np.ndarray, pelvis: np.ndarray, yaw: np.ndarray, feet: list[FootPath]) -> Motion:
-    skeleton, facing = body.skeleton, _turn("z", yaw)
+    """Keep the trunk upright, swing the arms against the legs, and bend each knee to reach its foot."""
+    skeleton = body.skeleton
+    facing = _turn("z", yaw)
     turns = dict.fromkeys(SEGMENTS, facing)
     lead = facing.inv().apply(feet[0].ankle - feet[1].ankle)[:, 0] / skeleton.leg_length
     swing = gaussian_filter1d(lead, 0.08 / (time[1] - time[0]), mode="nearest")
@@ -104,9 +120,11 @@ def _pose(body: Body, time: np.ndarray, pelvis: np.ndarray, yaw: np.ndarray, fee
         turns[f"{side}_upper_arm"] = _turn("ZYX", yaw, 0.4 * sign * swing, -1.45 * sign)
         turns[f"{side}_forearm"] = turns[f"{side}_hand"] = _turn("ZYX", yaw, 0.6 * sign * swing - 0.3, -1.5 * sign)
         hip = pelvis + facing.apply(skeleton.offsets[INDEX[f"{side}_upper_leg"]])
-        thigh, shank = skeleton.length(f"{side}_lower_leg"), skeleton.length(f"{side}_foot")
+        thigh = skeleton.length(f"{side}_lower_leg")
+        shank = skeleton.length(f"{side}_foot")
         span = np.linalg.norm(hip - foot.ankle, axis=1)
-        up, slack = (hip - foot.ankle) / span[:, None], 1.0 - span / (thigh + shank)
+        up = (hip - foot.ankle) / span[:, None]
+        slack = 1.0 - span / (thigh + shank)
         span = (thigh + shank) * (1.0 - _LOCKED * np.logaddexp(0.0, slack / _LOCKED))
         forward = np.cross(_turn("z", foot.yaw).apply([0.0, 1.0, 0.0]), up)
         forward /= np.linalg.norm(forward, axis=1, keepdims=True)
@@ -131,10 +149,15 @@ def _share(time: np.ndarray, com: np.ndarray, wrench: np.ndarray, feet: list[Foo
     pushes = shares * wrench[:, None, 2:3] * towards / towards[..., 2:]
     pushes += shares * (wrench[:, :3] - pushes.sum(axis=1))[:, None]
     touching = shares[..., 0] > 0.0
-    forces.in_contact[:], forces.force[:], forces.moment[:] = 0.0, 0.0, 0.0
-    forces.in_contact[:, :2], forces.force[:, :2], forces.com[:] = touching, pushes, com
+    forces.in_contact[:] = 0.0
+    forces.in_contact[:, :2] = touching
+    forces.force[:] = 0.0
+    forces.force[:, :2] = pushes
+    forces.moment[:] = 0.0
+    forces.com[:] = com
     forces.cop[:, :2][touching] = points[touching]
     level = np.stack([_turn("z", foot.yaw).as_quat() for foot in feet], axis=1)
-    forces.surface[:, :2][touching], forces.friction[:, :2][touching] = level[touching], 1.0
+    forces.surface[:, :2][touching] = level[touching]
+    forces.friction[:, :2][touching] = 1.0
     forces.residual[:] = wrench - np.hstack([pushes.sum(axis=1), np.cross(pushes, towards).sum(axis=1)])
     return forces

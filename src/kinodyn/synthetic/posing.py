@@ -59,15 +59,17 @@ def pose(skeleton: Skeleton, time: np.ndarray, paths: dict[str, np.ndarray]) -> 
         rotations[:, INDEX[name]] = _pitched(low + (high - low) * step / len(_SPINE))
     origins = skeleton.positions(paths["pelvis"], rotations)
     for at, (side, outwards) in enumerate((("left", _Y), ("right", -_Y))):
-        hip, shoulder = INDEX[f"{side}_upper_leg"], INDEX[f"{side}_upper_arm"]
+        hip = INDEX[f"{side}_upper_leg"]
+        shoulder = INDEX[f"{side}_upper_arm"]
         to_ankle = paths["ankles"][:, at] - origins[:, hip]
         rotations[:, hip : hip + 2] = _reach(skeleton, hip, to_ankle, np.cross(to_ankle, _Y), _X)
-        rotations[:, hip + 2], rotations[:, hip + 3] = _pitched(paths["heel_lift"][:, at]), np.eye(3)
+        rotations[:, INDEX[f"{side}_foot"]] = _pitched(paths["heel_lift"][:, at])
+        rotations[:, INDEX[f"{side}_toe"]] = np.eye(3)
         to_wrist = paths["wrists"][:, at] - origins[:, shoulder]
         elbow = _unit(np.cross(_Y, to_wrist)) + 0.5 * outwards
         rotations[:, shoulder : shoulder + 2] = _reach(skeleton, shoulder, to_wrist, elbow, -_X)
         hand = _frame(paths["fingers"][:, at], paths["knuckles"][:, at])
-        rotations[:, shoulder + 2] = hand @ _frame(outwards, _Z).T
+        rotations[:, INDEX[f"{side}_hand"]] = hand @ _frame(outwards, _Z).T
     orientations = Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_quat().reshape(len(time), -1, 4)
     return Motion(time, skeleton.positions(paths["pelvis"], rotations), orientations, skeleton)
 

@@ -17,7 +17,7 @@ _VERSION = "1"
 
 
 def fingerprint(arrays: Sequence[np.ndarray], *settings: object) -> str:
-    """Tell one training from another."""
+    """Return a digest of the data and the settings, which tells one training from another."""
     digest = hashlib.sha256(repr(settings).encode())
     for array in arrays:
         digest.update(array.tobytes())
@@ -32,6 +32,7 @@ class Checkpoint:
     fingerprint: str
 
     def save(self, network: torch.nn.Module, optimiser: torch.optim.Optimizer, rounds: int) -> None:
+        """Store the state after `rounds` rounds. An interruption leaves the earlier file whole."""
         tensors = {f"network {name}": value for name, value in network.state_dict().items()}
         for index, moments in optimiser.state_dict()["state"].items():
             tensors |= {f"{index} {name}": value for name, value in moments.items()}

@@ -24,22 +24,61 @@ from kinodyn.motion.motion import Motion
 from kinodyn.sensing.signals import COM, signals
 from kinodyn.synthetic.capture_errors import INERTIAL_RATE, VIDEO_RATE, as_inertial, as_video
 
-FORCE, COP, TWIST = slice(0, 3), slice(3, 6), 6
-"""Columns of a foot's true wrench: body weights, m and their product, in the world."""
+# The columns of a foot's true wrench, in the world.
+FORCE = slice(0, 3)  # body weights
+COP = slice(3, 6)  # m
+FREE_MOMENT = 6  # body weights times m
 
 _SHORTEST = 0.4  # s
-_LAG_REACH, _SOFT_TISSUE_LAG = 0.04, 0.007  # s
-_WEIGHING_TIME, _MASS_ERROR = 3.0, 0.06
-_ARMS_AND_HEAD = range(6, 15)
+
+# Reconciling the plates with the motion.
+_ACCELERATION_SMOOTHING = 0.015  # s
+_LARGEST_LAG = 0.04  # s
+_SOFT_TISSUE_LAG = 0.007  # s; so much may be the body's own, and is kept
+_WEIGHING_TIME = 3.0  # s of measured force that it takes to tell a person's mass
+_LARGEST_MASS_ERROR = 0.06  # of the mass; a greater mismatch has another cause
+
+# How often training sees each kind of capture.
+_ORIGINAL_ODDS = 0.35
+_FEWER_MARKERS_ODDS = 0.4
+_INERTIAL_ODDS = 0.17
+_VIDEO_ODDS = 0.08
+_SIMULATED_VIEWS = 4  # of the suit, and of the camera
+
+# Sparser marker sets, each as the share of markers dropped and whether the arms and the head lose all theirs.
+_SPARSER_SETS = ((0.2, True), (0.35, False), (0.35, False))
+_REFIT_ATTEMPTS = 15
+_ARMS_AND_HEAD = range(6, 15)  # segments
 
 
 class View(NamedTuple):
-    """One way that a motion might have been captured, and how often training should see it so."""
+    """One way that a motion might have been captured, and how often training should see it so.
+
+    Attributes:
+        signals: As `kinodyn.sensing.signals.signals` gives them, at the motion's own rate.
+        size: The leg length, in m.
+        rate: To which clips are thinned, in Hz; None for optical capture.
+        odds: Relative to those of the example's other views.
+    """
 
     signals: np.ndarray
     size: float
     rate: float | None
     odds: float
+
+
+class _Capture(NamedTuple):
+    """A whole motion as one system might have captured it. The rate and the odds are those of its views."""
+
+    motion: Motion
+    rate: float | None
+    odds: float
+
+    def view(self, frames: slice, body: Body) -> View:
+        skeleton = self.motion.skeleton
+        if skeleton is not body.skeleton:
+            body = Body.from_skeleton(skeleton, body.mass, sex=body.sex)
+        return View(signals(self.motion[frames], body), skeleton.leg_length, self.rate, self.odds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +104,24 @@ class Example:
     def reconciled(self) -> Self:
         """Remove what no motion can explain: the plates' lag behind the markers, and an error in the mass."""
         height = np.ascontiguousarray(self.views[0].signals[:, COM, 2:])
-        required = 1.0 + derivatives(self.time, height, self.time, 0.015)[:, 2, 0] / GRAVITY
-        lag = find_lag(self.time, required, self.wrenches[..., 2].sum(axis=1), _LAG_REACH)
+        required = 1.0 + derivatives(self.time, height, self.time, _ACCELERATION_SMOOTHING)[:, 2, 0] / GRAVITY
+        lag = find_lag(self.time, required, self.wrenches[..., 2].sum(axis=1), _LARGEST_LAG)
         excess = lag - np.clip(lag, -_SOFT_TISSUE_LAG, _SOFT_TISSUE_LAG)
         wrenches = sample(self.time, self.wrenches, self.time + excess)
-        load = wrenches[..., 2].sum(axis=1)
-        known = np.isfinite(load)
+        vertical = wrenches[..., 2].sum(axis=1)
+        known = np.isfinite(vertical)
         if known.mean() * np.ptp(self.time) > _WEIGHING_TIME:
-            ratio = required[known].sum() / max(load[known].sum(), 1e-9)
-            wrenches[..., FORCE] *= ratio if abs(ratio - 1.0) < _MASS_ERROR else 1.0
+            ratio = required[known].sum() / max(vertical[known].sum(), 1e-9)
+            if abs(ratio - 1.0) < _LARGEST_MASS_ERROR:
+                wrenches[..., FORCE] *= ratio
         return replace(self, wrenches=wrenches)
 
 
 def trial_examples(trial: Trial, motion: Motion, body: Body, scene: Scene, forces: ContactForces) -> list[Example]:
-    """Reduce one trial, leaving out the frames in which a hand or the seat bears load."""
-    rng, body = np.random.default_rng(zlib.crc32(trial.name.encode())), with_loads(body, scene.loads)
-    forces = forces[np.arange(len(forces))]
+    """Reduce one trial, leaving out the frames in which a hand or the seat touches."""
+    rng = np.random.default_rng(zlib.crc32(trial.name.encode()))
+    body = with_loads(body, scene.loads)
+    forces = forces[np.arange(len(forces))]  # a copy, which leaves the caller's whole
     forces.forget((forces.in_contact[:, 2:] == 1.0).any(axis=1))
     refitted = [] if scene.loads or trial.marker_map else list(_with_fewer_markers(trial, motion, rng))
     examples = examples_of(motion, body, forces, rng, trial.person, trial.activity, refitted)
@@ -97,24 +138,21 @@ def examples_of(
     refitted: Sequence[Motion] = (),
 ) -> list[Example]:
     """Cut a motion at its gaps, and add views of it with a suit's and a camera's errors."""
-    captures: list[tuple[Motion, float | None, float]] = [(motion, None, 0.35)]
-    captures += [(each, None, 0.4 / len(refitted)) for each in refitted]
-    captures += [(as_inertial(motion, rng, rate=None), INERTIAL_RATE, 0.17 / 4) for _ in range(4)]
-    captures += [(as_video(motion, rng, rate=None), VIDEO_RATE, 0.08 / 4) for _ in range(4)]
-    feet = [forces.force[:, :2] / body.weight, forces.cop[:, :2], forces.moment[:, :2, 2:] / body.weight]
-    wrenches, examples = np.concatenate(feet, axis=2), []
+    captures = [_Capture(motion, None, _ORIGINAL_ODDS)]
+    for sparser in refitted:
+        captures.append(_Capture(sparser, None, _FEWER_MARKERS_ODDS / len(refitted)))
+    for _ in range(_SIMULATED_VIEWS):
+        captures.append(_Capture(as_inertial(motion, rng, rate=None), INERTIAL_RATE, _INERTIAL_ODDS / _SIMULATED_VIEWS))
+    for _ in range(_SIMULATED_VIEWS):
+        captures.append(_Capture(as_video(motion, rng, rate=None), VIDEO_RATE, _VIDEO_ODDS / _SIMULATED_VIEWS))
+
+    columns = [forces.force[:, :2] / body.weight, forces.cop[:, :2], forces.moment[:, :2, 2:] / body.weight]
+    wrenches = np.concatenate(columns, axis=2)
+    examples = []
     for run in runs(motion.valid):
         if np.ptp(motion.time[run]) >= _SHORTEST and np.isfinite(wrenches[run, :, 2]).any():
-            views = []
-            for capture, rate, odds in captures:
-                if capture[run].valid.all():
-                    seen = (
-                        body
-                        if capture.skeleton is body.skeleton
-                        else Body.from_skeleton(capture.skeleton, body.mass, sex=body.sex)
-                    )
-                    views.append(View(signals(capture[run], seen), capture.skeleton.leg_length, rate, odds))
-            examples.append(Example(person, activity, motion.time[run], tuple(views), wrenches[run]))
+            views = tuple(capture.view(run, body) for capture in captures if capture.motion[run].valid.all())
+            examples.append(Example(person, activity, motion.time[run], views, wrenches[run]))
     return examples
 
 
@@ -123,9 +161,10 @@ def _with_fewer_markers(trial: Trial, motion: Motion, rng: np.random.Generator) 
     if trial.motion.suffix.lower() not in MARKER_READERS:
         return
     markers = read_markers(trial.motion)
-    landmarks, wanted = identify(markers.names), [(0.35, False), (0.35, False), (0.2, True)]
-    for _ in range(15):
-        share, armless = wanted[-1]
+    landmarks = identify(markers.names)
+    wanted = list(_SPARSER_SETS)
+    for _ in range(_REFIT_ATTEMPTS):
+        share, armless = wanted[0]
         kept = [
             at
             for at, each in landmarks.items()
@@ -136,6 +175,6 @@ def _with_fewer_markers(trial: Trial, motion: Motion, rng: np.random.Generator) 
             yield fit_markers(fewer, up_axis=motion.up_axis)
         except UnusableMotion:
             continue
-        wanted.pop()
+        wanted.pop(0)
         if not wanted:
             return

@@ -4,38 +4,52 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from kinodyn.measurement.plates.forces import CONTACT_LOAD
+from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, COP_THRESHOLD
 from kinodyn.training.torch_network import Priors
 
-COP_LOAD = 0.2  # body weights; under it a measured centre of pressure is mostly noise
+# The columns of a target.
+_FORCE = slice(0, 3)
+_COP = slice(3, 5)
+_FREE_MOMENT = 5
 
-_AXES = (2.5, 4.0, 1.2)  # horizontal forces are smaller, and matter as much
-_COP, _TOUCH, _TORSION, _SPREAD = 1.8, 0.3, 1.0, 0.005
-_WILDEST_TORSION = 0.03  # body weights times m; some plates' free moments are far beyond any foot's
+# The weights of the terms.
+_FORCE_WEIGHTS = (2.5, 4.0, 1.2)  # horizontal forces are smaller, and matter as much
+_COP_WEIGHT = 1.8
+_CONTACT_WEIGHT = 0.3
+_FREE_MOMENT_WEIGHT = 1.0
+_STD_WEIGHT = 0.005
+
+_SMOOTHING = 1e-5  # makes a root differentiable at zero
+_WILDEST_FREE_MOMENT = 0.03  # body weights times m; some plates' free moments are far beyond any foot's
 
 
 def loss(priors: Priors, targets: Tensor) -> Tensor:
-    """Compare with targets, shape (steps, clips, 2, 6), leaving out what is NaN."""
+    """Compare the priors with a `Batch`'s targets, shape (steps, clips, 2, 6), leaving out what is NaN."""
     true = targets.nan_to_num()
-    known = targets[..., :3].isfinite().all(dim=-1)
     vertical = true[..., 2]
-    pressed = known & (vertical > COP_LOAD) & targets[..., 3].isfinite()
-    twisted = pressed & (targets[..., 5].abs() < _WILDEST_TORSION)
+    has_force = targets[..., _FORCE].isfinite().all(dim=-1)
+    has_cop = has_force & (vertical > COP_THRESHOLD) & targets[..., _COP.start].isfinite()
+    has_free_moment = has_cop & (targets[..., _FREE_MOMENT].abs() < _WILDEST_FREE_MOMENT)
 
-    error = (priors.force - true[..., :3]) * known[..., None]
-    counts = known.sum(dim=(0, 2))
-    rms = (error.square().sum(dim=(0, 2)) / counts.clamp(min=1)[:, None] + 1e-5).sqrt()
-    total = ((rms @ torch.tensor(_AXES)) * counts).sum() / counts.sum().clamp(min=1)
+    force_error = (priors.force - true[..., _FORCE]) * has_force[..., None]
+    counts = has_force.sum(dim=(0, 2))
+    rms = (force_error.square().sum(dim=(0, 2)) / counts.clamp(min=1)[:, None] + _SMOOTHING).sqrt()
+    total = ((rms @ torch.tensor(_FORCE_WEIGHTS)) * counts).sum() / counts.sum().clamp(min=1)
 
-    miss = ((priors.cop - true[..., 3:5]).square().sum(dim=-1) + 1e-5).sqrt()
-    touch = binary_cross_entropy_with_logits(priors.contact_logit, (vertical > CONTACT_LOAD).float(), reduction="none")
-    total = total + _COP * _mean(miss, pressed) + _TOUCH * _mean(touch, known)
-    total = total + _TORSION * _mean((priors.free_moment - true[..., 5]).abs(), twisted)
+    cop_error = ((priors.cop - true[..., _COP]).square().sum(dim=-1) + _SMOOTHING).sqrt()
+    touching = (vertical > CONTACT_THRESHOLD).float()
+    contact_error = binary_cross_entropy_with_logits(priors.contact_logit, touching, reduction="none")
+    total = total + _COP_WEIGHT * _mean(cop_error, has_cop)
+    total = total + _CONTACT_WEIGHT * _mean(contact_error, has_force)
+    free_moment_error = (priors.free_moment - true[..., _FREE_MOMENT]).abs()
+    total = total + _FREE_MOMENT_WEIGHT * _mean(free_moment_error, has_free_moment)
 
-    # The spreads learn the size of the errors, and do not pull on the estimates.
-    sizes = torch.cat([error, miss[..., None]], dim=-1).detach().abs()
+    # The deviations learn the size of the errors, and do not pull on the estimates.
+    sizes = torch.cat([force_error, cop_error[..., None]], dim=-1).detach().abs()
     surprise = priors.std.log() + sizes / priors.std
-    return total + _SPREAD * (_mean(surprise[..., :3].sum(dim=-1), known) + _mean(surprise[..., 3], pressed))
+    force_surprise = _mean(surprise[..., :3].sum(dim=-1), has_force)
+    cop_surprise = _mean(surprise[..., 3], has_cop)
+    return total + _STD_WEIGHT * (force_surprise + cop_surprise)
 
 
 def _mean(values: Tensor, where: Tensor) -> Tensor:

@@ -27,12 +27,14 @@ from kinodyn.sensing.methods.pham.network import (
 from kinodyn.sensing.timing import PERIOD
 from kinodyn.training.checkpoint import Checkpoint
 from kinodyn.training.fit import descend, schedule
+from kinodyn.training.torch_network import affine_matrix, layer_matrix
 
 _STEPS = 40  # of a clip
 _BATCH = 16
 _BATCHES = 40  # of a round
 _DROPOUT = 0.2
-_RATE = 1.0
+_LEARNING_RATE = 1.0
+# Floors on the deviations that scale the features, so that one which hardly varies is not magnified.
 _LEAST_DEVIATION = np.array([10.0] * 6 + [0.05] * 16 + [10.0] * OUTPUT_COUNT)
 
 
@@ -95,65 +97,69 @@ def sequences_of(motion: Motion, body: Body, measured: ContactForces, surfaces: 
     return sequences
 
 
-class _Network(nn.Module):
+class _PaperNetwork(nn.Module):
+    """Two LSTM layers, each followed by dropout, and a linear output."""
+
     def __init__(self, inputs: int) -> None:
         super().__init__()
-        self.first, self.second, self.output = (
-            nn.LSTM(inputs, LAYER_SIZE),
-            nn.LSTM(LAYER_SIZE, LAYER_SIZE),
-            nn.Linear(LAYER_SIZE, OUTPUT_COUNT),
-        )
+        self.first = nn.LSTM(inputs, LAYER_SIZE)
+        self.second = nn.LSTM(LAYER_SIZE, LAYER_SIZE)
+        self.output = nn.Linear(LAYER_SIZE, OUTPUT_COUNT)
 
     def forward(self, values: Tensor, noise: torch.Generator) -> Tensor:
         for layer in (self.first, self.second):
-            values = layer(values)[0]
+            values, _ = layer(values)
             values = values * (torch.rand(values.shape, generator=noise) > _DROPOUT) / (1.0 - _DROPOUT)
         return self.output(values)
+
+    def exported(self, scaling: np.ndarray, about: dict[str, int]) -> WholeBodyNetwork:
+        first = layer_matrix(*self.first.parameters())
+        second = layer_matrix(*self.second.parameters())
+        output = affine_matrix(self.output.weight, self.output.bias)
+        return WholeBodyNetwork(first, second, output, scaling, about)
 
 
 def fit_paper(
     sequences: Sequence[np.ndarray], *, feedback: bool, rounds: int, seed: int, checkpoint: Checkpoint
 ) -> Iterator[WholeBodyNetwork]:
-    """Yield the network after each round. WBN-F is fed the true wrenches of the step before."""
+    """Yield the network at the start and after each round. WBN-F is fed the true wrenches of the step before."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     rows = np.concatenate(sequences)
-    scaling = (
-        np.array([rows.mean(axis=0), np.maximum(rows.std(axis=0), _LEAST_DEVIATION)])
-        .astype(np.float16)
-        .astype(np.float32)
-    )
-    table, ends = (
-        torch.tensor((rows - scaling[0]) / scaling[1], dtype=torch.float32),
-        np.cumsum([len(each) for each in sequences]),
-    )
-    starts = np.concatenate(
-        [np.arange(end - len(each), end - _STEPS) for end, each in zip(ends, sequences, strict=True)]
-    )
-    network = _Network(INPUT_COUNT + OUTPUT_COUNT * feedback)
-    optimiser = torch.optim.SGD(network.parameters(), _RATE, momentum=0.9)
-
-    def exported() -> WholeBodyNetwork:
-        def matrix(*parts: Tensor) -> np.ndarray:
-            return torch.column_stack(parts).detach().numpy().T
-
-        layers = (each.parameters() for each in (network.first, network.second))
-        first, second = (matrix(w, u, b + c) for w, u, b, c in layers)
-        output = matrix(*network.output.parameters())
-        return WholeBodyNetwork(first, second, output, scaling, {"rounds": rounds, "seed": seed})
+    scaling = _scaling(rows)
+    mean, deviation = scaling
+    table = torch.tensor((rows - mean) / deviation, dtype=torch.float32)
+    starts = _clip_starts(sequences)
+    network = _PaperNetwork(INPUT_COUNT + OUTPUT_COUNT if feedback else INPUT_COUNT)
+    optimiser = torch.optim.SGD(network.parameters(), _LEARNING_RATE, momentum=0.9)
+    about = {"rounds": rounds, "seed": seed}
 
     first_round = checkpoint.restore(network, optimiser)
-    yield exported()
+    yield network.exported(scaling, about)
     for done in range(first_round, rounds):
         rng = np.random.default_rng([seed, done])
         noise = torch.Generator().manual_seed(int(rng.integers(2**31)))
         for count in range(_BATCHES):
-            optimiser.param_groups[0]["lr"] = _RATE * schedule((done + (count + 1) / _BATCHES) / rounds)
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * schedule((done + (count + 1) / _BATCHES) / rounds)
             clips = table[rng.choice(starts, _BATCH) + np.arange(_STEPS + 1)[:, None]]
-            inputs = torch.cat(
-                [clips[1:, :, :INPUT_COUNT], clips[:-1, :, INPUT_COUNT : INPUT_COUNT + OUTPUT_COUNT * feedback]], dim=2
-            )
-            descend(optimiser, nn.functional.mse_loss(network(inputs, noise), clips[1:, :, INPUT_COUNT:]))
+            inputs = clips[1:, :, :INPUT_COUNT].contiguous()
+            if feedback:
+                inputs = torch.cat([inputs, clips[:-1, :, INPUT_COUNT:]], dim=2)
+            targets = clips[1:, :, INPUT_COUNT:]
+            descend(optimiser, nn.functional.mse_loss(network(inputs, noise), targets))
         checkpoint.save(network, optimiser, done + 1)
-        yield exported()
+        yield network.exported(scaling, about)
+
+
+def _scaling(rows: np.ndarray) -> np.ndarray:
+    """Return each column's mean and deviation, rounded to half precision as a model file stores them."""
+    deviation = np.maximum(rows.std(axis=0), _LEAST_DEVIATION)
+    return np.array([rows.mean(axis=0), deviation]).astype(np.float16).astype(np.float32)
+
+
+def _clip_starts(sequences: Sequence[np.ndarray]) -> np.ndarray:
+    """Return the rows of the joined sequences from which a clip stays within one sequence."""
+    lengths = [len(sequence) for sequence in sequences]
+    ends = np.cumsum(lengths)
+    return np.concatenate([np.arange(end - length, end - _STEPS) for end, length in zip(ends, lengths, strict=True)])

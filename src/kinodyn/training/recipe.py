@@ -14,16 +14,19 @@ from kinodyn.training.batches import Sampler
 from kinodyn.training.checkpoint import Checkpoint, fingerprint
 from kinodyn.training.examples import Example
 from kinodyn.training.fit import fit
-from kinodyn.training.torch_network import Network
+from kinodyn.training.torch_network import TorchNetwork
 
 ROUNDS = 190
 TUNING_ROUNDS = 20
-_RATE = 3e-3
-_TUNING_RATE = 1e-3
+_LEARNING_RATE = 3e-3
+_TUNING_LEARNING_RATE = 1e-3
 _WIDTH = 96
-_FAMILIAR = 99.5  # percent of training steps
 
-_SEEDING = Lock()
+_WHITENING_CLIPS = 1000
+_VARIANCE_FLOOR = 0.01  # keeps a feature that hardly varies from making everything novel
+_FAMILIAR = 99.5  # percent of training steps that whiten to within the unit sphere
+
+_SEEDING = Lock()  # torch has one seed for all threads, and two networks train at once
 
 
 def train_network(
@@ -36,24 +39,42 @@ def train_network(
     start: Model | None = None,
     report: Callable[[int, float], None] = lambda *_: None,
 ) -> tuple[Weights, np.ndarray]:
-    """Return a `Model`'s weights and whitening. It resumes from the file `scratch` if it can."""
+    """Train one of a model's two LSTMs.
+
+    Args:
+        examples: What to learn from.
+        live: Whether the network may look only as far ahead as a live stream does.
+        rounds: How long to train.
+        seed: Of all that is random.
+        scratch: A checkpoint file, from which an interrupted training resumes.
+        start: A model to fine-tune.
+        report: Called after each round with the number done and the mean loss.
+
+    Returns:
+        The weights and the whitening of a `Model`.
+    """
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     with _SEEDING:
         torch.manual_seed(seed)
-        network = Network.of(start.weights) if start else Network(_WIDTH, live=live)
+        network = TorchNetwork.of(start.weights) if start else TorchNetwork(_WIDTH, live=live)
     arrays = [*network.weights(), *(each.wrenches for each in examples), *(each.views[0].signals for each in examples)]
     checkpoint = Checkpoint(scratch, fingerprint(arrays, rounds, seed))
-    sampler, rate = Sampler(examples, live=live), _TUNING_RATE if start else _RATE
-    for done, value in fit(network, sampler, rounds=rounds, rate=rate, seed=seed, checkpoint=checkpoint):
-        report(done, value)
-    whitening = start.whitening if start else _whitening(sampler.draw(1000, np.random.default_rng(seed)).features)
-    return network.weights(), whitening
+    sampler = Sampler(examples, live=live)
+    rate = _TUNING_LEARNING_RATE if start else _LEARNING_RATE
+    for done, mean_loss in fit(network, sampler, rounds=rounds, rate=rate, seed=seed, checkpoint=checkpoint):
+        report(done, mean_loss)
+    if start:
+        return network.weights(), start.whitening
+    clips = sampler.draw(_WHITENING_CLIPS, np.random.default_rng(seed))
+    return network.weights(), _whitening(clips.features)
 
 
 def _whitening(features: np.ndarray) -> np.ndarray:
+    """Return the affine map, with its offset as the last row, by which the novelty of features is measured."""
     rows = features.reshape(-1, FEATURE_COUNT).astype(float)
-    mean, (variances, directions) = rows.mean(axis=0), np.linalg.eigh(np.cov(rows.T))
-    matrix = directions / np.sqrt(variances + 0.01)
+    mean = rows.mean(axis=0)
+    variances, directions = np.linalg.eigh(np.cov(rows.T))
+    matrix = directions / np.sqrt(variances + _VARIANCE_FLOOR)
     matrix /= np.percentile(np.linalg.norm((rows - mean) @ matrix, axis=1), _FAMILIAR)
     return np.vstack([matrix, -mean @ matrix]).astype(np.float32)

@@ -17,7 +17,17 @@ _INPUT_DROPOUT = 0.05
 _DROPOUT = 0.1
 
 
-class Network(nn.Module):
+def affine_matrix(*parts: Tensor) -> np.ndarray:
+    """Stack weights and then a bias as the compiled networks take them: a row for each input, the bias last."""
+    return np.ascontiguousarray(torch.column_stack(parts).detach().numpy().T)
+
+
+def layer_matrix(input_weight: Tensor, state_weight: Tensor, input_bias: Tensor, state_bias: Tensor) -> np.ndarray:
+    """Stack the parameters of one direction of an LSTM layer, with its two biases summed."""
+    return affine_matrix(input_weight, state_weight, input_bias + state_bias)
+
+
+class TorchNetwork(nn.Module):
     """An encoder, LSTM layers, and a small head that also sees the encoding."""
 
     def __init__(self, width: int, *, live: bool, layers: int = 2) -> None:
@@ -47,33 +57,39 @@ class Network(nn.Module):
         return self.output(mixed).view(steps, clips, 2, -1), state
 
     def weights(self) -> Weights:
-        """Export for the compiled forward pass."""
-
-        def matrix(*parts: Tensor) -> np.ndarray:
-            return np.ascontiguousarray(torch.column_stack(parts).detach().numpy().T)
-
-        recurrent = [[matrix(w, u, b + c) for w, u, b, c in layer] for layer in self._recurrent()]
-        encoder, hidden, output = (matrix(each.weight, each.bias) for each in (self.encoder, self.hidden, self.output))
-        return Weights(encoder, np.array(recurrent), hidden, output)
+        """Export the weights for the compiled forward pass."""
+        recurrent = [[layer_matrix(*direction) for direction in layer] for layer in self._recurrent()]
+        return Weights(
+            affine_matrix(self.encoder.weight, self.encoder.bias),
+            np.array(recurrent),
+            affine_matrix(self.hidden.weight, self.hidden.bias),
+            affine_matrix(self.output.weight, self.output.bias),
+        )
 
     @classmethod
     def of(cls, weights: Weights) -> Self:
-        """Import, to train further."""
+        """Build a network from exported weights, to train it further."""
         layers, directions = weights.recurrent.shape[:2]
         width = weights.encoder.shape[1]
         network = cls(width, live=directions == 1, layers=layers)
         with torch.no_grad():
             for name in ("encoder", "hidden", "output"):
-                linear, matrix = getattr(network, name), torch.tensor(getattr(weights, name))
-                linear.weight[:], linear.bias[:] = matrix[:-1].T, matrix[-1]
+                linear = getattr(network, name)
+                matrix = torch.tensor(getattr(weights, name))
+                linear.weight[:] = matrix[:-1].T
+                linear.bias[:] = matrix[-1]
             for layer, matrices in zip(network._recurrent(), torch.tensor(weights.recurrent), strict=True):
-                for (w, u, b, c), matrix in zip(layer, matrices, strict=True):
-                    w[:], u[:], b[:], c[:] = matrix[:width].T, matrix[width:-1].T, matrix[-1], 0.0
+                for (input_weight, state_weight, input_bias, state_bias), matrix in zip(layer, matrices, strict=True):
+                    input_weight[:] = matrix[:width].T
+                    state_weight[:] = matrix[width:-1].T
+                    input_bias[:] = matrix[-1]
+                    state_bias[:] = 0.0
         return network
 
     def _recurrent(self) -> list[list[list[Tensor]]]:
+        """Return the four parameters of each layer and direction of the LSTM."""
         names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-        directions = ("", "_reverse")[: 1 + self.lstm.bidirectional]
+        directions = ("", "_reverse") if self.lstm.bidirectional else ("",)
         return [
             [[getattr(self.lstm, f"{name}_l{layer}{direction}") for name in names] for direction in directions]
             for layer in range(self.lstm.num_layers)

@@ -7,19 +7,46 @@ change here moves the body and the true wrenches together, so that Newton's law 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial import polynomial
 from scipy.ndimage import gaussian_filter1d
 
 from kinodyn.body.body import GRAVITY
 from kinodyn.sensing.signals import BALL, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
 from kinodyn.synthetic.capture_errors import smooth_noise
-from kinodyn.training.examples import COP, FORCE, TWIST
+from kinodyn.training.examples import COP, FORCE, FREE_MOMENT
 
 TRUNK = [COM, PELVIS, CHEST]
 POINTS = [*TRUNK, *HEEL, *BALL, *KNEE]
 _DIRECTIONS = [PELVIS_LEFTWARD, *FOOT_LEFTWARD]
-_PUSH, _FLYING_PUSH = (0.03, 0.035, 0.07), (0.08, 0.05, 0.07)  # of the load, along each axis
-_STRETCH = (0.1, 0.22, 0.05)
+
 _TRAVELLING = 0.3  # m/s
+_FLIGHT_FORCE = 0.1  # body weights on both feet, under which the person is in the air
+_PLANTED_FORCE = 0.6  # body weights; a foot that presses so hard moves with the ground or the belt
+
+# One draw picks the path: under the first bound a walk takes stairs, under the second a bend, and
+# whatever else travels takes a slope under the third.
+_STAIRS_BOUND = 0.15
+_BEND_BOUND = 0.4
+_SLOPE_BOUND = 0.5
+
+# The chances of the other variations.
+_TOES_FIRST_CHANCE = 0.1
+_TOES_FIRST_CHANCE_ON_STAIRS = 0.7
+_PUSH_CHANCE = 0.7
+_REVERSAL_CHANCE = 0.07
+
+# Their sizes.
+_STAIR_STEP_SCALES = (0.45, 0.8)
+_STAIR_SLOPES = (-0.65, 0.6)
+_SLOPE_STD = 0.06
+_LOG_STRETCH_STDS = (0.1, 0.22, 0.05)  # forwards, sideways and in time
+_TIGHTEST_CURVATURE = 1.2  # 1/m
+_LARGEST_CENTRIPETAL = 1.6  # m/s^2
+_HEEL_LIFTS = (0.3, 2.0)  # times the height that the toes had
+_PUSH = (0.03, 0.035, 0.07)  # of the vertical force, along each axis
+_FLYING_PUSH = (0.08, 0.05, 0.07)  # the same in a clip with a flight
+_TOES_UP_SOFTNESS = 0.004  # m
+_COM_HEIGHT = 1.15  # leg lengths
 
 
 @dataclass
@@ -33,35 +60,47 @@ class Clip:
 
     @property
     def step(self) -> float:
+        """The time from one frame to the next, in s."""
         return float(self.time[-1] - self.time[0]) / (len(self.time) - 1)
 
     @property
     def velocity(self) -> np.ndarray:
-        """The mean, of the centre of mass."""
+        """The mean velocity of the centre of mass, in m/s."""
         return (self.signals[-1, COM] - self.signals[0, COM]) / (self.time[-1] - self.time[0])
 
 
 def vary(clip: Clip, rng: np.random.Generator, *, size: float) -> None:
     """Apply a random choice of the variations, and scale the person's lengths by `size`."""
     _leave_the_treadmill(clip)
-    speed, flies = clip.velocity[0], bool((clip.wrenches[..., 2].sum(axis=1) < 0.1).any())
-    walks, choice = speed > _TRAVELLING and not flies, rng.random()
-    if walks and choice < 0.15:
-        _stretch(clip, rng.uniform(0.45, 0.8), 1.0, 1.0)
-        _tilt(clip, rng.uniform(-0.65, 0.6))
+    speed = clip.velocity[0]
+    travels = speed > _TRAVELLING
+    flies = bool((clip.wrenches[..., 2].sum(axis=1) < _FLIGHT_FORCE).any())
+    walks = travels and not flies
+    path = rng.random()
+    on_stairs = walks and path < _STAIRS_BOUND
+    if on_stairs:
+        _stretch(clip, forward=rng.uniform(*_STAIR_STEP_SCALES), sideways=1.0, slower=1.0)
+        _tilt(clip, rng.uniform(*_STAIR_SLOPES))
     else:
-        _stretch(clip, *np.exp(rng.normal(0.0, _STRETCH)))
-        if walks and choice < 0.4:
-            _bend(clip, rng.uniform(-1.0, 1.0) * min(1.2, 1.6 / speed**2))
-        elif speed > _TRAVELLING and choice < 0.5:
-            _tilt(clip, rng.normal(0.0, 0.06))
-    if speed > _TRAVELLING and rng.random() < (0.7 if walks and choice < 0.15 else 0.1):
-        _land_on_the_toes(clip, rng.uniform(0.3, 2.0))
-    if rng.random() < 0.7:
+        _stretch(clip, *np.exp(rng.normal(0.0, _LOG_STRETCH_STDS)))
+        if walks and path < _BEND_BOUND:
+            _bend(clip, rng.uniform(-1.0, 1.0) * min(_TIGHTEST_CURVATURE, _LARGEST_CENTRIPETAL / speed**2))
+        elif travels and path < _SLOPE_BOUND:
+            _tilt(clip, rng.normal(0.0, _SLOPE_STD))
+    if travels and rng.random() < (_TOES_FIRST_CHANCE_ON_STAIRS if on_stairs else _TOES_FIRST_CHANCE):
+        _land_on_the_toes(clip, rng.uniform(*_HEEL_LIFTS))
+    if rng.random() < _PUSH_CHANCE:
         _push(clip, rng, rng.random() * np.array(_FLYING_PUSH if flies else _PUSH))
-    if rng.random() < 0.07:
-        clip.time, clip.signals, clip.wrenches = -clip.time[::-1], clip.signals[::-1], clip.wrenches[::-1]
+    if rng.random() < _REVERSAL_CHANCE:
+        _reverse(clip)
     _resize(clip, size)
+
+
+def _reverse(clip: Clip) -> None:
+    """Play the clip backwards, which takes the same forces."""
+    clip.time = -clip.time[::-1]
+    clip.signals = clip.signals[::-1]
+    clip.wrenches = clip.wrenches[::-1]
 
 
 def _turn(vectors: np.ndarray, yaw: np.ndarray | float) -> np.ndarray:
@@ -70,8 +109,8 @@ def _turn(vectors: np.ndarray, yaw: np.ndarray | float) -> np.ndarray:
 
 
 def _leave_the_treadmill(clip: Clip) -> None:
-    """Make loaded feet stand still, and the person start at the origin and face X."""
-    moves = np.diff(clip.signals[:, BALL, :2], axis=0)[clip.wrenches[1:, :, 2] > 0.6]
+    """Make planted feet stand still, and the person start at the origin and face X."""
+    moves = np.diff(clip.signals[:, BALL, :2], axis=0)[clip.wrenches[1:, :, 2] > _PLANTED_FORCE]
     shift = np.zeros((len(clip.time), 1, 3))
     shift[..., :2] = -clip.signals[0, COM, :2]
     if len(moves):
@@ -98,7 +137,8 @@ def _stretch(clip: Clip, forward: float, sideways: float, slower: float) -> None
     clip.signals[:, [*TRUNK, *KNEE]] *= scale
     clip.signals[:, SPIN] *= scale.prod() / scale
     clip.wrenches[..., FORCE] *= scale / slower**2
-    clip.time, clip.size = slower * clip.time, clip.size * slower**2
+    clip.time = slower * clip.time
+    clip.size = clip.size * slower**2
 
 
 def _tilt(clip: Clip, slope: float) -> None:
@@ -111,7 +151,8 @@ def _tilt(clip: Clip, slope: float) -> None:
 
 def _land_on_the_toes(clip: Clip, lift: float) -> None:
     """Wherever the toes point up, lower the ball to where the heel was, and lift the heel instead."""
-    toes_up = 0.004 * np.logaddexp(0.0, (clip.signals[:, BALL, 2] - clip.signals[:, HEEL, 2]) / 0.004 - 1.0)
+    ball_above_heel = clip.signals[:, BALL, 2] - clip.signals[:, HEEL, 2]
+    toes_up = _TOES_UP_SOFTNESS * np.logaddexp(0.0, ball_above_heel / _TOES_UP_SOFTNESS - 1.0)
     clip.signals[:, BALL, 2] -= toes_up
     clip.signals[:, HEEL, 2] += lift * toes_up
     clip.wrenches[..., COP.start :] = np.nan
@@ -119,19 +160,21 @@ def _land_on_the_toes(clip: Clip, lift: float) -> None:
 
 def _bend(clip: Clip, curvature: float) -> None:
     """Wrap the path around a circle, and lean into it."""
-    signals, wrenches = clip.signals, clip.wrenches
-    lean, along = curvature * clip.velocity[0] ** 2 / GRAVITY, signals[:, COM, 0].copy()
+    signals = clip.signals
+    wrenches = clip.wrenches
+    lean = curvature * clip.velocity[0] ** 2 / GRAVITY
+    along = signals[:, COM, 0].copy()
     speed = np.gradient(along, clip.step)[:, None]
     signals[:, [*TRUNK, *KNEE], 1] += lean * (signals[:, [*TRUNK, *KNEE], 2] - signals[:, BALL, 2].min())
     inward = curvature * signals[:, COM, 1:2]
     wrenches[..., 0] *= 1.0 - inward
     shares = wrenches[..., 2] / np.maximum(wrenches[..., 2].sum(axis=1, keepdims=True), 0.1)
+    # The centripetal and the Coriolis force.
+    inward_speed = np.gradient(signals[:, COM, 1:2], clip.step, axis=0)
     wrenches[..., 1] += shares * curvature * (1.0 - inward) * speed**2 / GRAVITY
-    wrenches[..., 0] -= (
-        shares * 2.0 * curvature * speed * np.gradient(signals[:, COM, 1:2], clip.step, axis=0) / GRAVITY
-    )
+    wrenches[..., 0] -= shares * 2.0 * curvature * speed * inward_speed / GRAVITY
     wrenches[..., FORCE] = _turn(wrenches[..., FORCE], curvature * along[:, None])
-    wrenches[..., TWIST] = np.nan
+    wrenches[..., FREE_MOMENT] = np.nan
     signals[:, _DIRECTIONS] = _turn(signals[:, _DIRECTIONS], curvature * signals[:, [PELVIS, *BALL], 0])
     spins = _turn(np.diff(signals[:, SPIN], axis=0, prepend=signals[:1, SPIN]), curvature * along)
     signals[:, SPIN] = np.cumsum(spins, axis=0)
@@ -139,32 +182,35 @@ def _bend(clip: Clip, curvature: float) -> None:
     def wrapped(points: np.ndarray) -> np.ndarray:
         return _turn(points * [0.0, 1.0, 1.0] - [0.0, 1.0 / curvature, 0.0], curvature * points[..., 0])
 
-    signals[:, POINTS], wrenches[..., COP] = wrapped(signals[:, POINTS]), wrapped(wrenches[..., COP])
+    signals[:, POINTS] = wrapped(signals[:, POINTS])
+    wrenches[..., COP] = wrapped(wrenches[..., COP])
 
 
 def _push(clip: Clip, rng: np.random.Generator, strength: np.ndarray) -> None:
-    """Change each foot's force by a smooth, random share of its load, and let the body follow."""
-    frames, step = len(clip.time), clip.step
+    """Change each foot's force by a smooth, random share of its vertical force, and let the body follow."""
+    frames = len(clip.time)
+    step = clip.step
     change = smooth_noise(rng, frames, rng.uniform(0.03, 0.08) / step, 3)
     change[:, :2] += 0.7 * rng.standard_normal(2)
     change[:, 2] -= gaussian_filter1d(change[:, 2], 0.12 / step)
     change *= strength
-    loads = clip.wrenches[..., 2:3].copy()
-    clip.wrenches[..., FORCE] += loads * change[:, None]
-    acceleration = GRAVITY * change * np.nan_to_num(loads.sum(axis=1), nan=1.0)
+    vertical = clip.wrenches[..., 2:3].copy()
+    clip.wrenches[..., FORCE] += vertical * change[:, None]
+    acceleration = GRAVITY * change * np.nan_to_num(vertical.sum(axis=1), nan=1.0)
     shift = np.cumsum(np.cumsum(acceleration, axis=0) - acceleration, axis=0) * step**2
-    phase = np.linspace(-1.0, 1.0, frames)
+    progress = np.linspace(-1.0, 1.0, frames)
     # The steps follow the trend; the rest is the trunk's sway over them.
-    trend = np.polynomial.polynomial.polyval(phase, np.polynomial.polynomial.polyfit(phase, shift, 2)).T
+    trend = polynomial.polyval(progress, polynomial.polyfit(progress, shift, 2)).T
     clip.signals[:, TRUNK] += shift[:, None]
     clip.signals[:, KNEE] += 0.5 * (shift + trend)[:, None]
     _move_feet(clip, trend[:, None])
-    clip.signals[:, SPIN] += 1.15 * clip.size * (shift - trend)[:, [1, 0, 2]] * [1.0, -1.0, 0.0]
+    clip.signals[:, SPIN] += _COM_HEIGHT * clip.size * (shift - trend)[:, [1, 0, 2]] * [1.0, -1.0, 0.0]
 
 
 def _resize(clip: Clip, factor: float) -> None:
     """Scale the person at the same Froude number, which leaves forces in body weights as they are."""
-    clip.time, clip.size = clip.time * factor**0.5, clip.size * factor
+    clip.time = clip.time * factor**0.5
+    clip.size = clip.size * factor
     clip.signals[:, POINTS] *= factor
     clip.signals[:, SPIN] *= factor**2
     clip.wrenches[..., COP.start :] *= factor

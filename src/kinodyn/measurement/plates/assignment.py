@@ -9,18 +9,34 @@ from kinodyn.body.body import GRAVITY, Body
 from kinodyn.contact.sites.geometry import site_points
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats.c3d.plates import Plates
-from kinodyn.measurement.plates.forces import CONTACT_LOAD, low_pass, sample
+from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, low_pass, sample
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 
-_STEP_LOAD = 0.15  # body weights; a plate that never reaches it in a spell was only shaken or brushed
+_NO_FOOT = -1
+_HEEL = 0  # among a sole's points
+_BALL = 1
+_TOE_TIP = 2
+_FEWEST_FRAMES = 3
+_SHORTEST_SPAN = 0.15  # s of measured frames that are worth keeping
+
+# Which foot a step belongs to.
+_LIGHTEST_STEP = 0.15  # body weights; a plate that never reaches it in a spell was only shaken or brushed
 _FARTHEST = 0.25  # m, from a centre of pressure to the foot that makes it
+
+# Whether a foot stands beside the plates.
+_SOLE_SMOOTHING = 0.015  # s
+_PLANTED_FORCE = 0.5  # body weights; a foot that presses so hard moves with the ground or the belt
 _STANCE_SPEED = 0.35  # m/s over the ground or the belt
 _REST_SPEED = 0.15  # m/s; a slow swing or the top of a jump does not stay under it
 _SHORTEST_REST = 0.05  # s
-_ROLL_OFF = 0.04  # s for which a foot that has started to move is still loaded
+_ROLL_OFF = 0.04  # s for which a foot that has started to move still presses
+
+# Whether the plates read less than the motion calls for.
 _SHORTFALL = 0.12  # body weights
-_SHORTEST_SPAN = 0.15  # s
+_UNRELIABLE_ENDS = 0.05  # s at either end of a motion, where its acceleration is not known well
+_ACCELERATION_SMOOTHING = 0.02  # s
+_SHORTFALL_SMOOTHING = 0.15  # s
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +45,7 @@ class Assignment:
 
     Attributes:
         owners: The foot on each plate (0 left, 1 right, -1 neither) at each frame, shape (n, p).
-        plate_feet: The foot that loads each plate most, as in a trial table, such as `RL-`.
+        plate_feet: The foot that presses on each plate most, as in a trial table, such as `RL-`.
         measured: The frames in which the plates take all that carries the person, shape (n,).
     """
 
@@ -41,69 +57,88 @@ class Assignment:
 def assign_plates(plates: Plates, motion: Motion, body: Body) -> Assignment:
     """Give each step on a plate to the foot above its centre of pressure, and find partly measured steps.
 
-    A frame is not measured while a foot stands without loading a plate of its own, or while the plates
+    A frame is not measured while a foot stands on no plate of its own, or while the plates
     read less than the motion calls for, as under a foot on a plate's edge or a person on a chair.
 
     Args:
         plates: Z up, on the motion's clock.
+        motion: The poses.
+        body: The person.
     """
-    time, valid, rotations = motion.time, motion.valid, motion.rotations()
-    if valid.sum() < 3:
+    time = motion.time
+    valid = motion.valid
+    rotations = motion.rotations()
+    if valid.sum() < _FEWEST_FRAMES:
         raise UnusableMotion("the motion has too few frames to match its feet to the plates")
 
     def bridged(signal: np.ndarray) -> np.ndarray:
         return np.nan_to_num(sample(time[valid], signal[valid], time))
 
     soles = bridged(site_points(body.skeleton, motion.positions, rotations)[:, :2])
-    load = sample(plates.time, low_pass(plates.time, np.nan_to_num(plates.force[..., 2])), time) / body.weight
+    vertical = low_pass(plates.time, np.nan_to_num(plates.force[..., 2]))
+    plate_forces = sample(plates.time, vertical, time) / body.weight
     cop = sample(plates.time, plates.cop, time)
-    owners = np.column_stack([_owners(load[:, p], cop[:, p], soles, valid) for p in range(load.shape[1])])
-    by_foot = np.stack([np.where(owners == foot, np.nan_to_num(load), 0.0) for foot in range(2)], axis=1)
+    plate_count = plate_forces.shape[1]
+    owners = np.column_stack(
+        [_owners(plate_forces[:, plate], cop[:, plate], soles, valid) for plate in range(plate_count)]
+    )
+    by_foot = np.stack([np.where(owners == foot, np.nan_to_num(plate_forces), 0.0) for foot in range(2)], axis=1)
     impulses = by_foot.sum(axis=0).T
     plate_feet = "".join("LR"[each.argmax()] if each.any() else "-" for each in impulses)
 
-    centres = motion.positions[..., 2] + np.einsum("nsj,sj->ns", rotations[:, :, 2], body.coms)
-    com_height = bridged(centres @ body.masses / body.mass)
-    foot_loads = by_foot.sum(axis=2)
-    measured = valid & np.isfinite(load).all(axis=1) & ~_stands_off_plates(motion, soles, foot_loads)
-    measured &= ~_falls_short(motion, com_height, foot_loads.sum(axis=1), measured)
+    segment_heights = motion.positions[..., 2] + np.einsum("nsj,sj->ns", rotations[:, :, 2], body.coms)
+    com_height = bridged(segment_heights @ body.masses / body.mass)
+    foot_forces = by_foot.sum(axis=2)
+    measured = valid & np.isfinite(plate_forces).all(axis=1) & ~_stands_off_plates(motion, soles, foot_forces)
+    measured &= ~_falls_short(motion, com_height, foot_forces.sum(axis=1), measured)
     for span in runs(measured):
-        measured[span] = span.stop - span.start >= _SHORTEST_SPAN * motion.rate and foot_loads[span].any()
+        long_enough = span.stop - span.start >= _SHORTEST_SPAN * motion.rate
+        measured[span] = long_enough and foot_forces[span].any()
     return Assignment(owners, plate_feet, measured)
 
 
-def _owners(load: np.ndarray, cop: np.ndarray, soles: np.ndarray, valid: np.ndarray) -> np.ndarray:
-    heel, along = soles[:, :, 0, :2], soles[:, :, 2, :2] - soles[:, :, 0, :2]
+def _owners(normal_force: np.ndarray, cop: np.ndarray, soles: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    """Give each step on one plate to the foot whose line from heel to toe is nearest to the centre of pressure."""
+    heel = soles[:, :, _HEEL, :2]
+    along = soles[:, :, _TOE_TIP, :2] - heel
     to_cop = cop[:, None, :2] - heel
     share = np.clip(np.sum(to_cop * along, axis=2) / (np.sum(along**2, axis=2) + 1e-9), 0.0, 1.0)
     distance = np.linalg.norm(to_cop - share[..., None] * along, axis=2)
-    owners = np.full(len(load), -1)
-    for step in runs(load > CONTACT_LOAD):
-        votes = np.where(valid[step] & np.isfinite(distance[step, 0]), load[step] ** 2, 0.0)
-        if votes.max() > _STEP_LOAD**2:
+    owners = np.full(len(normal_force), _NO_FOOT)
+    for step in runs(normal_force > CONTACT_THRESHOLD):
+        votes = np.where(valid[step] & np.isfinite(distance[step, 0]), normal_force[step] ** 2, 0.0)
+        if votes.max() > _LIGHTEST_STEP**2:
             mean = np.average(np.nan_to_num(distance[step]), axis=0, weights=votes)
-            owners[step] = mean.argmin() if mean.min() < _FARTHEST else -1
+            owners[step] = mean.argmin() if mean.min() < _FARTHEST else _NO_FOOT
     return owners
 
 
-def _stands_off_plates(motion: Motion, soles: np.ndarray, loads: np.ndarray) -> np.ndarray:
-    velocity = np.gradient(gaussian_filter1d(soles, 0.015 * motion.rate, axis=0, mode="nearest"), motion.time, axis=0)
-    carrying = loads > 0.5
-    belt = np.median(velocity[:, :, 1][carrying], axis=0) * [1.0, 1.0, 0.0] if carrying.any() else np.zeros(3)
-    speed = np.linalg.norm(velocity - belt, axis=3).min(axis=2)
+def _stands_off_plates(motion: Motion, soles: np.ndarray, normal_forces: np.ndarray) -> np.ndarray:
+    """Find the frames in which a foot rests although no plate reads a force under it."""
+    smoothed = gaussian_filter1d(soles, _SOLE_SMOOTHING * motion.rate, axis=0, mode="nearest")
+    velocity = np.gradient(smoothed, motion.time, axis=0)
+    planted = normal_forces > _PLANTED_FORCE
+    belt_velocity = np.zeros(3)
+    if planted.any():
+        belt_velocity[:2] = np.median(velocity[:, :, _BALL, :2][planted], axis=0)
+    speed = np.linalg.norm(velocity - belt_velocity, axis=3).min(axis=2)
     off = np.zeros(len(motion), dtype=bool)
     for foot in range(2):
-        for spell in runs((speed[:, foot] < _STANCE_SPEED) & (loads[:, foot] == 0.0)):
+        for spell in runs((speed[:, foot] < _STANCE_SPEED) & (normal_forces[:, foot] == 0.0)):
             off[spell] |= np.sum(speed[spell, foot] < _REST_SPEED) >= _SHORTEST_REST * motion.rate
     return binary_dilation(off, iterations=max(1, round(_ROLL_OFF * motion.rate)))
 
 
-def _falls_short(motion: Motion, com_height: np.ndarray, load: np.ndarray, judged: np.ndarray) -> np.ndarray:
+def _falls_short(motion: Motion, com_height: np.ndarray, normal_force: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """Find the frames around which the plates read less, in body weights, than the centre of mass calls for."""
+
     def smooth(signal: np.ndarray, seconds: float) -> np.ndarray:
         return gaussian_filter1d(signal, seconds * motion.rate, mode="nearest")
 
     acceleration = np.gradient(np.gradient(com_height, motion.time), motion.time)
-    judged = judged & (np.minimum(motion.time - motion.time[0], motion.time[-1] - motion.time) > 0.05)
-    missing = smooth(1.0 + acceleration / GRAVITY - load, 0.02)
-    shortfall = smooth(judged * missing, 0.15) / np.maximum(smooth(1.0 * judged, 0.15), 1e-9)
+    to_nearest_end = np.minimum(motion.time - motion.time[0], motion.time[-1] - motion.time)
+    judged = judged & (to_nearest_end > _UNRELIABLE_ENDS)
+    missing = smooth(1.0 + acceleration / GRAVITY - normal_force, _ACCELERATION_SMOOTHING)
+    judged_share = np.maximum(smooth(1.0 * judged, _SHORTFALL_SMOOTHING), 1e-9)
+    shortfall = smooth(judged * missing, _SHORTFALL_SMOOTHING) / judged_share
     return shortfall > _SHORTFALL

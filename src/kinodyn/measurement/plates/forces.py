@@ -13,14 +13,16 @@ from kinodyn.formats.mot import read_mot_plates
 from kinodyn.motion.axes import TO_Z_UP
 
 CUTOFF = 15.0  # Hz
-CONTACT_LOAD = 0.05  # body weights
+CONTACT_THRESHOLD = 0.05  # body weights of measured force, above which a site touches
+COP_THRESHOLD = 0.2  # body weights of normal force, above which a centre of pressure is scored and learnt
 NOISE = 20.0  # N; under it a centre of pressure means nothing
-_LARGEST_OFFSET = 50.0  # N; a plate that never reads less is never unloaded
+_LARGEST_OFFSET = 50.0  # N; a plate that never reads less is never empty
+_EMPTY_PERCENTILE = 10  # of a plate's vertical force, taken as what it reads while empty
 _FEWEST_SAMPLES = 10
 
 
 def read_plates(path: Path, up_axis: str | None = None) -> Plates:
-    """Read a C3D or `.mot`, turn Z up and subtract what each plate reads while unloaded.
+    """Read a C3D or `.mot`, turn Z up and subtract what each plate reads while empty.
 
     Without `up_axis`, up is where the mean force points.
     """
@@ -28,26 +30,28 @@ def read_plates(path: Path, up_axis: str | None = None) -> Plates:
     if len(plates.time) < _FEWEST_SAMPLES:
         raise InvalidInput(f"{path} has {len(plates.time)} samples; at least {_FEWEST_SAMPLES} are needed")
     mean = np.nan_to_num(plates.force).sum(axis=1).mean(axis=0)
-    loaded_axis = max(TO_Z_UP, key=lambda axis: TO_Z_UP[axis][2] @ mean)
-    if up_axis not in (None, loaded_axis) and np.linalg.norm(mean) > _LARGEST_OFFSET:
+    force_axis = max(TO_Z_UP, key=lambda axis: TO_Z_UP[axis][2] @ mean)
+    if up_axis not in (None, force_axis) and np.linalg.norm(mean) > _LARGEST_OFFSET:
         raise InvalidInput(
-            f"{path}: the forces point along {loaded_axis}, but up is {up_axis}. They must be what the "
+            f"{path}: the forces point along {force_axis}, but up is {up_axis}. They must be what the "
             "floor applies to the person; if their axes differ from the motion's, give the trial an up_axis"
         )
-    turn = TO_Z_UP[up_axis or loaded_axis].T
+    turn = TO_Z_UP[up_axis or force_axis].T
     force = plates.force @ turn
     vertical = low_pass(plates.time, np.nan_to_num(force[..., 2]))
-    for plate, lightest in enumerate(np.percentile(vertical, 10, axis=0)):
+    for plate, lightest in enumerate(np.percentile(vertical, _EMPTY_PERCENTILE, axis=0)):
         if abs(lightest) < _LARGEST_OFFSET:
-            unloaded = force[vertical[:, plate] < lightest + NOISE, plate]
-            force[:, plate] -= np.median(np.nan_to_num(unloaded), axis=0)
+            while_empty = force[vertical[:, plate] < lightest + NOISE, plate]
+            force[:, plate] -= np.median(np.nan_to_num(while_empty), axis=0)
     return replace(plates, force=force, cop=plates.cop @ turn, moment=plates.moment @ turn)
 
 
 def low_pass(time: np.ndarray, signal: np.ndarray) -> np.ndarray:
     """Filter along the first axis at `CUTOFF` without lag. A slower signal is returned as it is."""
     rate = 1.0 / np.diff(time).mean()
-    return signal if rate <= 2.0 * CUTOFF else sosfiltfilt(butter(2, CUTOFF, fs=rate, output="sos"), signal, 0)
+    if rate <= 2.0 * CUTOFF:
+        return signal
+    return sosfiltfilt(butter(2, CUTOFF, fs=rate, output="sos"), signal, axis=0)
 
 
 def sample(time: np.ndarray, signal: np.ndarray, at: np.ndarray) -> np.ndarray:
@@ -63,7 +67,9 @@ def foot_forces(plates: Plates, owners: np.ndarray, at: np.ndarray, weight: floa
     """Sum each foot's plates, low-pass them and sample them at the times `at`. Hands stay unknown.
 
     Args:
+        plates: Z up.
         owners: The foot on each plate at each sample (0 left, 1 right, -1 neither), shape (n, p) or (p,).
+        at: On the plates' clock, in s.
         weight: The person's, in N.
     """
     result = ContactForces.unknown(at, SITES)
@@ -74,17 +80,18 @@ def foot_forces(plates: Plates, owners: np.ndarray, at: np.ndarray, weight: floa
     for foot in range(2):
         mine = np.broadcast_to(owners == foot, plates.force.shape[:2])[..., None]
         force = np.where(mine, plates.force, 0.0)
-        loaded = (force[..., 2:] > NOISE) & np.isfinite(plates.cop).all(axis=2, keepdims=True)
-        load = np.where(loaded, force[..., 2:], 0.0)
+        pressed = (force[..., 2:] > NOISE) & np.isfinite(plates.cop).all(axis=2, keepdims=True)
+        normal_force = np.where(pressed, force[..., 2:], 0.0)
         total = smoothed(force)
-        total[sample(plates.time, np.isnan(force).any(axis=(1, 2)).astype(float), at) > 0.0] = np.nan
-        cop = smoothed(load * plates.cop) / np.maximum(smoothed(load), 1.0)
-        about_origin = smoothed(loaded * (np.cross(plates.cop, force) + np.nan_to_num(plates.moment)))
-        free = about_origin - np.cross(cop, smoothed(loaded * force))
-        touching = total[:, 2] > CONTACT_LOAD * weight
+        dropped_out = np.isnan(force).any(axis=(1, 2))
+        total[sample(plates.time, dropped_out.astype(float), at) > 0.0] = np.nan
+        cop = smoothed(normal_force * plates.cop) / np.maximum(smoothed(normal_force), 1.0)
+        about_origin = smoothed(pressed * (np.cross(plates.cop, force) + np.nan_to_num(plates.moment)))
+        free_moment = about_origin - np.cross(cop, smoothed(pressed * force))
+        touching = total[:, 2] > CONTACT_THRESHOLD * weight
         result.force[:, foot] = total
         result.in_contact[:, foot] = np.where(np.isnan(total[:, 2]), np.nan, touching)
         result.cop[touching, foot] = cop[touching]
         result.moment[np.isfinite(total[:, 2]), foot] = 0.0
-        result.moment[touching, foot, 2] = free[touching, 2] if np.isfinite(plates.moment).any() else np.nan
+        result.moment[touching, foot, 2] = free_moment[touching, 2] if np.isfinite(plates.moment).any() else np.nan
     return result

@@ -33,7 +33,8 @@ class RecordStream:
     """Orders, times and scales records. They carry no time, so it comes from their count and the rate."""
 
     def __init__(self, calibration: rdt.Calibration, counts: Counter[str]) -> None:
-        self.calibration, self.counts = calibration, counts
+        self.calibration = calibration
+        self.counts = counts
         self._latest: tuple[int, int, int] | None = None  # record, sample, stamp
 
     def feed(self, datagrams: list[bytes], received: int) -> Readings | None:
@@ -43,7 +44,8 @@ class RecordStream:
         records = np.frombuffer(b"".join(whole), rdt.RECORD)
         if not len(records):
             return None
-        period, reach = 1e9 / self.calibration.rate, len(records) + _REORDERED * self.calibration.rate
+        period = 1e9 / self.calibration.rate
+        reach = len(records) + _REORDERED * self.calibration.rate
         # The median record speaks for the batch, so that a stray one cannot move the count.
         middle = int(np.sort(records["record"])[len(records) // 2])
         if self._latest and abs(_ahead(middle, self._latest[0])) > reach + (received - self._latest[2]) / period:
@@ -55,13 +57,15 @@ class RecordStream:
         self.counts["late_or_duplicate"] += len(records) - int(new.sum())
         if not new.any():
             return None
-        records, ahead = records[first[new]], ahead[new]
+        records = records[first[new]]
+        ahead = ahead[new]
         before = (0, self._latest[1]) if self._latest else (int(ahead[0]) - 1, -1)
         self.counts["records"] += len(records)
         self.counts["lost"] += int(ahead[-1]) - before[0] - len(records)
 
         # The newest record is no later than its arrival, nor much later than the count says.
-        last, earliest = received, 0
+        last = received
+        earliest = 0
         if self._latest:
             earliest = self._latest[2]
             last = max(min(last, earliest + round(ahead[-1] * period * (1.0 + _CLOCK_ERROR))), earliest + 1)
@@ -110,7 +114,7 @@ class NetFT:
         return datagrams
 
     def bias(self) -> None:
-        """Take the present load as zero. Records from before it are dropped."""
+        """Take the present wrench as zero. Records from before it are dropped."""
         self._send(rdt.STOP)
         self._send(rdt.BIAS)
         self.drain()

@@ -11,15 +11,24 @@ from kinodyn.errors import InvalidInput
 
 PORT = 49152
 SETTINGS_PAGE = "/netftapi2.xml"
-STOP, STREAM, BUFFERED_STREAM, BIAS = 0x00, 0x02, 0x03, 0x42
+
+# Commands.
+STOP = 0x00
+STREAM = 0x02
+BUFFERED_STREAM = 0x03
+BIAS = 0x42
 
 REQUEST = struct.Struct(">HHI")
 MAGIC = 0x1234
 RECORD = np.dtype([("record", ">u4"), ("sample", ">u4"), ("status", ">u4"), ("counts", ">i4", 6)])
 
-ANY_FLAG, SATURATED, THRESHOLD_LATCHED = 1 << 31, 1 << 17, 1 << 16
+# Bits of a record's status.
+ANY_FLAG = 1 << 31
+SATURATED = 1 << 17
+THRESHOLD_LATCHED = 1 << 16
 
-_POUND, _KILOGRAM = 4.4482216152605, 9.80665
+_POUND = 4.4482216152605  # N
+_KILOGRAM = 9.80665  # N
 _NEWTONS = {"n": 1.0, "kn": 1e3, "lbf": _POUND, "klbf": 1e3 * _POUND, "kgf": _KILOGRAM, "gf": _KILOGRAM / 1e3}
 _NEWTON_METERS = {
     **{"nm": 1.0, "nmm": 1e-3, "knm": 1e3, "kgfcm": _KILOGRAM / 100.0},
@@ -75,7 +84,8 @@ def parse_settings(page: bytes) -> Calibration:
         return value
 
     def unit(tag: str, table: dict[str, float]) -> float:
-        if (name := "".join(filter(str.isalpha, text(tag).lower()))) not in table:
+        name = "".join(filter(str.isalpha, text(tag).lower()))
+        if name not in table:
             raise InvalidInput(f"the box's unit {text(tag)!r} is unknown; set N and Nm on its web page")
         return table[name]
 

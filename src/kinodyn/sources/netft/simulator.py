@@ -25,12 +25,12 @@ class NetFTSimulator:
     """Serves while it is entered. Port 0 takes a free one, which `port` and `http_port` then give.
 
     Attributes:
-        start: The zero of `load`'s times, on the monotonic clock. Set it to line up with a suit.
+        start: The zero of `wrenches_at`'s times, on the monotonic clock. Set it to line up with a suit.
     """
 
     def __init__(
         self,
-        load: Callable[[np.ndarray], np.ndarray],
+        wrenches_at: Callable[[np.ndarray], np.ndarray],
         *,
         port: int = 0,
         http_port: int = 0,
@@ -39,13 +39,17 @@ class NetFTSimulator:
         network: Network | None = None,
     ) -> None:
         """Args:
-        load: Gives the sensor's readings in N and N m, shape (n, 6), for n times in s.
+        wrenches_at: Gives the sensor's readings in N and N m, shape (n, 6), for n times in s.
         limit: The force or torque at which the sensor saturates.
         """
         if not 1.0 <= rate <= _INTERNAL_RATE:
             raise InvalidInput(f"the box's rate is {rate} Hz; it must be from 1 to {_INTERNAL_RATE}")
-        self.port, self.http_port, self.start = port, http_port, time.monotonic()
-        self._load, self._limit, self._network = load, limit, network or Network()
+        self.port = port
+        self.http_port = http_port
+        self.start = time.monotonic()
+        self._wrenches_at = wrenches_at
+        self._limit = limit
+        self._network = network or Network()
         self._page = _PAGE.format(rate=rate).encode()
         self._calibration = rdt.parse_settings(self._page)
         self._bias = np.zeros(6)
@@ -73,7 +77,8 @@ class NetFTSimulator:
             except OSError as error:
                 ports = f"{self.port} and {self.http_port}"
                 raise InvalidInput(f"cannot serve on ports {ports}: {error.strerror}; choose others") from None
-            self.port, self.http_port = self._socket.getsockname()[1], web.server_port
+            self.port = self._socket.getsockname()[1]
+            self.http_port = web.server_port
             closed = Event()
             for thread in (Thread(target=web.serve_forever, args=[0.1]), Thread(target=self._obey, args=[closed])):
                 thread.start()
@@ -96,11 +101,12 @@ class NetFTSimulator:
                     continue
                 magic, command, samples = rdt.REQUEST.unpack(data) if len(data) == rdt.REQUEST.size else (0, 0, 0)
                 if magic == rdt.MAGIC and command == rdt.BIAS:
-                    self._bias = self._load(np.array([time.monotonic() - self.start]))[0]
+                    self._bias = self._wrenches_at(np.array([time.monotonic() - self.start]))[0]
                 elif magic == rdt.MAGIC and command in (rdt.STOP, rdt.STREAM, rdt.BUFFERED_STREAM):
                     streaming.close()
                     if command != rdt.STOP:
-                        stop, size = Event(), _BUFFER if command == rdt.BUFFERED_STREAM else 1
+                        stop = Event()
+                        size = _BUFFER if command == rdt.BUFFERED_STREAM else 1
                         thread = Thread(target=self._stream, args=[client, size, samples, stop])
                         thread.start()
                         streaming.callback(thread.join)
@@ -116,12 +122,12 @@ class NetFTSimulator:
         block = size * max(1, round(0.01 * rate / size))
         for first in range(0, samples, block) if samples else count(0, block):
             numbers = np.arange(first, min(first + block, samples or first + block))
-            load = self._load(began - self.start + numbers / rate)
+            wrenches = self._wrenches_at(began - self.start + numbers / rate)
             records = np.zeros(len(numbers), rdt.RECORD)
             records["record"] = numbers + 1
             records["sample"] = (round(began * _INTERNAL_RATE) + np.round(numbers * _INTERNAL_RATE / rate)) % 2**32
-            records["status"][~(np.abs(load) <= self._limit).all(axis=1)] = rdt.ANY_FLAG | rdt.SATURATED
-            reading = np.nan_to_num(np.clip(load, -self._limit, self._limit) - self._bias)
+            records["status"][~(np.abs(wrenches) <= self._limit).all(axis=1)] = rdt.ANY_FLAG | rdt.SATURATED
+            reading = np.nan_to_num(np.clip(wrenches, -self._limit, self._limit) - self._bias)
             records["counts"] = np.clip(np.round(reading / self._calibration.scale), -(2**31), 2**31 - 1)
             for at in range(0, len(records), size):
                 yield numbers[at : at + size][-1] / rate, records[at : at + size].tobytes()

@@ -6,7 +6,8 @@ from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.sources.xsens.mxtp import FROM_Y_UP
 
 _BODY = len(SEGMENTS)
-_THIGH, _SHANK = INDEX["right_upper_leg"], INDEX["right_lower_leg"]
+_THIGH = INDEX["right_upper_leg"]
+_SHANK = INDEX["right_lower_leg"]
 _FEET = [INDEX["left_foot"], INDEX["right_foot"]]
 _FARTHEST = 1e6
 
@@ -56,14 +57,17 @@ class SetupCheck:
         if step == 0.0:
             self._repeats += 1
         else:
-            self._repeats, self._was_moving = 0, bool(step > 0.2 * period)
+            self._repeats = 0
+            self._was_moving = bool(step > 0.2 * period)
 
         if abs(positions[0, 2] - self._level[0, 2]) < 1e-7:
             self._level_for += 1
             if self._level_for * period > 0.15:
                 self._fixed |= bool(np.abs(positions[_FEET] - self._level[_FEET]).max() > 0.02)
         else:
-            self._level, self._level_for, self._fixed = positions, 0, False
+            self._level = positions
+            self._level_for = 0
+            self._fixed = False
 
         if abs(positions[0, 2]) < 1e-3 and abs(orientations[_THIGH] @ orientations[_SHANK]) > 1.0 - 1e-5:
             return UPPER_BODY

@@ -21,7 +21,9 @@ class SampleClock:
 
     def __init__(self, counter: int, milliseconds: int, period: float) -> None:
         self.period = period
-        self.counter, self.milliseconds, self.time = counter, milliseconds, 0.0
+        self.counter = counter
+        self.milliseconds = milliseconds
+        self.time = 0.0
         self._first = counter, milliseconds
         self._anchor = counter, 0.0
         self._excused = 0.0
@@ -32,7 +34,8 @@ class SampleClock:
 
         A quarter of a second fixes it to 0.4 %. Within that, a usual rate or a whole one is taken.
         """
-        counts, clock = np.subtract(counters, counters[0]), np.subtract(milliseconds, milliseconds[0]) / 1e3
+        counts = np.subtract(counters, counters[0])
+        clock = np.subtract(milliseconds, milliseconds[0]) / 1e3
         if len(counts) < 3 or clock[-1] <= 0.0:
             return None
         fitted = 1.0 / max(np.polyfit(counts, clock, 1)[0], 1e-9)
@@ -55,9 +58,12 @@ class SampleClock:
         elapsed = (milliseconds - self._first[1]) / 1e3
         error = elapsed - self._at(counter)
         if abs(error - self._excused) > _DRIFT and elapsed > 0.1:
-            self.period, self._excused = elapsed / (counter - self._first[0]), error
+            self.period = elapsed / (counter - self._first[0])
+            self._excused = error
             self._anchor = self.counter, self.time
-        self.counter, self.milliseconds, self.time = counter, milliseconds, self._at(counter)
+        self.counter = counter
+        self.milliseconds = milliseconds
+        self.time = self._at(counter)
         return self.time
 
     def _at(self, counter: int) -> float:

@@ -11,7 +11,15 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.errors import InvalidInput
 
 PORT = 9763
-EULER, QUATERNION, METADATA, SCALE, LINEAR, ANGULAR = 1, 2, 12, 13, 21, 22
+
+# Types of datagram.
+EULER = 1
+QUATERNION = 2
+METADATA = 12
+SCALE = 13
+LINEAR = 21
+ANGULAR = 22
+
 FLOATS = {EULER: 6, QUATERNION: 7, LINEAR: 9, ANGULAR: 10}
 """Numbers per segment, for the types that describe motion."""
 
@@ -61,7 +69,8 @@ def parse(data: bytes) -> Datagram:
     magic, digits, counter, position, items, time, character, _, props, fingers, _ = _HEADER.unpack_from(data)
     if magic != b"MXTP" or not digits.isdigit():
         raise BadDatagram("a datagram does not begin with MXTP and a type")
-    kind, payload = int(digits), data[_HEADER.size :]
+    kind = int(digits)
+    payload = data[_HEADER.size :]
     if kind in _ITEMS and len(payload) != items * _ITEMS[kind].itemsize:
         raise BadDatagram(f"a type {kind:02d} datagram is not as long as its header says")
     return Datagram(
@@ -72,7 +81,8 @@ def parse(data: bytes) -> Datagram:
 def decode_rows(kind: int, payload: bytes) -> np.ndarray:
     """Return a whole sample's numbers as sent, a row per segment: the body's by id, the rest in order."""
     items = np.frombuffer(payload, _ITEMS[kind])
-    ids, body = items["id"][: len(SEGMENTS)].tolist(), range(1, len(SEGMENTS) + 1)
+    ids = items["id"][: len(SEGMENTS)].tolist()
+    body = range(1, len(SEGMENTS) + 1)
     if sorted(ids) != list(body):
         raise BadDatagram(f"a type {kind:02d} sample does not hold the body's {len(SEGMENTS)} segments")
     with np.errstate(invalid="ignore"):
@@ -85,9 +95,11 @@ def decode_rows(kind: int, payload: bytes) -> np.ndarray:
 def encode_rows(kind: int, rows: np.ndarray, *, per_datagram: int = 255, **header: int) -> Iterator[bytes]:
     """Yield one sample's datagrams. `header` holds the other fields of `Datagram`."""
     items = np.empty(len(rows), _ITEMS[kind])
-    items["id"], items["values"] = np.arange(1, len(rows) + 1), rows
+    items["id"] = np.arange(1, len(rows) + 1)
+    items["values"] = rows
     for part, start in enumerate(range(0, len(rows), per_datagram)):
-        share, last = items[start : start + per_datagram], start + per_datagram >= len(rows)
+        share = items[start : start + per_datagram]
+        last = start + per_datagram >= len(rows)
         yield Datagram(kind, payload=share.tobytes(), items=len(share), part=part, last=last, **header).to_bytes()
 
 

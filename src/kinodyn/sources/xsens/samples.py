@@ -44,11 +44,13 @@ class Assembler:
         payload = self._join(datagram, received)
         if payload is None:
             return []
-        rows, done = mxtp.decode_rows(datagram.kind, payload), []
+        rows = mxtp.decode_rows(datagram.kind, payload)
+        done = []
         if (when := (datagram.counter, datagram.milliseconds)) != self._latest:
             done = self.flush()
             self._open = Instant(*when, received, datagram.fingers)
-            self._latest, self._instants = when, self._instants + 1
+            self._latest = when
+            self._instants = self._instants + 1
             self.kinds = {kind: at for kind, at in self.kinds.items() if self._instants - at < _EXPECTED_FOR}
         self.kinds[datagram.kind] = self._instants
         if self._open:
@@ -59,7 +61,8 @@ class Assembler:
 
     def flush(self) -> list[Instant]:
         """Hand on the instant that is still open, if any."""
-        done, self._open = self._open, None
+        done = self._open
+        self._open = None
         return [done] if done else []
 
     def _join(self, datagram: mxtp.Datagram, received: int) -> bytes | None:

@@ -23,7 +23,8 @@ class Scale:
     """
 
     def __init__(self) -> None:
-        self.rows, self.source = skeleton_rows(Skeleton.from_height(1.7)), "none yet"
+        self.rows = skeleton_rows(Skeleton.from_height(1.7))
+        self.source = "none yet"
         self._offsets: np.ndarray | None = None
         self._points: dict[tuple[str, str], np.ndarray] = {}
         self._measured: np.ndarray | None = None
@@ -39,12 +40,14 @@ class Scale:
                 offsets = np.vstack([np.zeros(3), t_pose[1:] - t_pose[PARENTS[1:]]])
         if not (np.abs([*wanted.values(), *(() if offsets is None else offsets)]) < 1.0).all():
             raise BadDatagram("a type 13 datagram does not describe a person")
-        self._offsets, self._changed = offsets, True
+        self._offsets = offsets
+        self._changed = True
         self._points |= wanted
 
     def restart(self) -> None:
         """Measure again at the next pose: a new stream may be another person's."""
-        self._measured, self._changed = None, True
+        self._measured = None
+        self._changed = True
 
     def see(self, positions: np.ndarray, orientations: np.ndarray) -> None:
         """Bring `rows` up to date with a valid pose at hand."""
@@ -52,10 +55,15 @@ class Scale:
             return
         if self._measured is None:
             self._measured = offsets_in_pose(positions, orientations)
-        offsets, points, self.source = self._measured, {}, "poses"
+        offsets = self._measured
+        points = {}
+        self.source = "poses"
         if self._offsets is not None and np.abs(self._offsets - offsets)[_SHANKS_AND_FEET].max() < _SAME_PERSON:
-            offsets, points, self.source = self._offsets, self._points, "MVN"
-        rows, self._changed = skeleton_rows(complete_skeleton(offsets, points)), False
+            offsets = self._offsets
+            points = self._points
+            self.source = "MVN"
+        rows = skeleton_rows(complete_skeleton(offsets, points))
+        self._changed = False
         if np.abs(rows - self.rows).max() > _SAME_SCALE:
             self.rows = rows
 

@@ -48,7 +48,8 @@ def mvn_packets(
                 described = time
                 yield from ((due, datagram.to_bytes()) for datagram in description)
             header = {"counter": int(counters[frame]), "milliseconds": int(time * 1e3 + 1e-6), "character": character}
-            positions, orientations = motion.positions[frame], motion.orientations[frame]
+            positions = motion.positions[frame]
+            orientations = motion.orientations[frame]
             for kind in types:
                 if kind == mxtp.EULER:
                     rows = mxtp.euler_rows(positions, orientations)
@@ -62,7 +63,8 @@ def mvn_packets(
 
 def _rates(motion: Motion) -> dict[int, np.ndarray]:
     """Return velocities and accelerations in world axes, shape (n, 23, 6), for types 21 and 22."""
-    rotations, time = motion.rotations(), motion.time
+    rotations = motion.rotations()
+    time = motion.time
     spin = np.gradient(rotations, time, axis=0) @ rotations.swapaxes(-1, -2)
     velocities = {
         mxtp.LINEAR: np.gradient(motion.positions, time, axis=0),

@@ -39,7 +39,8 @@ class XsensStream:
         self.character = character
         self.counts: Counter[str] = Counter()
         self.characters: set[int] = set()
-        self.name, self.heard = "", 0
+        self.name = ""
+        self.heard = 0
         self.problem: str | None = None
         self.scale = Scale()
         self.clock: SampleClock | None = None
@@ -57,7 +58,8 @@ class XsensStream:
             if datagram.character != self.character:
                 self.counts["other_characters"] += 1
             elif datagram.kind in mxtp.FLOATS:
-                instants, self.heard = self._assembler.add(datagram, received), received
+                instants = self._assembler.add(datagram, received)
+                self.heard = received
                 return [sample for instant in instants for sample in self._take(instant)]
             elif datagram.kind == mxtp.METADATA:
                 self.name = mxtp.decode_metadata(datagram.payload).get("name", "")
@@ -73,7 +75,8 @@ class XsensStream:
         """Close the stream after a silence. Whatever comes next starts another."""
         samples = [sample for instant in self._assembler.flush() for sample in self._take(instant)]
         samples += self._start()
-        self._assembler, self._waiting = Assembler(self.counts), {}
+        self._assembler = Assembler(self.counts)
+        self._waiting = {}
         return samples + self._close()
 
     def _take(self, instant: Instant) -> list[PoseSample]:
@@ -103,7 +106,8 @@ class XsensStream:
 
     def _start(self) -> list[PoseSample]:
         instants = [self._waiting[counter] for counter in sorted(self._waiting)]
-        counters, times = [each.counter for each in instants], [each.milliseconds for each in instants]
+        counters = [each.counter for each in instants]
+        times = [each.milliseconds for each in instants]
         if not instants or not (clock := SampleClock.fit(counters, times)):
             return []
         ending = self._close()
@@ -112,8 +116,11 @@ class XsensStream:
             min(each.received - round((each.counter - counters[0]) * clock.period * 1e9) for each in instants),
             self._latest.stamp + 1 if self._latest else 0,
         )
-        self.clock, self._check, self._waiting = clock, SetupCheck(), {}
-        self._sequence, self._stride = 0, int(np.diff(counters).min())
+        self.clock = clock
+        self._check = SetupCheck()
+        self._waiting = {}
+        self._sequence = 0
+        self._stride = int(np.diff(counters).min())
         self.counts["streams"] += 1
         self.scale.restart()
         samples = [self._sample(instant, clock) for instant in instants]
@@ -124,7 +131,8 @@ class XsensStream:
         return ending + samples
 
     def _close(self) -> list[PoseSample]:
-        running, self.clock = self.clock, None
+        running = self.clock
+        self.clock = None
         return [self._latest.ending()] if running and self._latest else []
 
     def _sample(self, instant: Instant, clock: SampleClock) -> PoseSample:
@@ -138,8 +146,11 @@ class XsensStream:
             self.problem = self._check.problem(positions, orientations, clock.period * self._stride)
             status = PoseStatus.UNUSABLE if self.problem else PoseStatus.OK
         else:
-            positions, orientations = np.full((len(SEGMENTS), 3), np.nan), np.full((len(SEGMENTS), 4), np.nan)
-            self.problem, status, y_up = NO_POSE, PoseStatus.NO_POSE, False
+            positions = np.full((len(SEGMENTS), 3), np.nan)
+            orientations = np.full((len(SEGMENTS), 4), np.nan)
+            self.problem = NO_POSE
+            status = PoseStatus.NO_POSE
+            y_up = False
             self.counts["empty_poses"] += 1
         extras = len(positions) - len(SEGMENTS)
         fingers = instant.fingers if instant.fingers <= extras else 0

@@ -1,4 +1,4 @@
-"""Scripted motions in which a hand or a seat bears load, each with its scene."""
+"""Scripted motions in which a hand or the seat touches, each with its scene."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,7 +11,13 @@ from kinodyn.contact.scene import Box, Handle, Plane, Scene
 from kinodyn.synthetic.posing import KeyPose
 
 _X, _Y, _Z = np.eye(3)
-_TRUNK, _ARM, _SHOULDER, _PALM, _SITTING = 0.27, 0.312, 0.105, 0.009, 0.055  # in body heights
+
+# In body heights.
+_TRUNK = 0.27  # from the pelvis to the shoulders
+_ARM = 0.312  # from the shoulder to the wrist
+_PALM = 0.009  # from the wrist to what the palm rests on
+_SITTING = 0.055  # from the seat up to the pelvis
+
 Draw = Callable[[float, float], float]
 
 
@@ -23,10 +29,12 @@ class Script(NamedTuple):
     spans: list[tuple[float, float]]
 
 
-_ALWAYS, _NEVER = (-np.inf, np.inf), (np.inf, np.inf)
+_ALWAYS = (-np.inf, np.inf)
+_NEVER = (np.inf, np.inf)
 
 
 def _both(point: np.ndarray, apart: float) -> np.ndarray:
+    """Return the points that lie `apart` to the left and to the right of one."""
     return point + np.outer([1.0, -1.0], apart * _Y)
 
 
@@ -36,7 +44,8 @@ def _inclined(angle: float) -> np.ndarray:
 
 def standing(skeleton: Skeleton, lean: float = 0.04, bow: float = 0.0, straight: float = 0.99) -> KeyPose:
     """Stand on the origin with the legs inclined by `lean`, the trunk by `bow`, and the arms hanging."""
-    height, ankle = skeleton.height, -skeleton.heel[2] * _Z
+    height = skeleton.height
+    ankle = -skeleton.heel[2] * _Z
     pelvis = ankle + straight * skeleton.leg_length * _inclined(lean)
     wrists = _both(pelvis + height * (_TRUNK * _inclined(bow) - 0.97 * _ARM * _Z), 0.13 * height)
     return KeyPose(pelvis, _both(ankle, 0.06 * height), wrists, np.array([bow, bow]))
@@ -48,12 +57,16 @@ def _hands_on(
     def chosen(new: np.ndarray, old: np.ndarray) -> np.ndarray:
         return np.where(used[:, None], new, old)
 
-    hands = chosen(wrists, pose.wrists), chosen(fingers, pose.fingers), chosen(knuckles, pose.knuckles)
-    return replace(pose, **dict(zip(("wrists", "fingers", "knuckles"), hands, strict=True)))
+    return replace(
+        pose,
+        wrists=chosen(wrists, pose.wrists),
+        fingers=chosen(fingers, pose.fingers),
+        knuckles=chosen(knuckles, pose.knuckles),
+    )
 
 
 def _visit(rest: KeyPose, hover: KeyPose, poses: list[KeyPose], scene: Scene, used: np.ndarray) -> Script:
-    """Reach out, bear through the poses, and let go again."""
+    """Reach out, stay in contact through the poses, and let go again."""
     keys = [(0.0, rest), (0.6, rest), (1.5, hover), (1.9, poses[0])]
     keys += [(1.9 + 1.1 * count, pose) for count, pose in enumerate([*poses[1:], poses[0]], 1)]
     end = keys[-1][0]
@@ -63,7 +76,8 @@ def _visit(rest: KeyPose, hover: KeyPose, poses: list[KeyPose], scene: Scene, us
 
 def wall(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
     """Lean on a wall until the centre of mass is beyond the toes."""
-    height, first = skeleton.height, standing(skeleton, 0.09, 0.1)
+    height = skeleton.height
+    first = standing(skeleton, 0.09, 0.1)
     shoulder = first.pelvis + _TRUNK * height * _inclined(0.1)
     wrists = _both(shoulder + height * (0.93 * _ARM * _X - draw(0.0, 0.06) * _Z), draw(0.1, 0.15) * height)
     leans = [0.09, draw(0.27, 0.32), draw(0.14, 0.24), draw(0.27, 0.32)]
@@ -75,7 +89,8 @@ def wall(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
 
 def table(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
     """Bend over a table, and shift the weight onto the hands."""
-    height, bow = skeleton.height, draw(0.75, 0.95)
+    height = skeleton.height
+    bow = draw(0.75, 0.95)
     first = standing(skeleton, -0.08, bow)
     shoulder = first.pelvis + _TRUNK * height * _inclined(bow)
     wrists = _both(shoulder + height * (0.09 * _X - 0.85 * _ARM * _Z), draw(0.1, 0.16) * height)
@@ -89,8 +104,10 @@ def table(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
 
 def seat(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
     """Sit down, rock the trunk, and rise."""
-    height, rest = skeleton.height, standing(skeleton)
-    top, behind = draw(0.23, 0.29) * height, draw(0.15, 0.2) * height
+    height = skeleton.height
+    rest = standing(skeleton)
+    top = draw(0.23, 0.29) * height
+    behind = draw(0.15, 0.2) * height
 
     def sitting(bow: float, above: float = 0.0) -> KeyPose:
         pelvis = (top + _SITTING * height + above) * _Z - (behind - 0.5 * above) * _X
@@ -105,8 +122,10 @@ def seat(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
 
 def bar(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
     """Hang from a bar, and pull up."""
-    height, top, apart = skeleton.height, 1.5 * skeleton.height, draw(0.11, 0.18)
-    wrists, aside = _both((top - 0.05 * height) * _Z, apart * height), draw(-0.02, 0.02) * height * _Y
+    height = skeleton.height
+    top = 1.5 * height
+    wrists = _both((top - 0.05 * height) * _Z, draw(0.11, 0.18) * height)
+    aside = draw(-0.02, 0.02) * height * _Y
 
     def hanging(pull: float) -> KeyPose:
         pelvis = wrists.mean(axis=0) - height * ((_TRUNK + 0.95 * _ARM - pull) * _Z + 0.15 * pull * _X) + aside
@@ -122,7 +141,9 @@ def bar(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
 
 def plank(skeleton: Skeleton, draw: Draw, used: np.ndarray) -> Script:
     """Hold a plank on straight arms, and do push-ups."""
-    height, lift, ball = skeleton.height, 1.2, skeleton.offsets[-1]
+    height = skeleton.height
+    lift = 1.2  # rad, of the heels
+    ball = skeleton.offsets[-1]
     ankle = (ball[0] * np.sin(lift) - ball[2] * np.cos(lift) - skeleton.toe_tip[2]) * _Z
     length = 0.995 * skeleton.leg_length + _TRUNK * height
     wrists = _both((0.97 * length - draw(0.0, 0.05) * height) * _X + _PALM * height * _Z, draw(0.11, 0.16) * height)
