@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kinodyn.contact.cone.least_squares import least_squares_in_cones, nearest_in_balance
+from kinodyn.contact.cone.least_squares import failing_at, least_squares_in_cones, nearest_in_balance
 from kinodyn.contact.cone.program import ConeProgram, SolverFailure, solve
 from kinodyn.dynamics.wrenches import net_wrench_matrix
 
@@ -18,8 +18,10 @@ def test_a_pull_and_a_slip_are_moved_into_the_cone():
 
 
 def test_a_program_that_clarabel_does_not_solve_is_an_error_and_not_a_wrench():
-    with pytest.raises(SolverFailure, match="status"):
+    with pytest.raises(SolverFailure, match=r"at 1\.250 s, .* status") as failure, failing_at(1.25):
         least_squares_in_cones(np.eye(6), np.array([np.nan, 0.0, 1.0, 0.0, 0.0, 0.0]), FOOT)
+    with pytest.raises(SolverFailure):
+        least_squares_in_cones(*failure.value.arguments)
 
 
 def test_the_published_program_agrees_with_the_newton_solver():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import kinodyn
-from kinodyn.api.simulate import sensor_load
+from kinodyn.api.simulate import sensor_readings
 from kinodyn.measurement.rig import Sensor
 from kinodyn.measurement.sensors import SensorChannel, sensor_wrenches
 from kinodyn.measurement.trials import read_trials
@@ -32,7 +32,7 @@ def test_shoes_with_drift_and_a_late_clock_give_the_true_wrenches(body):
                 position=(0.02, 0, -0.03),
                 tool_mass=0.3,
             )
-            readings = sensor_load(motion, truth, sensor, share=0.5)(stamps) + np.outer(
+            readings = sensor_readings(motion, truth, sensor, share=0.5)(stamps) + np.outer(
                 6.0 + stamps, [0.3, 0, 1.0, 0, 0, 0]
             )
             channels.append(SensorChannel(sensor, stamps + 0.12, readings))

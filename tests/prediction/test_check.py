@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kinodyn.body import hinges
-from kinodyn.prediction.check.joints import DIFFERENCE_STEP, Poses, PoseStencil
+from kinodyn.prediction.check.joints import DIFFERENCE_STEP, PoseStencil, SegmentFrames
 from kinodyn.prediction.check.report import LIMITS
 from kinodyn.prediction.check.verification import check_motion
 from kinodyn.prediction.schedule import Obstacle
@@ -24,7 +24,7 @@ def check(solved):
         for offset in (-DIFFERENCE_STEP, 0.0, DIFFERENCE_STEP):
             motion = Trajectory.sample(plan, unknowns, time + offset).motion()
             shifts = np.array([shift(each) for each in motion.time])
-            poses.append(Poses(motion.positions + shifts[:, None], motion.rotations()))
+            poses.append(SegmentFrames(motion.positions + shifts[:, None], motion.rotations()))
         forces = Trajectory.sample(plan, unknowns, time).forces()
         spoil(forces)
         return check_motion(person, PoseStencil(*poses), forces, obstacles)

@@ -8,6 +8,8 @@ import kinodyn
 from kinodyn import Flag
 from kinodyn.body.segments import MIRROR, OPPOSITE
 from kinodyn.motion.resampling import resample
+from kinodyn.sensing.blocks import whole_file_blocks
+from kinodyn.sensing.describe import joint_dynamics
 from kinodyn.sensing.methods.table import METHODS
 from kinodyn.sensing.pipeline import estimate_contacts
 from kinodyn.synthetic.gait import walk
@@ -106,6 +108,20 @@ def test_one_number_that_is_not_finite_costs_only_its_own_frame(stroll, field, v
     forces = estimate_contacts(motion, stroll.body, live=live)
     assert np.flatnonzero(np.isnan(forces.force).any(axis=(1, 2))).tolist() == [30]
     assert forces.flags[30] == Flag.MISSING
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_unknown_solver_is_refused(stroll, method):
+    with pytest.raises(kinodyn.InvalidInput, match="newton or cvxpy"):
+        kinodyn.estimate(stroll.motion[:10], 70.0, method=method, solver="simplex")
+
+
+def test_a_frame_of_the_papers_methods_does_not_depend_on_its_block(stroll):
+    motion = stroll.motion[np.r_[100:140, 149]]
+    ((_, block),) = whole_file_blocks(motion, stroll.body)
+    together = joint_dynamics(stroll.body, block.poses, block.frames)
+    alone = joint_dynamics(stroll.body, block.poses, block.frames[-1:])
+    np.testing.assert_allclose(together["required"][-1], alone["required"][0], atol=1e-6)
 
 
 def test_cvxpy_gives_the_same_forces(stroll):

@@ -74,7 +74,7 @@ def test_damaged_datagrams_never_raise_or_give_a_pose_that_is_not_finite(stroll)
 
 
 def test_random_records_never_raise_and_keep_their_stamps_in_order():
-    rng, stream = np.random.default_rng(0), RecordStream(rdt.Calibration(1000.0, 1e-3, 1e-3), Counter())
+    rng, stream = np.random.default_rng(0), RecordStream(rdt.BoxSettings(1000.0, 1e-3, 1e-3), Counter())
     for step in range(1, 500):
         datagrams = [rng.bytes(rng.choice([0, 8, 35, 36, 72])) for _ in range(4)]
         if readings := stream.feed(datagrams, 10**18 + step * 10**7):

@@ -16,6 +16,7 @@ from kinodyn.training import torch_network
 from kinodyn.training.batches import Sampler
 from kinodyn.training.examples import examples_of
 from kinodyn.training.recipe import train_network
+from kinodyn.training.sharing_fit import Shares, measured_sites
 from kinodyn.training.variations import Clip, vary
 
 
@@ -82,6 +83,15 @@ def test_fine_tuning_writes_a_model_and_scores_the_person_left_out(table, tmp_pa
     done = kinodyn_command("train", table, "--fine-tune", "--rounds", 1, "--hold-out", "b", "-o", output)
     assert "| all " in done.stdout and [path.name for path in tmp_path.iterdir()] == [output.name]
     assert not np.array_equal(Model.read(output).weights.output, Model.read().weights.output)
+
+
+def test_a_model_claims_only_the_sites_that_it_has_learnt_from():
+    touching = np.array([[1.0, 1.0, 1.0, 0.0, 1.0]])
+    forces = np.ones((1, 5, 3))
+    forces[0, 4] = np.nan
+    trial = Shares(np.zeros((1, 5, 35)), touching, forces)
+    assert measured_sites([trial]) == ("left_foot", "right_foot", "left_hand")
+    assert measured_sites([trial], ["seat"]) == ("left_foot", "right_foot", "left_hand", "seat")
 
 
 def test_the_papers_network_learns(table, tmp_path):

@@ -37,7 +37,7 @@ class Devices(NamedTuple):
     play: Callable[..., None]
 
 
-def sensor_load(
+def sensor_readings(
     motion: Motion, forces: ContactForces, sensor: Sensor, *, share: float = 1.0, loop: bool = False
 ) -> Readings:
     """Return what a sensor reads during a motion.
@@ -65,7 +65,7 @@ def rig_readings(motion: Motion, forces: ContactForces, rig: Rig, *, loop: bool 
     """Return what each sensor of a rig reads, by its name. The sensors of one site take equal shares."""
     sensors_at_site = Counter(sensor.site for sensor in rig.sensors)
     return {
-        sensor.name: sensor_load(motion, forces, sensor, share=1.0 / sensors_at_site[sensor.site], loop=loop)
+        sensor.name: sensor_readings(motion, forces, sensor, share=1.0 / sensors_at_site[sensor.site], loop=loop)
         for sensor in rig.sensors
     }
 

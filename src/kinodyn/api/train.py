@@ -21,7 +21,6 @@ from rich.progress import Progress
 import kinodyn
 from kinodyn.api.evaluate import evaluate
 from kinodyn.api.recording import Labelled
-from kinodyn.contact.forces import SITES
 from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import InvalidInput
 from kinodyn.measurement.scores import Figures
@@ -77,7 +76,7 @@ def train(
     output = Path(output)
     check_training(output, rounds, seed)
     from kinodyn.training.recipe import ROUNDS, TUNING_ROUNDS, train_network
-    from kinodyn.training.sharing_fit import fit_sharing
+    from kinodyn.training.sharing_fit import fit_sharing, measured_sites
 
     tuning = fine_tune or start is not None
     start_path = None if start is None else Path(start)
@@ -91,6 +90,7 @@ def train(
     if not measured and not (tuning and any(np.isfinite(each.forces).any() for each in shares)):
         raise InvalidInput(f"{table} has no measured force to learn from; check its forces with `kinodyn measure`")
     sharing = fit_sharing(shares, seed, whole_file_start.sharing if whole_file_start else None)
+    sites = measured_sites(shares, whole_file_start.sites if whole_file_start else ())
     about = {
         "kinodyn": kinodyn.__version__,
         "trials": len(trials) + len(hand_trials),
@@ -105,7 +105,7 @@ def train(
             name = "live" if live else "whole-file"
             first = starts.get(live)
             if first and not measured:
-                return replace(first, sharing=sharing, about=about)
+                return replace(first, sharing=sharing, sites=sites, about=about)
             bar = bars.add_task(f"Training the {name} network", total=rounds)
 
             def report(done: int, loss: float) -> None:
@@ -119,7 +119,7 @@ def train(
                 examples, live=live, rounds=rounds, seed=seed, scratch=scratch / name, start=first, report=report
             )
             widening = (first or Model.read(live=live)).widening
-            return Model(weights, whitening, widening, sharing, SITES, about)
+            return Model(weights, whitening, widening, sharing, sites, about)
 
         with ThreadPoolExecutor(2) as pool:
             try:

@@ -46,6 +46,7 @@ def _write_and_read_every_format(result: kinodyn.Result) -> None:
             result.save(path)
             if ending in recording_endings():
                 kinodyn.estimate(path, _MASS).joint_loads()
+        kinodyn.measure(Path(folder, "bvh.bvh"), _MASS, forces=Path(folder, "csv.csv"), correct=True)
 
 
 def _estimate_in_every_way(motion: kinodyn.Motion, **options: Any) -> None:

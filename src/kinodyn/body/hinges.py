@@ -83,7 +83,6 @@ PELVIS_ANGLES = slice(3, 6)
 HINGE_ANGLES = slice(6, SIZE)
 ALL_ANGLES = slice(3, SIZE)
 FORWARD = INDEX["root_px"]
-LEFTWARD = INDEX["root_py"]
 UPWARD = INDEX["root_pz"]
 YAW = INDEX["root_z"]
 

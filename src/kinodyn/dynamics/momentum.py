@@ -36,8 +36,10 @@ from kinodyn.motion.spatial import (
 )
 from kinodyn.records import Record
 
+AT_REST = (0.0, 0.0, 1.0)
+"""The force that a body at rest requires, in body weights."""
+
 _SEGMENT_COUNT = len(SEGMENTS)
-_UP = (0.0, 0.0, 1.0)
 _LEAST_SQUARED_NORM = 0.25  # a shorter quaternion stands for a segment that was not captured
 
 INTEGRATOR = np.dtype(
@@ -128,7 +130,7 @@ def centroidal_dynamics(com_acceleration: Vector, spin_acceleration: Vector) -> 
     Returns:
         The force in body weights, and the moment about the centre of mass in body weights times m.
     """
-    force = plus(_UP, com_acceleration, 1.0 / GRAVITY)
+    force = plus(AT_REST, com_acceleration, 1.0 / GRAVITY)
     moment = scaled(spin_acceleration, 1.0 / GRAVITY)
     return force, moment
 

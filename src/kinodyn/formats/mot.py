@@ -15,7 +15,7 @@ _X_COLUMNS = {
     "force": re.compile(r"force.*x$|(^|_|\d)[fv]_?\d*_?x_?\d*$"),
 }
 _LARGEST_NUMBER = 1e9
-_LOADED = 100.0  # N
+_PRESSED = 100.0  # N
 _LARGEST_LAB = 50.0  # m; centres of pressure that lie farther out are in mm
 _LARGEST_FREE_ARM = 0.5  # m; a free moment over this times the force is in N mm
 
@@ -45,11 +45,11 @@ def read_mot_plates(path: Path) -> Plates:
         )
     force, cop = np.stack(triples["force"], axis=1), np.stack(triples["cop"], axis=1)
     moment = np.stack(triples["moment"], axis=1) if counts["moment"] else np.full_like(force, np.nan)
-    load = np.linalg.norm(force, axis=2)
-    if (loaded := load > _LOADED).any():
-        if np.nanmedian(np.abs(cop[loaded]).max(axis=1)) > _LARGEST_LAB:
+    magnitude = np.linalg.norm(force, axis=2)
+    if (pressed := magnitude > _PRESSED).any():
+        if np.nanmedian(np.abs(cop[pressed]).max(axis=1)) > _LARGEST_LAB:
             cop = 1e-3 * cop
-        if np.median(np.linalg.norm(np.nan_to_num(moment[loaded]), axis=1) / load[loaded]) > _LARGEST_FREE_ARM:
+        if np.median(np.linalg.norm(np.nan_to_num(moment[pressed]), axis=1) / magnitude[pressed]) > _LARGEST_FREE_ARM:
             moment = 1e-3 * moment
     return Plates(table[:, 0], force, cop, moment)
 

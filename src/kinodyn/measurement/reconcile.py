@@ -5,6 +5,7 @@ import numpy as np
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.patch import Patch, patches_of
 from kinodyn.contact.sites.table import FEET
+from kinodyn.dynamics.momentum import AT_REST
 from kinodyn.sensing.balance import balance, contact_forces
 from kinodyn.sensing.proposal import Proposal
 
@@ -16,7 +17,6 @@ _MEASURED_STD = np.repeat([0.02, 0.004], 3)
 _ESTIMATED_STD = np.repeat([1.0, 0.2], 3)
 _CALM_TOTAL_STD = np.repeat([0.005, 0.02], 3)
 _BRISK_TOTAL_STD = 0.3  # per body weight of briskness
-_AT_REST = np.array([0.0, 0.0, 1.0])
 
 
 def at_contacts(
@@ -44,7 +44,7 @@ def at_contacts(
     required = (estimated.sum(axis=1) + estimate.residual) / weight
     best_known = np.where(is_measured[..., None], wrenches, estimated) / weight
     stds = np.where(is_measured[..., None], _MEASURED_STD, _ESTIMATED_STD)
-    briskness = np.linalg.norm(required[:, :3] - _AT_REST, axis=1)
+    briskness = np.linalg.norm(required[:, :3] - AT_REST, axis=1)
 
     proposal = Proposal.unknown(estimate.time, estimate.flags, weight, estimate.com)
     for row in np.flatnonzero(is_measured.any(axis=1) & np.isfinite(required).all(axis=1)).tolist():
@@ -61,7 +61,8 @@ def at_contacts(
             total_std=_CALM_TOTAL_STD + _BRISK_TOTAL_STD * briskness[row],
             wrench_std=stds[row, [patch.site for patch in patches]],
         )
-    truth = balance(proposal) if reconcile else contact_forces(proposal, proposal.contacts["wrench"].copy())
+    truth = ContactForces.unknown(estimate.time, estimate.names)
+    truth[:] = balance(proposal) if reconcile else contact_forces(proposal, proposal.contacts["wrench"].copy())
     truth.forget(~is_measured)
     return truth
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kinodyn.compiled import kernel
-from kinodyn.contact.cone.least_squares import nearest_in_balance
+from kinodyn.contact.cone.least_squares import failing_at, nearest_in_balance
 from kinodyn.contact.cone.newton import solve_frames
 from kinodyn.contact.cone.program import ConeProgram, Solver, solve
 from kinodyn.contact.forces import SITES, ContactForces, Flag
@@ -62,7 +62,7 @@ def balance(proposal: Proposal, solver: Solver = "newton") -> ContactForces:
 
 
 def assemble(proposal: Proposal) -> ConeProgram:
-    """Lay a proposal out as its cone program, in body weights."""
+    """Lay a proposal out as its cone program, in body weights. The program requires the proposal's `total`."""
     return ConeProgram(*_program_arrays(proposal.frames, proposal.contacts))
 
 
@@ -93,7 +93,7 @@ def contact_forces(proposal: Proposal, wrenches: np.ndarray) -> ContactForces:
 def _solve(proposal: Proposal, solver: Solver) -> np.ndarray:
     """Return the physical wrenches, each in its patch's frame, in body weights, shape (n, sites, 6)."""
     if proposal.exact:
-        return _solve_exactly(assemble(proposal), proposal.weight)
+        return _solve_exactly(proposal)
     if solver == "newton":
         wrenches, failed_frame = _assemble_and_solve(proposal.frames, proposal.contacts)
         if failed_frame < 0:
@@ -107,14 +107,17 @@ def _assemble_and_solve(frames: np.ndarray, contacts: np.ndarray) -> tuple[np.nd
     return solve_frames(*_program_arrays(frames, contacts))
 
 
-def _solve_exactly(program: ConeProgram, weight: float) -> np.ndarray:
+def _solve_exactly(proposal: Proposal) -> np.ndarray:
+    program = assemble(proposal)
+    weight = proposal.weight
     wrenches = np.zeros(program.priors.shape)
     for row in np.flatnonzero(program.touching.any(axis=1)):
         contacts = row, program.touching[row]
         net_wrench = net_wrench_matrix(program.levers[contacts], program.axes[contacts])
         raw_in_newtons = weight * program.priors[contacts]
         required_in_newtons = weight * program.required[row]
-        in_newtons = nearest_in_balance(raw_in_newtons, program.bounds[contacts], net_wrench, required_in_newtons)
+        with failing_at(proposal.time[row]):
+            in_newtons = nearest_in_balance(raw_in_newtons, program.bounds[contacts], net_wrench, required_in_newtons)
         wrenches[contacts] = in_newtons / weight
     return wrenches
 

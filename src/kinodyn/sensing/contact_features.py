@@ -7,6 +7,7 @@ import numpy as np
 from kinodyn.contact.patch import Patch
 from kinodyn.contact.rules.posture import Posture
 from kinodyn.contact.sites.geometry import LIMB_ROOTS, SITE_SEGMENTS
+from kinodyn.dynamics.momentum import AT_REST
 from kinodyn.records import as_numbers, as_records
 
 CONTACT_FEATURES = np.dtype(
@@ -26,8 +27,6 @@ CONTACT_FEATURES = np.dtype(
 
 LEAST_EFFORT_FACTOR = 2.0
 """The feature `least_effort_force` is that force times this."""
-
-_AT_REST = np.array([0.0, 0.0, 1.0])  # the required force, in body weights
 
 
 def heading_to_world(heading: float) -> np.ndarray:
@@ -51,7 +50,7 @@ def contact_features(
     required_force = posture.wrench[:3]
     in_world = np.zeros(len(patches), CONTACT_FEATURES)
     in_world["pelvis_velocity"] = 0.5 * posture.velocities[0]
-    in_world["com_acceleration"] = 2.0 * (required_force - _AT_REST)
+    in_world["com_acceleration"] = 2.0 * (required_force - AT_REST)
     in_world["impact"] = 4.0 * (sharp_force - required_force)
     for features, patch, wrench in zip(in_world, patches, least_effort, strict=True):
         limb_root = posture.positions[LIMB_ROOTS[patch.site]]

@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.body.body import Body
 from kinodyn.compiled import kernel
+from kinodyn.contact.cone.least_squares import failing_at
 from kinodyn.contact.forces import SITES, Flag
 from kinodyn.contact.patch import Patch
 from kinodyn.contact.rules.finder import ContactFinder
@@ -95,7 +96,7 @@ class Describer:
         """Glance at each own frame, and examine those that may not be plain gait."""
         poses = block.poses
         frames = block.frames[block.own]
-        com = poses.signals.reshape(len(poses.time), -1)  # its first columns
+        com = poses.signals[frames, COM]
         glances = survey(poses.time, poses.positions, poses.orientations, com, self._sole, WATCHED_SEGMENTS, frames)
         upward_forces = description.states["medium_force"][block.own, 2].tolist()
         overrides = None if block.contact_override is None else block.contact_override[block.own]
@@ -117,7 +118,8 @@ class Describer:
         description.flags[description.own][row] |= contacts.flags
         if contacts.multi_contact:
             sharp_force = _required_wrench(poses, posture.time, _SHARP_FORCE_WIDTH)[:3]
-            wrenches = least_effort(self._body, posture, patches)
+            with failing_at(posture.time):
+                wrenches = least_effort(self._body, posture, patches)
             features = contact_features(posture, sharp_force, patches, wrenches)
             description.multi_contact[row] = MultiContact(patches, posture.wrench, posture.heading, wrenches, features)
         elif patches and (contacts.flags or not all(map(self._is_level_floor, patches))):
@@ -188,19 +190,21 @@ def joint_dynamics(body: Body, poses: Poses, frames: np.ndarray) -> np.ndarray:
     positions = poses.positions[frames]
     quaternions = poses.orientations[frames].reshape(-1, 4)
     rotations = Rotation.from_quat(quaternions).as_matrix().reshape(len(frames), -1, 3, 3)
-    instants = poses.time[frames]
-    near = poses.between(instants[0] - _PUBLISHED_REACH, instants[-1] + _PUBLISHED_REACH)
-    frames_among_near = near.time.searchsorted(instants)
-
     dynamics = np.empty(len(frames), JOINT_DYNAMICS)
     dynamics["com"] = poses.signals[frames, COM]
-    dynamics["required"] = body.weight * required_wrench_at(
-        near.time, near.com_and_spin(), instants, PUBLISHED_SMOOTHING
-    )
     dynamics["pelvis_to_world"] = rotations[:, 0]
     dynamics["site_centres"] = site_centres(body.skeleton, positions, rotations)
     dynamics["joint_centres"] = positions[:, 1:]
-    dynamics["free_moments"] = free_joint_moments(
-        body, near.time, near.positions, near.orientations, frames_among_near, width=PUBLISHED_SMOOTHING
-    )
+
+    # Each frame has its own window, because the filter would otherwise reach further where poses are sparse.
+    for row, time in enumerate(poses.time[frames]):
+        near = poses.between(time - _PUBLISHED_REACH, time + _PUBLISHED_REACH)
+        instant = np.array([time])
+        frame = near.time.searchsorted(instant)
+        required = required_wrench_at(near.time, near.com_and_spin(), instant, PUBLISHED_SMOOTHING)
+        dynamics["required"][row] = body.weight * required[0]
+        moments = free_joint_moments(
+            body, near.time, near.positions, near.orientations, frame, width=PUBLISHED_SMOOTHING
+        )
+        dynamics["free_moments"][row] = moments[0]
     return dynamics

@@ -11,6 +11,8 @@ ends, and a live stream into blocks of one frame that see 50 ms ahead. The nodes
 stages, with `kinodyn.sensing.wire` between them.
 """
 
+from typing import get_args
+
 import numpy as np
 
 from kinodyn.body.body import Body
@@ -63,6 +65,8 @@ def estimate_contacts(
         UnusableMotion: It has under three poses, or a rate outside `RATE_RANGE`.
     """
     _check_usable(motion)
+    if solver not in get_args(Solver):
+        raise InvalidInput(f"the solver is {solver!r}; choose {' or '.join(get_args(Solver))}")
     method = method or DefaultMethod(live=live)
     if method.live != live:
         raise InvalidInput(f"the method was made with live={method.live}, but the estimate has live={live}")

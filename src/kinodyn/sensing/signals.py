@@ -86,7 +86,7 @@ def reduce_pose(
 def _reduce_poses(
     integrators: np.ndarray, sole: np.ndarray, positions: np.ndarray, orientations: np.ndarray, frames: np.ndarray
 ) -> np.ndarray:
-    out = np.empty((len(frames), SIGNAL_COUNT, 3))
+    out = np.full((len(frames), SIGNAL_COUNT, 3), np.nan)
     for row, frame in enumerate(frames):
         reduce_pose(integrators, sole, positions[frame], orientations[frame], out[row])
     return out

@@ -1,6 +1,7 @@
 """Training the network that shares the weight among hands, feet and seat."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,14 @@ def shares_of(motion: Motion, body: Body, scene: Scene, truth: ContactForces) ->
         # The vertical force stays apart, since it may be known where the horizontal ones are NaN.
         forces[index, :, :2] = forces[index, :, :2] @ heading_to_world(frame.heading)[:2, :2]
     return Shares(inputs, touching, forces)
+
+
+def measured_sites(trials: Sequence[Shares], known_before: Sequence[str] = ()) -> tuple[str, ...]:
+    """Name the sites that a network knows once it has learnt from some trials: those with a true force in them."""
+    is_measured = np.isin(SITES, known_before)
+    for trial in trials:
+        is_measured |= ((trial.touching > 0.0) & np.isfinite(trial.forces).any(axis=2)).any(axis=0)
+    return tuple(compress(SITES, is_measured))
 
 
 def fit_sharing(trials: Sequence[Shares], seed: int, start: SharingWeights | None = None) -> SharingWeights:

@@ -7,7 +7,7 @@ from kinodyn_nodes.harness.graph import free_port
 from kinodyn_nodes.nodes import netft_driver, recorder
 
 import kinodyn
-from kinodyn.api.simulate import sensor_load, simulated_devices
+from kinodyn.api.simulate import sensor_readings, simulated_devices
 from kinodyn.contact.scene import Scene
 from kinodyn.formats.bag.messages import forces_of
 from kinodyn.formats.bag.recording import read_events, read_forces
@@ -75,12 +75,12 @@ def test_record_correct_fine_tune_and_estimate(graph, stroll, tmp_path):
     )
     (tmp_path / "rig.yaml").write_text(Rig(sensors=(sensor,)).to_yaml())
     (tmp_path / "scene.yaml").write_text(scene.to_yaml())
-    true_load = sensor_load(motion, truth, sensor)
+    true_readings = sensor_readings(motion, truth, sensor)
     port = free_port()
     measured = graph.listen(MEASURED)
 
     def load(at):
-        return true_load(at - 0.08) + np.outer(5.0 + 2.0 * np.maximum(at, 0.0), np.eye(6)[2])
+        return true_readings(at - 0.08) + np.outer(5.0 + 2.0 * np.maximum(at, 0.0), np.eye(6)[2])
 
     files = {"rig": tmp_path / "rig.yaml", "scene": tmp_path / "scene.yaml", "folder": tmp_path / "trials"}
     with simulated_devices(motion, {"palm": load}, port=port, box_rate=500.0) as devices:

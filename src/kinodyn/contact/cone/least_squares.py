@@ -4,6 +4,9 @@ The dual Newton solver needs a cost that is a sum over the contacts. This one ta
 such as one on the joint torques, and is some hundred times slower.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import clarabel
 import numpy as np
 from scipy.sparse import csc_matrix
@@ -16,6 +19,22 @@ _SOLVED = (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved)
 
 _SETTINGS = clarabel.DefaultSettings()
 _SETTINGS.verbose = False
+
+
+class LeastSquaresFailure(SolverFailure):
+    """Clarabel found no solution. `least_squares_in_cones(*failure.arguments)` replays the problem."""
+
+    arguments: tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+@contextmanager
+def failing_at(time: float) -> Iterator[None]:
+    """Name a frame's time, in s, in any `LeastSquaresFailure`."""
+    try:
+        yield
+    except LeastSquaresFailure as failure:
+        failure.args = (f"at {time:.3f} s, {failure}",)
+        raise
 
 
 def least_squares_in_cones(matrix: np.ndarray, target: np.ndarray, bounds: np.ndarray) -> np.ndarray:
@@ -31,7 +50,7 @@ def least_squares_in_cones(matrix: np.ndarray, target: np.ndarray, bounds: np.nd
         The wrenches in their contacts' frames, shape (k, 6).
 
     Raises:
-        SolverFailure: Clarabel found no solution.
+        LeastSquaresFailure: Clarabel found no solution.
     """
     blocks = []
     cones = []
@@ -51,10 +70,12 @@ def least_squares_in_cones(matrix: np.ndarray, target: np.ndarray, bounds: np.nd
     offsets = np.zeros(len(constraints))
     solution = clarabel.DefaultSolver(hessian, gradient, csc_matrix(-constraints), offsets, cones, _SETTINGS).solve()
     if solution.status not in _SOLVED:
-        raise SolverFailure(
+        failure = LeastSquaresFailure(
             f"sharing a wrench among {len(bounds)} contacts ended with the status {solution.status}; "
             "look for a jump in the capture"
         )
+        failure.arguments = (matrix, target, bounds)
+        raise failure
     return np.reshape(solution.x, (-1, 6))
 
 

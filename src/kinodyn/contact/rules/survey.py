@@ -31,7 +31,7 @@ def survey(
     """Screen some frames of an unbroken stretch.
 
     Args:
-        com: Its first three columns are the centre of mass.
+        com: The centre of mass in each of `frames`.
         sole: X and Z of the heel in the foot's frame, then of the tip in the toe's.
         watched: Segments that may be touching the ground whenever they are near it: `WATCHED_SEGMENTS`.
 
@@ -62,7 +62,7 @@ def survey(
         if rate * _moved(start, end, 0) < CALM:
             curious |= at[0, 2] < lowest + 0.25
             if rate * max(_moved(start, end, _ANKLES[0] + 1), _moved(start, end, _ANKLES[1] + 1)) < RESTING:
-                curious |= _is_outside(vector_at(com, frame), soles, lowest + STEP_HEIGHT)
+                curious |= _is_outside(vector_at(com, row), soles, lowest + STEP_HEIGHT)
         found[row] = lowest, 1.0 * steady, 1.0 * curious
     return found
 

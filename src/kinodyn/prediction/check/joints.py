@@ -19,7 +19,7 @@ DIFFERENCE_STEP = 1e-5  # s
 _PELVIS = 0
 
 
-class Poses(NamedTuple):
+class SegmentFrames(NamedTuple):
     """The segments' origins in m, shape (n, 23, 3), and rotations to the world, shape (n, 23, 3, 3)."""
 
     origins: np.ndarray
@@ -29,9 +29,9 @@ class Poses(NamedTuple):
 class PoseStencil(NamedTuple):
     """The poses at n instants, and `DIFFERENCE_STEP` before and after each."""
 
-    before: Poses
-    now: Poses
-    after: Poses
+    before: SegmentFrames
+    now: SegmentFrames
+    after: SegmentFrames
 
 
 class JointFaults(NamedTuple):
@@ -73,14 +73,14 @@ def joint_faults(person: Person, poses: PoseStencil, outline: PlacedOutline, for
     )
 
 
-def _rotations_to_parents(poses: Poses) -> np.ndarray:
+def _rotations_to_parents(poses: SegmentFrames) -> np.ndarray:
     """Return each segment's rotation to its parent, and the pelvis's to the world, shape (n, 23, 3, 3)."""
     rotations = poses.rotations
     to_parents = rotations[:, PARENTS[1:]].mT @ rotations[:, 1:]
     return np.concatenate([rotations[:, :1], to_parents], axis=1)
 
 
-def _spherical_configurations(poses: Poses) -> np.ndarray:
+def _spherical_configurations(poses: SegmentFrames) -> np.ndarray:
     """Return the pelvis's position and every segment's quaternion to its parent, a row for each instant."""
     quaternions = quaternions_of(_rotations_to_parents(poses))
     pelvis = poses.origins[:, _PELVIS]
@@ -103,7 +103,12 @@ def _without_contacts(person: Person, poses: PoseStencil) -> _Unbalanced:
 
 
 def _subtract_contact(
-    unbalanced: _Unbalanced, person: Person, poses: Poses, outline: PlacedOutline, forces: ContactForces, index: int
+    unbalanced: _Unbalanced,
+    person: Person,
+    poses: SegmentFrames,
+    outline: PlacedOutline,
+    forces: ContactForces,
+    index: int,
 ) -> None:
     """Take one contact's wrench off the joints between it and the pelvis, in place."""
     site = forces.names[index]
@@ -123,7 +128,7 @@ def _subtract_contact(
         segment = PARENTS[segment]
 
 
-def _in_segment_axes(vectors_in_world: np.ndarray, poses: Poses, segment: int) -> np.ndarray:
+def _in_segment_axes(vectors_in_world: np.ndarray, poses: SegmentFrames, segment: int) -> np.ndarray:
     return np.einsum("nji,nj->ni", poses.rotations[:, segment], vectors_in_world)
 
 

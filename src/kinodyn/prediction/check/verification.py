@@ -7,7 +7,7 @@ import numpy as np
 from kinodyn.contact.forces import ContactForces
 from kinodyn.motion.motion import Motion
 from kinodyn.prediction.check.contacts import contact_faults, deepest_penetration, place_outline
-from kinodyn.prediction.check.joints import DIFFERENCE_STEP, Poses, PoseStencil, joint_faults
+from kinodyn.prediction.check.joints import DIFFERENCE_STEP, PoseStencil, SegmentFrames, joint_faults
 from kinodyn.prediction.check.report import Report
 from kinodyn.prediction.optimiser.plan import Plan
 from kinodyn.prediction.person import Person
@@ -65,5 +65,5 @@ def _dense_times(plan: Plan) -> np.ndarray:
     return time
 
 
-def _poses(motion: Motion) -> Poses:
-    return Poses(motion.positions, motion.rotations())
+def _poses(motion: Motion) -> SegmentFrames:
+    return SegmentFrames(motion.positions, motion.rotations())

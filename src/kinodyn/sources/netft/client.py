@@ -32,7 +32,7 @@ class Readings(NamedTuple):
 class RecordStream:
     """Orders, times and scales records. They carry no time, so it comes from their count and the rate."""
 
-    def __init__(self, calibration: rdt.Calibration, counts: Counter[str]) -> None:
+    def __init__(self, calibration: rdt.BoxSettings, counts: Counter[str]) -> None:
         self.calibration = calibration
         self.counts = counts
         self._latest: tuple[int, int, int] | None = None  # record, sample, stamp

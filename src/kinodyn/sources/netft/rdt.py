@@ -36,7 +36,7 @@ _NEWTON_METERS = {
 }
 
 
-class Calibration(NamedTuple):
+class BoxSettings(NamedTuple):
     """The box's active configuration."""
 
     newtons_per_count: float
@@ -64,7 +64,7 @@ def healthy(status: np.ndarray) -> np.ndarray:
     return (status == 0) | (status == ANY_FLAG | THRESHOLD_LATCHED)
 
 
-def parse_settings(page: bytes) -> Calibration:
+def parse_settings(page: bytes) -> BoxSettings:
     """Read the units and the rate from the settings page."""
     try:
         root = etree.fromstring(page, etree.XMLParser(resolve_entities=False, no_network=True))
@@ -91,7 +91,7 @@ def parse_settings(page: bytes) -> Calibration:
 
     if text("comrdte").lower() == "disabled":
         raise InvalidInput("RDT is disabled; enable it on the box's Communications page")
-    return Calibration(
+    return BoxSettings(
         unit("scfgfu", _NEWTONS) / number("cfgcpf"),
         unit("scfgtu", _NEWTON_METERS) / number("cfgcpt"),
         number("comrdtrate"),

@@ -113,14 +113,14 @@ class NetFTDriver(KinodynNode):
                 self._problem = "the box sends no records; check its cable, and that no other program reads it"
                 return
 
-    def _publish_wrenches(self, readings: Readings, calibration: rdt.Calibration) -> None:
+    def _publish_wrenches(self, readings: Readings, calibration: rdt.BoxSettings) -> None:
         records_per_message = calibration.rate / self.settings.publish_rate
         for stamp, wrench in readings.means(records_per_message):
             header = ROS.header(stamp, self.settings.sensor_frame)
             self._wrench_publisher.publish(ROS.wrench_stamped(header, wrench))
             self._latest_wrench = wrench
 
-    def _publish_records(self, readings: Readings, received: int, calibration: rdt.Calibration) -> None:
+    def _publish_records(self, readings: Readings, received: int, calibration: rdt.BoxSettings) -> None:
         if not self._sample_publisher.get_subscription_count():
             return
         records = readings.records

@@ -127,6 +127,7 @@ def _write_patch(contact: Record, footprint: Record, leg_length: float, friction
 
 @kernel
 def _write_wrench(contact: Record, prior: Record, heading_in_patch: float) -> None:
+    """Express a prior in its footprint's frame (Pham et al., Eq. 2)."""
     force = turned_about_z(vector(prior.force), heading_in_patch)
     _, half_width, half_length, _ = contact.bounds
     cop_along = min(max(prior.cop[0], -half_length), half_length)

@@ -48,6 +48,7 @@ class DefaultMethod(Method):
             propose_multi_contact(proposal, row, multi_contact, self.model.sharing, self.model.sites)
         if description.foot_patches:
             propose_on_surfaces(proposal, description.foot_patches, states, feet[own], friction, widening)
+        # Every frame that is left is plain gait, unless its contacts are unknown.
         propose_on_level_ground(proposal, states, feet[own], friction, widening)
         return proposal
 

@@ -13,6 +13,7 @@ import numpy as np
 from kinodyn.contact.forces import SITES, Flag
 from kinodyn.contact.patch import Patch
 from kinodyn.contact.sites.table import FEET
+from kinodyn.dynamics.momentum import AT_REST
 from kinodyn.records import as_numbers, column_names
 from kinodyn.sensing.contact_features import CONTACT_FEATURES, heading_to_world
 from kinodyn.sensing.description import MultiContact
@@ -57,7 +58,6 @@ _MOST_BRISKNESS = 0.5
 _FORCE_TO_WRENCH_STD = np.repeat([1.0, 0.05], 3)  # a moment is as uncertain as its force is at 5 cm
 _FEET_YIELD = 4.0  # the feet make up what the other contacts leave
 _CALM_RESIDUAL = 0.25  # body weights, or those times m
-_AT_REST = np.array([0.0, 0.0, 1.0])
 
 
 class SharingWeights(NamedTuple):
@@ -108,7 +108,7 @@ def propose_multi_contact(
     force_std = np.zeros((len(SITES), 1))
     force_std[sites, 0] = stds
 
-    briskness = float(np.linalg.norm(frame.required[:3] - _AT_REST))
+    briskness = float(np.linalg.norm(frame.required[:3] - AT_REST))
     proposal.flags[row] &= ~int(Flag.UNEXPLAINED)  # so far it was said of the feet alone
     proposal.set_frame(
         row,
