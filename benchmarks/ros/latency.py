@@ -12,13 +12,13 @@ from _stream import start_nodes  # isort: skip
 from _common import long_walk, table
 from kinodyn_nodes.common.topics import WRENCH
 from kinodyn_nodes.harness.graph import Graph, free_port
+from kinodyn_nodes.nodes.player import DISCOVERY_TIME
 
 from kinodyn.sources.network import send
 from kinodyn.sources.xsens.simulator import mvn_packets
 
 LOOK_AHEAD = 5  # frames that the nodes need beyond the one that they estimate
 WARM_UP = 100  # frames that are left out
-HEAD_START = 1.0  # s between the nodes being ready and the first datagram
 RELAY_STAGES = range(4)
 PACKETS = list(mvn_packets(long_walk(12.0).motion))
 POSE_TIMES = np.array([due for due, data in PACKETS if data.startswith(b"MXTP02")])
@@ -44,7 +44,7 @@ def delays(start, *, composed, look_ahead):
         )
         port = free_port()
         start(graph, port, composed=composed)
-        began = time.monotonic() + HEAD_START
+        began = time.monotonic() + DISCOVERY_TIME
         Thread(target=send, args=(PACKETS, port), kwargs={"start": began}).start()
         graph.wait(lambda: len(arrivals) == len(POSE_TIMES))
     sent = began + POSE_TIMES[look_ahead:]

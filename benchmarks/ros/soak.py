@@ -8,6 +8,7 @@ from _stream import start_nodes, start_suit  # isort: skip
 from _common import table
 from kinodyn_nodes.common.topics import WRENCH
 from kinodyn_nodes.harness.graph import Graph, free_port
+from kinodyn_nodes.nodes.player import DISCOVERY_TIME
 
 SECONDS = 300.0
 SETTLING = 30.0  # s, after which memory should no longer grow
@@ -26,6 +27,7 @@ def soak(*, composed, rate):
         graph.node.create_subscription(WRENCH.type, "wrench/left_foot", wrenches.append, WRENCH.qos, raw=True)
         port = free_port()
         processes = start_nodes(graph, port, composed=composed)
+        time.sleep(DISCOVERY_TIME)
         suit, frames = start_suit(graph, port, SECONDS, rate)
 
         graph.wait(lambda: len(wrenches) > SETTLING * rate)

@@ -6,7 +6,7 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from kinodyn_nodes.common.topics import FORCES, WRENCH
+from kinodyn_nodes.common.topics import FEATURES, FORCES, WRENCH
 from kinodyn_nodes.harness.graph import free_port
 from kinodyn_nodes.nodes.player import pipeline_is_up
 
@@ -16,6 +16,7 @@ from kinodyn.sources.network import Network, send
 from kinodyn.sources.xsens.simulator import mvn_packets
 
 STAGES = ("centroidal_features", "lstm_inference", "cone_correction")
+MOST_OPENINGS = 20
 
 
 def play(graph, packets, port):
@@ -24,34 +25,63 @@ def play(graph, packets, port):
     graph.wait(lambda: not sender.is_alive())
 
 
-def test_separate_nodes_give_the_numbers_of_live_also_after_one_is_restarted(graph, stroll):
-    port = free_port()
-    left = graph.listen(WRENCH, "wrench/left_foot")
-    forces = graph.listen(FORCES)
+def start_separate_nodes(graph, stroll, port, *inboxes):
+    """Start the live nodes, and send them short streams until each inbox gets one, as discovery can take seconds."""
     graph.start("session", mass=70)
     graph.start("xsens_driver", port=port, address="127.0.0.1")
     stages = {name: graph.start(name) for name in STAGES}
     graph.wait(lambda: pipeline_is_up(graph.node))
     graph.status("/xsens_driver", "Network Streamer")
-    graph.status("/cone_correction", "nothing comes")
+    opening = [(due, data) for due, data in mvn_packets(stroll.motion) if due < 0.3]
+    for _ in range(MOST_OPENINGS):
+        play(graph, opening, port)
+        graph.status("/xsens_driver", "no poses")
+        graph.status("/cone_correction", "nothing comes")
+        if all(inboxes):
+            break
+    assert all(inboxes), "no stream came through the nodes"
+    for inbox in inboxes:
+        inbox.clear()
+    return stages
+
+
+def test_separate_nodes_give_the_numbers_of_live_and_flag_a_stream_joined_midway(graph, stroll):
+    port = free_port()
+    left = graph.listen(WRENCH, "wrench/left_foot")
+    forces = graph.listen(FORCES)
+    features = graph.listen(FEATURES)
+    start_separate_nodes(graph, stroll, port, left, forces, features)
     play(graph, mvn_packets(stroll.motion), port)
-    graph.wait(lambda: len(left) == len(forces) == len(stroll.motion))
+    graph.wait(lambda: len(left) == len(forces) == len(features) == len(stroll.motion))
     np.testing.assert_allclose([xyz(each.wrench.force) for each in left], stroll.forces.force[:, 0], atol=1.0)
     np.testing.assert_allclose(np.diff([nanoseconds(each.header.stamp) for each in left]), 1e7, atol=2)
 
-    stages["lstm_inference"].kill()
+    joined_at = 120
+    publisher = graph.node.create_publisher(FEATURES.type, FEATURES.name, FEATURES.qos)
+    graph.wait(lambda: publisher.get_subscription_count() == 2)  # the network's and our own
+    for message in features[joined_at:]:
+        publisher.publish(message)
+    graph.wait(lambda: len(forces) == 2 * len(stroll.motion) - joined_at)
+    again = forces_of(forces[len(stroll.motion) :])
+    is_flagged = again.flags & Flag.ONE_SIDED
+    assert is_flagged[:29].all() and not is_flagged[31:100].any()  # for 0.3 s
+    np.testing.assert_allclose(again.force[100:], stroll.forces.force[joined_at + 100 :], atol=7.0)
+
+
+def test_a_node_that_is_restarted_joins_the_running_stream(graph, stroll):
+    port = free_port()
+    forces = graph.listen(FORCES)
+    stages = start_separate_nodes(graph, stroll, port, forces)
+    stages["lstm_inference"].stop()
     bag = graph.folder / "walk.mcap"
     stroll.save(bag)
     graph.execute(Path(sys.executable).with_name("kinodyn"), "simulate", bag, "--port", port, "--loop")
     graph.status("/centroidal_features", "estimating")
-    forces.clear()
     graph.start("lstm_inference")
     graph.wait(lambda: len(forces) > 200)
     found = forces_of(forces)
-    assert found.flags[0] & (Flag.ONE_SIDED | Flag.MISSING)
-    np.testing.assert_allclose(
-        found.force[100:], stroll.forces.force[np.round(100 * found.time[100:]).astype(int)], atol=7.0
-    )
+    frames = np.round(100 * found.time).astype(int)
+    np.testing.assert_allclose(found.force[100:], stroll.forces.force[frames[100:]], atol=7.0)
 
 
 def test_one_process_survives_a_bad_network_empty_poses_and_a_suit_that_stops(graph, stroll):

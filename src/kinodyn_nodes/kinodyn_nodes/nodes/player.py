@@ -27,7 +27,9 @@ CLOCK = Topic("/clock", Clock, "The stamp of the latest pose.", depth=1)
 PAUSE = Topic("~/pause", SetBool, "True pauses and false resumes.")
 READINGS = SENSOR._replace(description="Each force sensor that a bag holds.", reliable=True)
 
-_DISCOVERY_TIME = 1.0  # s for nodes that we can see to find each other too
+# Processes that start together can miss each other's first announcements, and Fast DDS repeats them after 3 s.
+DISCOVERY_TIME = 4.0  # s for nodes that we can see to find each other too
+
 _PIPELINE_CHECK_PERIOD = 0.1  # s
 _RESUME_CHECK_PERIOD = 0.02  # s
 _STREAM_IDS = 2**64  # a stream's id is a uint64
@@ -106,7 +108,7 @@ class Player(KinodynNode):
             while not pipeline_is_up(self) and not self.closing.is_set():
                 self.closing.wait(_PIPELINE_CHECK_PERIOD)
         self._progress = Status(OK, "playing")
-        self.closing.wait(_DISCOVERY_TIME)
+        self.closing.wait(DISCOVERY_TIME)
 
         while not self.closing.is_set():
             self._play_lap()
