@@ -92,7 +92,8 @@ class _OneStep(torch.nn.Module):
 
 def onnx_step(weights, features):
     """Return a function that runs one step of these weights in onnxruntime, on one thread."""
-    inputs = {"features": features[None], **dict.fromkeys(("outputs", "cells"), weights.rest()[:, 0, 0].copy())}
+    at_rest = weights.state_at_rest()[:, 0, 0].copy()
+    inputs = {"features": features[None], "outputs": at_rest, "cells": at_rest}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             _OneStep(weights).eval(),
