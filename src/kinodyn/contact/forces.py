@@ -14,7 +14,10 @@ CONTACTS = ("left_foot", "right_foot", "left_hand", "right_hand")
 """The feet and the hands, which are the first of `SITES` and all that touches in a prediction."""
 
 SITES = tuple(site.name for site in ALL_SITES)
-"""The parts of the body that an estimate lets touch. The seat is the underside of the pelvis."""
+"""The parts of the body that an estimate lets touch.
+
+The seat includes the thighs, a shin its knee, a forearm its elbow, and the trunk the shoulders.
+"""
 
 INTERVAL = 1.645
 """Half the width of a force's 90 % interval, in its standard deviations."""

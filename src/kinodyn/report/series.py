@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.segments import INDEX, JOINTS, PARENTS
 from kinodyn.contact.forces import INTERVAL, ContactForces
 from kinodyn.contact.scene.shapes import shapes
-from kinodyn.contact.sites.geometry import site_points
+from kinodyn.contact.sites.geometry import extremity_points
 from kinodyn.motion.motion import Motion
 from kinodyn.result import Result
 
@@ -97,8 +97,7 @@ def series(result: Result, measured: ContactForces | None) -> dict[str, Any]:
 def _figure_points(motion: Motion) -> np.ndarray:
     """Return the stick figure's points in the world, in m, shape (n, points, 3)."""
     rotations = motion.rotations()
-    of_sites = site_points(motion.skeleton, motion.positions, rotations)
-    of_feet_and_hands = of_sites[:, : len(_FIRST_POINT)].reshape(len(motion), -1, 3)
+    of_feet_and_hands = extremity_points(motion.skeleton, motion.positions, rotations).reshape(len(motion), -1, 3)
     head = INDEX["head"]
     head_top = motion.positions[:, head] + rotations[:, head] @ motion.skeleton.head_top
     return np.concatenate([motion.positions, of_feet_and_hands, head_top[:, None]], axis=1)

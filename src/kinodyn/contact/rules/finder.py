@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kinodyn.contact.forces import SITES, Flag
+from kinodyn.contact.forces import Flag
 from kinodyn.contact.patch import Patch
 from kinodyn.contact.rules.matching import LARGEST_DRIFT, Evidence, patch_in_scene, place_touched_plane
 from kinodyn.contact.rules.posture import CALM, RESTING, STEP_HEIGHT, STILL, Posture
@@ -79,7 +79,7 @@ class ContactFinder:
             self._start = time
         if curious or self._patches or (upward_force > _CARRIED and not lowest < self._ground + _ALOFT):
             return False
-        if self._scene.surfaces and self._surfaces.are_near(positions[SITE_SEGMENTS], LARGEST_DRIFT + 0.2):
+        if self._scene.surfaces and self._surfaces.are_near(positions[SITE_SEGMENTS[: SEAT + 1]], LARGEST_DRIFT + 0.2):
             return False
         self._last_balanced = time
         if steady and upward_force > _CARRIED:
@@ -93,7 +93,7 @@ class ContactFinder:
             steady: Whether the lowest foot keeps its height.
             override: For each site, 1 if it is known to touch, 0 if known not to, else NaN.
         """
-        sites = [site for site in range(len(SITES)) if override[site] != 0.0]
+        sites = [site for site in range(SEAT + 1) if override[site] != 0.0]
         patches = {site: patch for site in sites if (patch := self._listed_patch(posture, site, Evidence.NONE))}
         lowest = min(map(posture.lowest, FEET))
         overhead = [hand for hand in HANDS if hand in sites and posture.is_overhead(hand)]
@@ -109,7 +109,7 @@ class ContactFinder:
             patch = self._unlisted_patch(posture, site, reaching)
             if patch and (site not in patches or patch.firmness > patches[site].firmness + 0.2):
                 patches[site] = patch
-        for site in np.flatnonzero(override == 1.0).tolist():
+        for site in np.flatnonzero(override[: SEAT + 1] == 1.0).tolist():
             known = patches.get(site) or self._listed_patch(posture, site, Evidence.NEEDED)
             patches[site] = replace(known or self._assume(posture, site), firmness=1.0)
         lacking = self._add_called_for(posture, [site for site in sites if site not in patches], patches, reaching)

@@ -9,7 +9,7 @@ from kinodyn.body.segments import INDEX
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.contact.patch import Patch
 from kinodyn.contact.scene.surfaces import surface_frame
-from kinodyn.contact.sites.geometry import SITE_SEGMENTS, SKIN_DEPTHS, point_table, site_points
+from kinodyn.contact.sites.geometry import SITE_SEGMENTS, extremity_points
 from kinodyn.contact.sites.table import ALL_SITES, FEET, HANDS, SEAT
 
 STILL = 0.12  # m/s
@@ -25,7 +25,8 @@ DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24)
 
 # A knee or the chest on the ground makes the forces unknown, unless it is part of a site.
 _CLEARANCES = {_KNEES[0]: KNEELING, _KNEES[1]: KNEELING, _CHEST: 1.6 * KNEELING}
-_WITHOUT_SITE = [segment for segment in _CLEARANCES if segment not in SITE_SEGMENTS]
+_WITHOUT_SITE = list(_CLEARANCES)
+SKIN_DEPTHS = np.array([0.0, 0.0, 0.009, 0.009, 0.055])
 
 
 def fading(ratio: float) -> float:
@@ -56,15 +57,16 @@ class Posture:
 
     @cached_property
     def points(self) -> np.ndarray:
-        """See `site_points`; shape (sites, 3, 3)."""
-        return site_points(self.skeleton, self.positions[None], self.rotations[None])[0]
+        """Three points along each foot, each hand and the seat, shape (5, 3, 3)."""
+        extremities = extremity_points(self.skeleton, self.positions[None], self.rotations[None])[0]
+        return np.concatenate([extremities, self.positions[None, [0, 0, 0]]])
 
     @cached_property
     def speeds(self) -> np.ndarray:
         """Of each site; a foot's is that of its ankle or its ball, whichever is slower."""
         every = np.linalg.norm(self.velocities, axis=1)
-        segments, _ = point_table(self.skeleton)
-        return every[segments].min(axis=1)
+        segments = SITE_SEGMENTS[: SEAT + 1]
+        return np.minimum(every[segments], every[segments + np.isin(range(SEAT + 1), FEET)])
 
     @property
     def heading(self) -> float:
@@ -155,7 +157,7 @@ class Posture:
     def on_plane(self, site: int, origin: np.ndarray, normal: np.ndarray, friction: float) -> Patch:
         """Return the patch with which a site touches a plane."""
         points = self.points[site]
-        width = self.height * ALL_SITES[site].half_width
+        width = self.height * (0.07 if site == SEAT else ALL_SITES[site].half_width)
         if site == SEAT:
             frame = surface_frame(normal, self.rotations[0, :, 0])
             return Patch(site, points[0] - ((points[0] - origin) @ normal) * normal, frame, (width, width), friction)

@@ -14,7 +14,7 @@ _WRISTS = (INDEX["left_hand"], INDEX["right_hand"])
 _NECK = INDEX["neck"]
 _SPAN = 0.02  # s to either side over which a velocity is taken
 
-WATCHED_SEGMENTS = np.delete(SITE_SEGMENTS, [*FEET, SEAT])
+WATCHED_SEGMENTS = np.delete(SITE_SEGMENTS[: SEAT + 1], [*FEET, SEAT])
 """The segments of the sites that have no rule of their own here."""
 
 

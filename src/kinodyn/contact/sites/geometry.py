@@ -1,12 +1,10 @@
 """The sites as arrays, for vectorised and compiled code."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from kinodyn.body.segments import INDEX, PARENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.contact.sites.table import ALL_SITES
+from kinodyn.contact.sites.table import ALL_SITES, FEET, HANDS
 
 SITE_SEGMENTS = np.array([INDEX[site.segment] for site in ALL_SITES])
 """For each site, the index of its segment."""
@@ -16,34 +14,49 @@ _PARENT_OR_PELVIS = np.maximum(PARENTS, 0)
 LIMB_ROOTS = _PARENT_OR_PELVIS[_PARENT_OR_PELVIS[SITE_SEGMENTS]]
 """For each site, the segment two joints nearer the pelvis: a foot's thigh, or a hand's upper arm."""
 
-SKIN_DEPTHS = np.array([site.skin_depth for site in ALL_SITES])
-"""For each site, the distance from its points to its skin, in body heights."""
+SPHERES = tuple(sphere for site in ALL_SITES for sphere in site.spheres)
+"""The spheres of all sites, in the order of those."""
+
+SPHERE_SITES = np.array([index for index, site in enumerate(ALL_SITES) for _ in site.spheres])
+"""For each sphere, the index of its site."""
+
+SPHERE_SEGMENTS = np.array([INDEX[sphere.segment] for sphere in SPHERES])
+"""For each sphere, the index of the segment that it is fixed to."""
+
+FIRST_SPHERES = np.searchsorted(SPHERE_SITES, np.arange(len(ALL_SITES) + 1))
+"""The spheres of site k are those from entry k up to entry k + 1."""
 
 
-@lru_cache(maxsize=8)
-def point_table(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
-    """Return the segment of each site's points, shape (sites, 3), and their offsets in it, shape (sites, 3, 3)."""
-    points = [site.points(skeleton) for site in ALL_SITES]
-    segments = np.array([[INDEX[point.segment] for point in site] for site in points])
-    offsets = np.array([[point.offset for point in site] for site in points])
-    return segments, offsets
-
-
-def site_points(skeleton: Skeleton, positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
-    """Locate the three points of each site.
+def sphere_centres(
+    skeleton: Skeleton, positions: np.ndarray, rotations: np.ndarray, spheres: np.ndarray | slice = slice(None)
+) -> np.ndarray:
+    """Locate the centres of spheres in n frames.
 
     Args:
         skeleton: The person's geometry.
         positions: Of the segments' origins in the world, in m, shape (n, 23, 3).
         rotations: Segment to world, shape (n, 23, 3, 3).
+        spheres: Indices into `SPHERES`, in any shape. By default all of them.
 
     Returns:
-        The points in the world, back to front, in m, shape (n, sites, 3, 3).
+        The centres in the world, in m, shape (n, *spheres.shape, 3).
     """
-    segments, offsets = point_table(skeleton)
-    return positions[:, segments] + np.einsum("nspij,spj->nspi", rotations[:, segments], offsets)
+    offsets = np.array([sphere.centre(skeleton) for sphere in SPHERES])[spheres]
+    segments = SPHERE_SEGMENTS[spheres]
+    return positions[:, segments] + (rotations[:, segments] @ offsets[..., None])[..., 0]
+
+
+def extremity_points(skeleton: Skeleton, positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+    """Return each foot's heel, ball and tip, and then each hand's wrist, knuckles and fingertip.
+
+    The arguments are those of `sphere_centres`. The result has shape (n, 4, 3, 3).
+    """
+    first_three = FIRST_SPHERES[[*FEET, *HANDS], None] + np.arange(3)
+    return sphere_centres(skeleton, positions, rotations, first_three)
 
 
 def site_centres(skeleton: Skeleton, positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
-    """Return the point midway between each site's back and middle, shape (n, sites, 3). See `site_points`."""
-    return site_points(skeleton, positions, rotations)[:, :, :2].mean(axis=2)
+    """Return the point midway between each site's first two spheres, shape (n, sites, 3). See `sphere_centres`."""
+    first = FIRST_SPHERES[:-1]
+    second = np.minimum(first + 1, FIRST_SPHERES[1:] - 1)
+    return sphere_centres(skeleton, positions, rotations, np.column_stack([first, second])).mean(axis=2)

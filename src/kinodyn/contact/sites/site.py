@@ -9,20 +9,21 @@ import numpy as np
 from kinodyn.body.skeleton import Skeleton
 
 
-class ContactPoint(NamedTuple):
-    """A point that is fixed to a segment.
+class Sphere(NamedTuple):
+    """A ball that is fixed to a segment, and stands for the flesh around its centre.
 
     Attributes:
         segment: One of `SEGMENTS`.
-        offset: The point in that segment's frame, in m, shape (3,).
+        centre: Gives its centre in that segment's frame, in m, shape (3,), for a person's skeleton.
+        radius: In body heights. It is zero for a point on the skin.
+        is_well_captured: False for toes and fingers, whose bending most captures miss. They can touch,
+            but do not show where the floor is.
     """
 
     segment: str
-    offset: np.ndarray
-
-
-ContactPoints = tuple[ContactPoint, ContactPoint, ContactPoint]
-"""The back, the middle and the front of a site."""
+    centre: Callable[[Skeleton], np.ndarray]
+    radius: float
+    is_well_captured: bool = True
 
 
 @dataclass(frozen=True)
@@ -32,17 +33,20 @@ class Site:
     Attributes:
         name: As results, topics and model files spell it.
         segment: The one of `SEGMENTS` that its wrench acts on.
-        points: Gives three points along it for a person's skeleton.
-        half_width: Of the patch with which it touches, across those points, in body heights.
-        skin_depth: From those points out to the skin, in body heights.
+        spheres: Its shape. Its centre lies midway between the first two.
+        half_width: The least half size of the patch with which it touches, in body heights.
+        tolerance: The air, in m, that errors of capture and shape commonly put under it while it touches.
         capacity: The largest force that it takes with ease, in body weights.
         can_grasp: Whether it can close around a handle, and so pull and twist.
+        reaches: Whether it often comes to the floor without leaning on it, as in picking something up.
+            It then bears there only when the motion needs it.
     """
 
     name: str
     segment: str
-    points: Callable[[Skeleton], ContactPoints]
+    spheres: tuple[Sphere, ...]
     half_width: float
-    skin_depth: float = 0.0
+    tolerance: float = 0.025
     capacity: float = 1.0
     can_grasp: bool = False
+    reaches: bool = False

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter1d
 
 from kinodyn.body.body import GRAVITY, Body
-from kinodyn.contact.sites.geometry import site_points
+from kinodyn.contact.sites.geometry import extremity_points
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats.c3d.plates import Plates
 from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, low_pass, sample
@@ -74,7 +74,7 @@ def assign_plates(plates: Plates, motion: Motion, body: Body) -> Assignment:
     def bridged(signal: np.ndarray) -> np.ndarray:
         return np.nan_to_num(sample(time[valid], signal[valid], time))
 
-    soles = bridged(site_points(body.skeleton, motion.positions, rotations)[:, :2])
+    soles = bridged(extremity_points(body.skeleton, motion.positions, rotations)[:, :2])
     vertical = low_pass(plates.time, np.nan_to_num(plates.force[..., 2]))
     plate_forces = sample(plates.time, vertical, time) / body.weight
     cop = sample(plates.time, plates.cop, time)
