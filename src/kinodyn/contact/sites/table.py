@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from kinodyn.body.segments import INDEX, MIRROR, PARENTS, SEGMENTS
-from kinodyn.body.skeleton import KNUCKLES, Skeleton
+from kinodyn.body.skeleton import KNUCKLES
 from kinodyn.contact.sites.site import Site, Sphere
 
 Side = Literal["left", "right"]
