@@ -7,10 +7,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from kinodyn.body.carried import Load
 from kinodyn.contact.forces import SITES
+from kinodyn.contact.scene.mesh_file import read_triangles
+from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.settings import Coordinate, Entry, Length, Vector, parse_settings, read_settings
 
 MAX_SURFACES = 1000
@@ -97,7 +100,26 @@ class Handle(Entry):
     friction: Friction = 1.0
 
 
-Surface = Annotated[Plane | Box | Handle, Field(discriminator="kind")]
+class Mesh(Entry):
+    """A room, a terrain or a piece of furniture, from an OBJ, STL or GLB file.
+
+    Attributes:
+        position: Where the file's origin lies.
+    """
+
+    name: str = "mesh"
+    kind: Literal["mesh"] = "mesh"
+    file: Path
+    position: Vector = (0.0, 0.0, 0.0)
+    friction: Friction = 1.0
+
+    def triangles(self) -> np.ndarray:
+        """Return the corners of its triangles in the world, in m, shape (n, 3, 3). Each has an area."""
+        up_axis = "y" if self.file.suffix.lower() == ".glb" else "z"
+        return read_triangles(self.file) @ TO_Z_UP[up_axis].T + self.position
+
+
+Surface = Annotated[Plane | Box | Handle | Mesh, Field(discriminator="kind")]
 
 
 class Scene(Entry):
@@ -135,7 +157,14 @@ class Scene(Entry):
 
 def read_scene(path: Path) -> Scene:
     """Read a scene file. A refusal names the file, the entry and the key."""
-    return parse_scene(read_settings(path), source=str(path))
+    scene = parse_scene(read_settings(path), source=str(path))
+    surfaces = [
+        surface.model_copy(update={"file": (path.parent / surface.file).resolve()})
+        if isinstance(surface, Mesh)
+        else surface
+        for surface in scene.surfaces
+    ]
+    return scene.model_copy(update={"surfaces": tuple(surfaces)})
 
 
 def parse_scene(text: str, *, source: str = "scene") -> Scene:

@@ -38,7 +38,7 @@ def shapes(scene: Scene) -> list[Shape]:
             found.append(_handle_shape(surface))
         elif isinstance(surface, Box):
             found.append(_box_shape(surface))
-        elif surface.point is not None:
+        elif isinstance(surface, Plane) and surface.point is not None:
             found.append(_plane_shape(surface))
     return found
 
