@@ -2,23 +2,29 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import INDEX, MIRROR
-from kinodyn.body.skeleton import KNUCKLES
+from kinodyn.body.skeleton import KNUCKLES, Skeleton
 from kinodyn.settings import Entry, Vector
+
+HAND_OVER = 0.2
+"""How long a load takes to pass between its rest and the person, in s."""
+
+MAX_SPANS = 10_000
 
 _THORAX = "t8"
 _BEHIND_THORAX = (-0.2, 0.0, 0.0)  # m
 
 
 class Load(Entry):
-    """A mass that is carried throughout.
+    """A mass that is carried, by default throughout.
 
     Attributes:
         mass: In kg.
@@ -26,17 +32,38 @@ class Load(Entry):
         offset: Of its centre, in m, in the frame of the thorax or the hand. With both hands it is the
             right hand's, and the left mirrors it. By default the centre lies 0.2 m behind the thorax,
             or in the palm.
+        held: The spans during which it is carried, each from and to a time in s, in order. They are on
+            the clock of the result's `time`, and each end is the middle of a hand-over.
     """
 
     mass: float = Field(gt=0.0, le=500.0)
     at: Literal["back", "hands", "left_hand", "right_hand"] = "hands"
     offset: Vector | None = None
+    held: tuple[tuple[float, float], ...] | None = Field(default=None, max_length=MAX_SPANS)
+
+    @field_validator("held")
+    @classmethod
+    def _check_spans(cls, spans: tuple[tuple[float, float], ...] | None) -> tuple[tuple[float, float], ...] | None:
+        for start, end in spans or ():
+            if not start < end:
+                raise ValueError(f"the span [{start:g}, {end:g}] must end after it starts")
+        for (_, end), (start, _) in pairwise(spans or ()):
+            if start < end:
+                raise ValueError(f"a span starts at {start:g} s, before the one ahead of it ends at {end:g} s")
+        return spans
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether it is carried throughout."""
+        return self.held is None
 
 
 def with_loads(body: Body, loads: Iterable[Load]) -> Body:
-    """Return the body with each load fixed to its segment as a point mass."""
+    """Return the body with each load that is carried throughout fixed to its segment as a point mass."""
     for load in loads:
-        offsets = _offsets_by_segment(load, body)
+        if not load.is_constant:
+            continue
+        offsets = offsets_by_segment(load, body.skeleton)
         for segment, offset in offsets.items():
             body = with_point_mass(body, segment, load.mass / len(offsets), offset)
     return body
@@ -67,14 +94,14 @@ def with_point_mass(body: Body, segment: str, mass: float, offset: ArrayLike) ->
     return replace(body, masses=masses, coms=coms, inertias=inertias)
 
 
-def _offsets_by_segment(load: Load, body: Body) -> dict[str, np.ndarray]:
+def offsets_by_segment(load: Load, skeleton: Skeleton) -> dict[str, np.ndarray]:
     """Name the segments that share a load equally, each with the load's place in its frame."""
     if load.at == "back":
         return {_THORAX: np.array(load.offset or _BEHIND_THORAX)}
     if load.at != "hands" and load.offset is not None:
         return {load.at: np.array(load.offset)}
 
-    right_palm = KNUCKLES * body.skeleton.fingertip
+    right_palm = KNUCKLES * skeleton.fingertip
     in_right_hand = right_palm if load.offset is None else np.array(load.offset)
     in_both = {"left_hand": MIRROR * in_right_hand, "right_hand": in_right_hand}
     return in_both if load.at == "hands" else {load.at: in_both[load.at]}

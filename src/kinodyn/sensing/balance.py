@@ -73,7 +73,7 @@ def contact_forces(proposal: Proposal, wrenches: np.ndarray) -> ContactForces:
         proposal: Gives the patches, the error bars and what the motion requires.
         wrenches: Each in its patch's frame, in body weights, shape (n, sites, 6).
     """
-    frames, contacts = _express(proposal.frames, proposal.contacts, proposal.flags, proposal.weight, wrenches)
+    frames, contacts = _express(proposal.frames, proposal.contacts, proposal.flags, wrenches)
     return ContactForces(
         time=proposal.time,
         names=SITES,
@@ -109,9 +109,9 @@ def _assemble_and_solve(frames: np.ndarray, contacts: np.ndarray) -> tuple[np.nd
 
 def _solve_exactly(proposal: Proposal) -> np.ndarray:
     program = assemble(proposal)
-    weight = proposal.weight
     wrenches = np.zeros(program.priors.shape)
     for row in np.flatnonzero(program.touching.any(axis=1)):
+        weight = proposal.weight[row]
         contacts = row, program.touching[row]
         net_wrench = net_wrench_matrix(program.levers[contacts], program.axes[contacts])
         raw_in_newtons = weight * program.priors[contacts]
@@ -156,7 +156,7 @@ def _program_arrays(frames: np.ndarray, contacts: np.ndarray) -> tuple[np.ndarra
 
 @kernel
 def _express(
-    frames: np.ndarray, contacts: np.ndarray, flags: np.ndarray, weight: float, wrenches: np.ndarray
+    frames: np.ndarray, contacts: np.ndarray, flags: np.ndarray, wrenches: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return a `_FRAME_RESULT` for each frame, and a `_CONTACT_RESULT` for each site in it."""
     frame_results = np.empty(len(frames), _FRAME_RESULT)
@@ -168,7 +168,7 @@ def _express(
         assign(result.com, frames[row].com)
         result.residual.fill(np.nan)
         if frames[row].known:
-            _express_frame(result, contact_results[row], frames[row], contacts[row], weight, wrenches[row])
+            _express_frame(result, contact_results[row], frames[row], contacts[row], wrenches[row])
     return frame_results, contact_results
 
 
@@ -178,9 +178,9 @@ def _express_frame(
     contact_results: np.ndarray,
     frame: Record,
     contacts: np.ndarray,
-    weight: float,
     wrenches: np.ndarray,
 ) -> None:
+    weight = frame.weight
     lacking_force = vector(frame.required)
     lacking_moment = vector(frame.required[3:])
     for site in range(len(contacts)):

@@ -8,6 +8,7 @@ import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.contact.forces import Flag
+from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadSamples
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.signals import COM, SPIN, signals
 from kinodyn.sensing.timing import LONGEST_GAP, LOOK_AHEAD, PERIOD, TICK, steps_until
@@ -58,6 +59,7 @@ class Block(NamedTuple):
         contact_override: For each site 1, 0 or NaN, as `estimate_contacts` takes it, shape (n, sites).
         own: The frames that get their forces from this block. The others are a margin.
         poses: They end at the block's horizon.
+        loads: What is borne at those poses, as far back as the filters reach.
         frames: Each frame's index among the poses, shape (n,).
         steps: The times at which a network steps for this block, in s, shape (m,). Live, they are the
             steps that no earlier block took, and there may be none.
@@ -70,6 +72,7 @@ class Block(NamedTuple):
     contact_override: np.ndarray | None
     own: slice
     poses: Poses
+    loads: LoadSamples
     frames: np.ndarray
     steps: np.ndarray
     latest_step: float
@@ -77,14 +80,15 @@ class Block(NamedTuple):
 
 
 def whole_file_blocks(
-    motion: Motion, body: Body, contact_override: np.ndarray | None = None
+    motion: Motion, body: Body, contact_override: np.ndarray | None = None, held: HeldLoads = NOTHING_HELD
 ) -> Iterator[tuple[np.ndarray, Block]]:
     """Cut a recording into blocks, in order. Frames that cannot have forces are in none.
 
     Args:
         motion: The recording.
-        body: The person, with what they carry.
+        body: The person, with what they carry throughout.
         contact_override: One row for each frame of `motion`.
+        held: The loads that come and go.
 
     Yields:
         The indices in `motion` of a block's own frames, and the block.
@@ -108,6 +112,7 @@ def whole_file_blocks(
                 contact_override=None if contact_override is None else contact_override[rows[described]],
                 own=slice(own.start - described.start, own.stop - described.start),
                 poses=poses,
+                loads=held.sample(body, poses.time, poses.positions, poses.orientations),
                 frames=np.arange(described.start, described.stop) - seen.start,
                 steps=steps,
                 latest_step=steps[-1],

@@ -11,6 +11,8 @@ import numpy as np
 
 from kinodyn.body.body import GRAVITY
 from kinodyn.compiled import kernel
+from kinodyn.dynamics.held.loads import LoadSamples
+from kinodyn.dynamics.held.mixing import mix_in, weights_at
 from kinodyn.dynamics.momentum import centroidal_dynamics
 from kinodyn.motion.derivatives import differentiate
 from kinodyn.motion.spatial import Vector, add, assign, dot, norm, plus, subtract, turned_about_z
@@ -32,13 +34,16 @@ FOOTPRINT = np.dtype([("centre", float, 3), ("yaw", float), ("half_length", floa
 
 CENTROIDAL_STATE = np.dtype(
     [
-        ("com", float, 3),  # in the world, in m
+        ("weight", float),  # of the person and all that they carry now, in N; this is one body weight
+        ("held", float, 2),  # the part of it that is loads in the left and the right hand, constant ones too
+        ("com", float, 3),  # of all that, in the world, in m
         ("heading", float),  # in rad; the heading frame is the world's, turned by this about Z
         # The required wrench, in the heading frame. Forces are in body weights.
         ("sharp_force", float, 3),
         ("medium_force", float, 3),
         ("broad_force", float, 3),
         ("moment", float, 3),  # about `com`, through the medium filter, in body weights times m
+        ("broad_moment", float, 3),  # the same through the broad filter
         ("agitation", float),  # 0 at rest, towards 1 in any brisk motion
         ("footprints", FOOTPRINT, 2),  # left, then right
         ("leg_length", float),  # in m
@@ -89,11 +94,20 @@ def empty_fits() -> Fits:
 
 
 @kernel
-def fit_signals(time: np.ndarray, samples: np.ndarray, instant: float, fits: Fits) -> None:
+def fit_signals(time: np.ndarray, samples: np.ndarray, loads: LoadSamples, instant: float, fits: Fits) -> None:
     """Fill `fits` from the signals of the poses at `time`, flattened to shape (p, 39)."""
-    differentiate(time, samples, instant, SHARP, fits.sharp)
-    differentiate(time, samples, instant, MEDIUM, fits.medium)
-    differentiate(time, samples, instant, BROAD, fits.broad)
+    fit_with_loads(time, samples, loads, instant, SHARP, fits.sharp)
+    fit_with_loads(time, samples, loads, instant, MEDIUM, fits.medium)
+    fit_with_loads(time, samples, loads, instant, BROAD, fits.broad)
+
+
+@kernel
+def fit_with_loads(
+    time: np.ndarray, samples: np.ndarray, loads: LoadSamples, instant: float, width: float, fit: np.ndarray
+) -> None:
+    """Fill one fit, whose COM and SPIN are those of the body with what it bears at the instant."""
+    differentiate(time, samples, instant, width, fit)
+    mix_in(fit, loads, instant, width, time[-1])
 
 
 @kernel
@@ -103,19 +117,23 @@ def required_wrench_of(fit: np.ndarray) -> tuple[Vector, Vector]:
 
 
 @kernel
-def write_state(state: Record, fits: Fits, leg_length: float) -> None:
+def write_state(state: Record, fits: Fits, loads: LoadSamples, instant: float, leg_length: float) -> None:
     """Fill a `CENTROIDAL_STATE`."""
     heading = _heading(fits.medium, leg_length)
     sharp_force, _ = required_wrench_of(fits.sharp)
     medium_force, moment = required_wrench_of(fits.medium)
-    broad_force, _ = required_wrench_of(fits.broad)
+    broad_force, broad_moment = required_wrench_of(fits.broad)
+    weight, in_left_hand, in_right_hand = weights_at(loads, instant)
 
+    state.weight = weight
+    assign(state.held, (in_left_hand, in_right_hand))
     assign(state.com, value(fits.sharp, COM))
     state.heading = heading
     assign(state.sharp_force, turned_about_z(sharp_force, -heading))
     assign(state.medium_force, turned_about_z(medium_force, -heading))
     assign(state.broad_force, turned_about_z(broad_force, -heading))
     assign(state.moment, turned_about_z(moment, -heading))
+    assign(state.broad_moment, turned_about_z(broad_moment, -heading))
     state.agitation = _agitation(fits)
     state.leg_length = leg_length
     for foot in range(2):
@@ -170,12 +188,15 @@ def _write_footprint(footprint: Record, fit: np.ndarray, foot: int) -> None:
 
 
 @kernel
-def centroidal_states(time: np.ndarray, signals: np.ndarray, leg_length: float, instants: np.ndarray) -> np.ndarray:
+def centroidal_states(
+    time: np.ndarray, signals: np.ndarray, loads: LoadSamples, leg_length: float, instants: np.ndarray
+) -> np.ndarray:
     """Find the centroidal state at some instants of one stretch of motion.
 
     Args:
         time: Of the poses, in s, shape (p,).
         signals: Of the poses, shape (p, 13, 3).
+        loads: What is borne around the instants.
         leg_length: In m.
         instants: In s, within the span of `time`, shape (n,).
 
@@ -186,6 +207,6 @@ def centroidal_states(time: np.ndarray, signals: np.ndarray, leg_length: float, 
     samples = signals.reshape(len(time), -1)
     fits = empty_fits()
     for row, instant in enumerate(instants):
-        fit_signals(time, samples, instant, fits)
-        write_state(states[row], fits, leg_length)
+        fit_signals(time, samples, loads, instant, fits)
+        write_state(states[row], fits, loads, instant, leg_length)
     return states

@@ -14,6 +14,7 @@ from kinodyn.contact.rules.survey import WATCHED_SEGMENTS, survey
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.geometry import site_centres
 from kinodyn.contact.sites.table import FEET
+from kinodyn.dynamics.held.loads import LoadSamples
 from kinodyn.dynamics.joints.loads import free_joint_moments
 from kinodyn.dynamics.momentum import required_wrench_at
 from kinodyn.motion.derivatives import derivatives
@@ -57,7 +58,6 @@ class Describer:
         self._finder = ContactFinder(scene)
         self._adds_joint_dynamics = joint_dynamics
         skeleton = body.skeleton
-        self._weight = body.weight
         self._leg_length = skeleton.leg_length
         self._sole = (skeleton.heel[0], skeleton.heel[2], skeleton.toe_tip[0], skeleton.toe_tip[2])
 
@@ -74,14 +74,13 @@ class Describer:
             self._finder.restart()
         poses = block.poses
         states, features, following, lag = _states_and_steps(
-            poses.time, poses.signals, self._leg_length, block.time, block.steps, block.latest_step
+            poses.time, poses.signals, block.loads, self._leg_length, block.time, block.steps, block.latest_step
         )
         description = Description(
             time=block.time,
             flags=block.flags.copy(),
             own=block.own,
             starts_stretch=block.starts_stretch,
-            weight=self._weight,
             floor_friction=self._finder.floor_friction,
             states=states,
             steps=Steps(features, following, lag),
@@ -133,6 +132,7 @@ class Describer:
 def _states_and_steps(
     pose_times: np.ndarray,
     signals: np.ndarray,
+    loads: LoadSamples,
     leg_length: float,
     frame_times: np.ndarray,
     step_times: np.ndarray,
@@ -140,7 +140,7 @@ def _states_and_steps(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return the centroidal state at each frame, and the fields of `Steps`."""
     horizons = np.full(len(step_times), np.inf)  # the poses already end at the block's horizon
-    features, states_at_steps = observe(pose_times, signals, leg_length, step_times, horizons)
+    features, states_at_steps = observe(pose_times, signals, loads, leg_length, step_times, horizons)
 
     following = np.empty(len(frame_times), np.int64)
     lag = np.zeros(len(frame_times))
@@ -152,7 +152,7 @@ def _states_and_steps(
         frames_are_steps &= early_by <= TICK
 
     if not frames_are_steps:
-        return centroidal_states(pose_times, signals, leg_length, frame_times), features, following, lag
+        return centroidal_states(pose_times, signals, loads, leg_length, frame_times), features, following, lag
     states = np.empty(len(frame_times), CENTROIDAL_STATE)
     for row in range(len(frame_times)):
         states[row] = states_at_steps[following[row]]

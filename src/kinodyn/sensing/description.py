@@ -73,7 +73,6 @@ class Description:
         flags: Bits of `Flag`, shape (n,).
         own: The frames to propose wrenches for. The others are a margin.
         starts_stretch: Whether the past must be forgotten.
-        weight: Of the person and what they carry, in N. It is the unit of force, the body weight.
         floor_friction: The coefficient of the floor.
         states: The `CENTROIDAL_STATE` of each frame, shape (n,).
         steps: The features at 100 Hz.
@@ -88,7 +87,6 @@ class Description:
     flags: np.ndarray
     own: slice
     starts_stretch: bool
-    weight: float
     floor_friction: float
     states: np.ndarray
     steps: Steps
@@ -105,11 +103,15 @@ class Description:
             flags=np.array([_MISSING]),
             own=slice(0, 1),
             starts_stretch=False,
-            weight=np.nan,
             floor_friction=np.nan,
             states=np.full(1, np.nan, CENTROIDAL_STATE),
             steps=Steps(np.empty((0, 2, FEATURE_COUNT), np.float32), following=np.array([-1]), lag=np.zeros(1)),
         )
+
+    @property
+    def weight(self) -> np.ndarray:
+        """The unit of force in each own frame: the weight of the person and what they carry then, in N."""
+        return self.states["weight"][self.own]
 
     @property
     def is_missing(self) -> bool:

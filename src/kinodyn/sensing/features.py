@@ -15,7 +15,7 @@ import numpy as np
 
 from kinodyn.body.body import GRAVITY
 from kinodyn.compiled import kernel
-from kinodyn.motion.derivatives import differentiate
+from kinodyn.dynamics.held.loads import LoadSamples
 from kinodyn.motion.spatial import Vector, assign, cross, norm, plus, subtract
 from kinodyn.records import Record, column_names
 from kinodyn.sensing.centroidal import (
@@ -25,6 +25,7 @@ from kinodyn.sensing.centroidal import (
     acceleration,
     empty_fits,
     fit_signals,
+    fit_with_loads,
     required_wrench_of,
     value,
     velocity,
@@ -113,13 +114,19 @@ class _View(NamedTuple):
 
 @kernel
 def observe(
-    time: np.ndarray, signals: np.ndarray, leg_length: float, instants: np.ndarray, horizons: np.ndarray
+    time: np.ndarray,
+    signals: np.ndarray,
+    loads: LoadSamples,
+    leg_length: float,
+    instants: np.ndarray,
+    horizons: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find the features at some instants of one stretch of motion.
 
     Args:
         time: Of the poses, in s, shape (p,).
         signals: Of the poses, shape (p, 13, 3).
+        loads: What is borne around the instants.
         leg_length: In m.
         instants: In s, shape (m,).
         horizons: For each instant, the latest time that may be looked at, in s, shape (m,).
@@ -139,9 +146,9 @@ def observe(
     for row, instant in enumerate(instants):
         seen = time[: max(np.searchsorted(time, horizons[row] + TICK), 1)]
         now = min(instant, seen[-1])
-        fit_signals(seen, samples, now, fits)
-        differentiate(seen, samples, min(now + _COMING, seen[-1]), SHARP, coming)
-        write_state(states[row], fits, leg_length)
+        fit_signals(seen, samples, loads, now, fits)
+        fit_with_loads(seen, samples, loads, min(now + _COMING, seen[-1]), SHARP, coming)
+        write_state(states[row], fits, loads, now, leg_length)
         _write_sampling(named, seen, now)
         heading = states[row].heading
         for foot in range(2):

@@ -13,6 +13,7 @@ import numpy as np
 from kinodyn.body.body import Body
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.contact.forces import Flag
+from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadSamples
 from kinodyn.dynamics.momentum import new_integrator, pose_arrays
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.motion import Motion
@@ -44,14 +45,21 @@ class LiveStream:
     """Takes poses at any rate, steady or not, and gives one block for each, in order.
 
     Args:
-        body: The person, with what they carry.
+        body: The person, with what they carry throughout.
+        held: The loads that come and go. `hold` replaces them.
     """
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, held: HeldLoads = NOTHING_HELD) -> None:
         self._body = body
+        self.hold(held)
         self._sole = heel_and_ball(body.skeleton)
         self._waiting: deque[_WaitingFrame] = deque()
         self._begin_stretch()
+
+    def hold(self, held: HeldLoads) -> None:
+        """Use these loads for every block that has not been given yet."""
+        self._held = held
+        self._steady_loads = LoadSamples.none(self._body.weight, held.always_held)
 
     def push(
         self,
@@ -161,18 +169,25 @@ class LiveStream:
 
         time = np.array([frame.time])
         pose_times = self._history.time[: self._pose_count]
-        horizon = pose_times.searchsorted(frame.time + LOOK_AHEAD + TICK)
+        poses = self._history.part(slice(pose_times.searchsorted(frame.time + LOOK_AHEAD + TICK)))
         return Block(
             time=time,
             flags=np.array([flags]),
             contact_override=None if frame.contact_override is None else frame.contact_override[None],
             own=_THE_FRAME,
-            poses=self._history.part(slice(horizon)),
+            poses=poses,
+            loads=self._loads(poses, frame.time),
             frames=pose_times.searchsorted(time),
             steps=np.array(steps),
             latest_step=self._start_time + PERIOD * (self._step_count - 1),
             starts_stretch=first_step == 0,
         )
+
+    def _loads(self, poses: Poses, time: float) -> LoadSamples:
+        if not self._held.holds:
+            return self._steady_loads
+        recent = poses.between(time - _HISTORY, math.inf)
+        return self._held.sample(self._body, recent.time, recent.positions, recent.orientations)
 
     def _missing_block(self, time: float) -> Block:
         return Block(
@@ -181,6 +196,7 @@ class LiveStream:
             contact_override=None,
             own=_THE_FRAME,
             poses=self._history.part(slice(0)),
+            loads=self._steady_loads,
             frames=np.empty(0, int),
             steps=np.empty(0),
             latest_step=math.nan,
@@ -189,10 +205,10 @@ class LiveStream:
 
 
 def live_blocks(
-    motion: Motion, body: Body, contact_override: np.ndarray | None = None
+    motion: Motion, body: Body, contact_override: np.ndarray | None = None, held: HeldLoads = NOTHING_HELD
 ) -> Iterator[tuple[slice, Block]]:
     """Play a recording through a `LiveStream`. The arguments and results are those of `whole_file_blocks`."""
-    for row, block in enumerate(_play(motion, LiveStream(body), contact_override)):
+    for row, block in enumerate(_play(motion, LiveStream(body, held), contact_override)):
         yield slice(row, row + 1), block
 
 

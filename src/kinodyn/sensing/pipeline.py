@@ -21,6 +21,7 @@ from kinodyn.contact.cone.program import Solver
 from kinodyn.contact.forces import SITES, ContactForces, Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.table import SEAT
+from kinodyn.dynamics.held.loads import HeldLoads
 from kinodyn.errors import InvalidInput, UnusableMotion
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.balance import balance
@@ -79,7 +80,7 @@ def estimate_contacts(
     cut_into_blocks = live_blocks if live else whole_file_blocks
     forces = ContactForces.unknown(motion.time, SITES)
     forces.flags[:] = Flag.MISSING
-    for rows, block in cut_into_blocks(motion, body, contact_override):
+    for rows, block in cut_into_blocks(motion, body, contact_override, HeldLoads.of(scene.loads)):
         description = describer.describe(block)
         proposal = propose(description, method)
         forces[rows] = balance(proposal, solver)

@@ -16,6 +16,7 @@ from kinodyn.contact.patch import Patch
 PROPOSED_FRAME = np.dtype(
     [
         ("known", float),  # 1, or 0 if the frame's forces stay unknown
+        ("weight", float),  # of the person and what they carry, in N; this is one body weight
         ("com", float, 3),  # in the world, in m
         # Wrenches in the world, about `com`.
         ("required", float, 6),  # by the motion; the residual is what the contacts leave of it
@@ -53,7 +54,6 @@ class Proposal:
     Attributes:
         time: In s, shape (n,).
         flags: Bits of `Flag`, shape (n,).
-        weight: One body weight, in N.
         frames: Each a `PROPOSED_FRAME`, shape (n,).
         contacts: Each a `PROPOSED_CONTACT`, shape (n, sites).
         exact: Whether to meet the totals exactly and weigh all wrenches alike, as Pham et al. do. The
@@ -62,23 +62,35 @@ class Proposal:
 
     time: np.ndarray
     flags: np.ndarray
-    weight: float
     frames: np.ndarray
     contacts: np.ndarray
     exact: bool = False
 
     @classmethod
-    def unknown(cls, time: np.ndarray, flags: np.ndarray, weight: float, com: ArrayLike) -> Self:
-        """Begin a proposal in which no frame is known yet. `com` is in the world, in m, shape (n, 3)."""
+    def unknown(cls, time: np.ndarray, flags: np.ndarray, weight: ArrayLike, com: ArrayLike) -> Self:
+        """Begin a proposal in which no frame is known yet.
+
+        Args:
+            time: In s, shape (n,).
+            flags: Bits of `Flag`, shape (n,).
+            weight: One body weight, in N: one for each frame, or one for all.
+            com: In the world, in m, shape (n, 3).
+        """
         frames = np.zeros(len(time), PROPOSED_FRAME)
+        frames["weight"] = weight
         frames["com"] = com
         contacts = np.zeros((len(time), len(SITES)), PROPOSED_CONTACT)
-        return cls(time, flags.copy(), weight, frames, contacts)
+        return cls(time, flags.copy(), frames, contacts)
 
     @classmethod
     def missing(cls, time: np.ndarray) -> Self:
         """Return the proposal for frames that have no pose."""
         return cls.unknown(time, np.full(len(time), int(Flag.MISSING)), weight=np.nan, com=np.nan)
+
+    @property
+    def weight(self) -> np.ndarray:
+        """One body weight in each frame, in N, shape (n,)."""
+        return self.frames["weight"]
 
     def set_frame(
         self,

@@ -37,7 +37,7 @@ from kinodyn.sensing.contact_features import CONTACT_FEATURES
 from kinodyn.sensing.description import JOINT_DYNAMICS, Description, MultiContact, Steps
 from kinodyn.sensing.proposal import PROPOSED_CONTACT, PROPOSED_FRAME, Proposal
 
-LAYOUT = f"wire-2 {features.LAYOUT} {len(SITES)}-sites"
+LAYOUT = f"wire-3 {features.LAYOUT} {len(SITES)}-sites"
 """Names all the layouts below. A node refuses values that come with another name."""
 
 _THE_FRAME = 0
@@ -47,7 +47,6 @@ class _DescriptionHeader(NamedTuple):
     time: float
     flags: float
     starts_stretch: float
-    weight: float
     floor_friction: float
     lag: float
     step_count: float
@@ -60,7 +59,6 @@ class _DescriptionHeader(NamedTuple):
 class _ProposalHeader(NamedTuple):
     time: float
     flags: float
-    weight: float
     exact: float
 
 
@@ -104,12 +102,15 @@ class _Layout:
 
 _STATE = _Layout(
     CENTROIDAL_STATE,
+    "weight",
+    "held",
     "com",
     "heading",
     "sharp_force",
     "medium_force",
     "broad_force",
     "moment",
+    "broad_moment",
     "agitation",
     "footprints.centre",
     "footprints.yaw",
@@ -132,7 +133,7 @@ _JOINT_DYNAMICS = _Layout(
     JOINT_DYNAMICS, "com", "required", "pelvis_to_world", "site_centres", "joint_centres", "free_moments"
 )
 _PROPOSED_FRAME = _Layout(
-    PROPOSED_FRAME, "known", "com", "required", "total", "total_std", "largest_residual", "least_force"
+    PROPOSED_FRAME, "known", "weight", "com", "required", "total", "total_std", "largest_residual", "least_force"
 )
 _PROPOSED_CONTACT = _Layout(
     PROPOSED_CONTACT, "touching", "point", "rotation", "bounds", "wrench", "wrench_std", "force_std"
@@ -148,7 +149,6 @@ def write_description(description: Description) -> np.ndarray:
         time=description.time[_THE_FRAME],
         flags=description.flags[_THE_FRAME],
         starts_stretch=description.starts_stretch,
-        weight=description.weight,
         floor_friction=description.floor_friction,
         lag=description.steps.lag[_THE_FRAME],
         step_count=len(description.steps.features),
@@ -180,7 +180,6 @@ def read_description(values: np.ndarray) -> Description:
             flags=np.array([int(header.flags)]),
             own=slice(0, 1),
             starts_stretch=bool(header.starts_stretch),
-            weight=header.weight,
             floor_friction=header.floor_friction,
             states=states,
             steps=Steps(step_features, following=np.array([len(step_features) - 1]), lag=np.array([header.lag])),
@@ -199,7 +198,7 @@ def read_description(values: np.ndarray) -> Description:
 
 def write_proposal(proposal: Proposal) -> np.ndarray:
     """Lay out the proposal for a live block."""
-    header = _ProposalHeader(proposal.time[_THE_FRAME], proposal.flags[_THE_FRAME], proposal.weight, proposal.exact)
+    header = _ProposalHeader(proposal.time[_THE_FRAME], proposal.flags[_THE_FRAME], proposal.exact)
     parts = [
         np.array(header, float),
         _PROPOSED_FRAME.write(proposal.frames),
@@ -215,7 +214,6 @@ def read_proposal(values: np.ndarray) -> Proposal:
         return Proposal(
             time=np.array([header.time]),
             flags=np.array([int(header.flags)]),
-            weight=header.weight,
             frames=_PROPOSED_FRAME.read(reader, 1),
             contacts=_PROPOSED_CONTACT.read(reader, len(SITES))[None],
             exact=bool(header.exact),

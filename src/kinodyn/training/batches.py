@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from kinodyn.dynamics.held.loads import LoadSamples
 from kinodyn.measurement.plates.forces import sample
 from kinodyn.records import as_numbers, column_names
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE
@@ -20,6 +21,7 @@ from kinodyn.training.variations import POINTS, Clip, vary
 STEPS = 96
 """The length of a clip, in the network's steps."""
 
+_ONE_BODY_WEIGHT = LoadSamples.none(1.0)  # the examples are in body weights
 _SIMULATED_SHARE = 0.12  # of the clips
 _LONG_RECORDING_DISCOUNT = 0.6  # a second's odds fall with this power of its person's time at its activity
 _SIZES = (0.62, 1.12)  # by which a person's lengths are scaled
@@ -101,7 +103,7 @@ class Sampler:
         signals = np.ascontiguousarray(signals[seen])
         instants += max(time[0] - start, 0.0)
         horizons = live_horizons(time, instants) if self._live else np.full(STEPS, np.inf)
-        features, states = observe(time, signals, clip.size, instants, horizons)
+        features, states = observe(time, signals, _ONE_BODY_WEIGHT, clip.size, instants, horizons)
         wrenches = sample(clip.time, clip.wrenches, instants)
         wrenches[instants > time[-1] + 0.5 * PERIOD] = np.nan
         return Batch(features, as_numbers(states), targets_of(wrenches, states))

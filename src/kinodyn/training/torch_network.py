@@ -111,7 +111,7 @@ def decode(outputs: Tensor, states: Tensor) -> Priors:
 
     Args:
         outputs: Shape (steps, clips, 2, 22).
-        states: Each a `CENTROIDAL_STATE` as numbers, shape (steps, clips, 28).
+        states: Each a `CENTROIDAL_STATE` as numbers, shape (steps, clips, columns).
     """
     state = split_columns(states, CENTROIDAL_STATE)
     feet = split_columns(outputs, decoding.OUTPUTS)

@@ -39,18 +39,18 @@ def propose_on_surfaces(
         widening: The model's.
     """
     rows = list(foot_patches)
-    weight = proposal.weight
+    weight = proposal.weight[rows]
     as_if_level = Proposal.unknown(proposal.time[rows], proposal.flags[rows], weight, states["com"][rows])
     propose_on_level_ground(as_if_level, states[rows], feet[rows], floor_friction, widening)
     level = balance(as_if_level)
-    totals = level.about_com().sum(axis=1) / weight
+    totals = level.about_com().sum(axis=1) / weight[:, None]
 
     for index, row in enumerate(rows):
         patches = _onto_surfaces(patches_of(level, index, _COP_FREEDOM), foot_patches[row])
         proposal.set_frame(
             row,
             patches,
-            np.array([_wrench_in_patch(level, index, patch) for patch in patches]) / weight,
+            np.array([_wrench_in_patch(level, index, patch) for patch in patches]) / weight[index],
             required=as_if_level.frames["required"][index],
             total=totals[index],
             total_std=_TOTAL_STD,

@@ -40,14 +40,14 @@ class PublishedMethod(Method):
             raise InvalidInput(f"the features were not made for {self.name}; give each stage that method")
         contacts = balance(self._contact_detector.propose(description))
         new_steps = np.diff(description.steps.following, prepend=-1)[description.own]
-        weight = description.weight
 
-        proposal = Proposal.unknown(contacts.time, contacts.flags, weight, contacts.com)
+        proposal = Proposal.unknown(contacts.time, contacts.flags, description.weight, contacts.com)
         proposal.exact = True
         for row, dynamics in enumerate(description.joint_dynamics):
             frame = Frame.with_contacts_of(dynamics, contacts, row)
             raw = self.raw_wrenches(frame, int(new_steps[row]))
             if not contacts.flags[row] & _NO_FORCES:
+                weight = proposal.weight[row]
                 proposal.frames["com"][row] = dynamics["com"]
                 proposal.set_frame(row, frame.patches, raw / weight, required=dynamics["required"] / weight)
         return proposal

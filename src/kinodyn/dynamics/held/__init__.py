@@ -1,0 +1,1 @@
+"""Loads that are picked up and put down."""
