@@ -19,7 +19,7 @@ _ACCELERATION = 2
 @kernel
 def borne_weight(loads: LoadSamples, point: int, instant: float) -> float:
     """Return what the person bears of one point mass at an instant, in N."""
-    later = min(np.searchsorted(loads.time, instant), len(loads.time) - 1)
+    later = min(int(np.searchsorted(loads.time, instant)), len(loads.time) - 1)
     if later == 0:
         return loads.weights[0, point]
     progress = (instant - loads.time[later - 1]) / (loads.time[later] - loads.time[later - 1])
