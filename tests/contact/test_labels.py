@@ -39,6 +39,12 @@ def test_a_foot_flat_on_a_ramp_has_both_ends_down(clip):
     assert ends(clip) == (1.0, 1.0)
 
 
+def test_a_foot_that_lies_on_its_instep_has_its_heel_up(clip):
+    clip.press("left_foot")
+    clip.pitch("left_foot", -175.0)
+    assert ends(clip) == (0.0, 1.0)
+
+
 def test_the_ends_of_a_free_foot_are_free_and_those_of_an_unknown_one_unknown(clip):
     assert ends(clip) == (0.0, 0.0)
     clip.forces.in_contact[0] = np.nan

@@ -3,8 +3,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX
-from kinodyn.contact.forces import Flag
+from kinodyn.contact.forces import SITES, Flag
 from kinodyn.contact.plausibility import faults, plausibility
+from kinodyn.contact.sites.table import ALL_SITES
+
+LEFT_FOOT = [INDEX["left_foot"], INDEX["left_toe"]]
 
 
 def found(clip):
@@ -37,9 +40,32 @@ def test_a_moving_foot_slides_only_under_weight(make_clip, body_weights, expecte
     assert found(clip) == expected
 
 
+@pytest.mark.parametrize("site", SITES)
+def test_any_site_slides_when_it_moves_under_weight(make_clip, site):
+    clip = make_clip(SITES)
+    clip.press(site)
+    clip.motion.positions[..., 0] += clip.motion.time[:, None]
+    assert found(clip) == {"sliding"}
+
+
+@pytest.mark.parametrize(("spin", "expected"), [(1.0, set()), (-1.0, {"sliding"})])
+def test_a_site_that_rolls_does_not_slide(make_clip, spin, expected):
+    clip = make_clip(("head",))
+    clip.press("head")
+    skeleton = clip.motion.skeleton
+    (skull,) = ALL_SITES[SITES.index("head")].spheres
+    travel = 0.8 * clip.motion.time
+    angle = spin * travel / (skull.radius * skeleton.height)
+    head_to_world = Rotation.from_rotvec(np.outer(angle, [0.0, 1.0, 0.0]))
+    clip.motion.positions[..., 0] += travel[:, None]
+    clip.motion.orientations[:, INDEX["head"]] = head_to_world.as_quat()
+    clip.motion.positions[:, INDEX["head"]] -= head_to_world.apply(skull.centre(skeleton))
+    assert found(clip) == expected
+
+
 def test_a_foot_that_a_treadmill_carries_does_not_slide(clip):
     clip.press("left_foot")
-    clip.motion.positions[:, INDEX["left_foot"], 0] -= clip.motion.time
+    clip.motion.positions[:, LEFT_FOOT, 0] -= clip.motion.time[:, None]
     assert not found(clip)
 
 
@@ -66,11 +92,11 @@ def test_a_clip_without_feet_is_scored(make_clip):
 
 def test_a_foot_that_pivots_on_its_heel_does_not_slide(clip):
     clip.press("left_foot")
-    foot = INDEX["left_foot"]
-    heel_in_foot = clip.motion.skeleton.heel
+    heel = clip.motion.positions[0, INDEX["left_foot"]] + clip.motion.skeleton.heel
     foot_to_world = Rotation.from_rotvec(np.outer(6.0 * clip.motion.time, [0.0, 0.0, 1.0]))
-    clip.motion.orientations[:, foot] = foot_to_world.as_quat()
-    clip.motion.positions[:, foot] += heel_in_foot - foot_to_world.apply(heel_in_foot)
+    for segment in LEFT_FOOT:
+        clip.motion.orientations[:, segment] = foot_to_world.as_quat()
+        clip.motion.positions[:, segment] = heel + foot_to_world.apply(clip.motion.positions[0, segment] - heel)
     assert not found(clip)
 
 

@@ -3,7 +3,9 @@ import pytest
 
 import kinodyn
 from kinodyn.api.simulate import sensor_readings
-from kinodyn.measurement.rig import Sensor
+from kinodyn.contact.forces import SITES
+from kinodyn.contact.sites.table import ALL_SITES
+from kinodyn.measurement.rig import Sensor, parse_rig
 from kinodyn.measurement.sensors import SensorChannel, sensor_wrenches
 from kinodyn.measurement.trials import read_trials
 from kinodyn.measurement.truth import measure
@@ -17,6 +19,18 @@ def test_a_sensor_reads_its_tool_s_weight_and_the_opposite_of_what_it_is_pressed
     )
     pressed = sensor.to_world(np.array([0.0, 0.0, 9.81 - 50.0, 0.0, -0.981, 0.0]), np.eye(3))
     np.testing.assert_allclose(pressed, [0.0, 0.0, 50.0, 0.0, 0.0, 0.0], atol=1e-12)
+
+
+def test_a_sensor_can_be_on_any_segment_and_every_site_can_have_one():
+    site_of = {segment: SITES[Sensor(name="s", topic="t", segment=segment).site] for segment in kinodyn.SEGMENTS}
+    assert [site_of[site.segment] for site in ALL_SITES] == list(SITES)
+    assert [site_of[segment] for segment in ("left_toe", "right_upper_leg", "t12")] == ["left_foot", "seat", "trunk"]
+
+
+@pytest.mark.parametrize(("segment", "message"), [("left_shin", "is left_lower_leg"), ("knee", "one of pelvis")])
+def test_a_rig_with_an_unknown_segment_is_told_the_right_one(segment, message):
+    with pytest.raises(kinodyn.InvalidInput, match=message):
+        parse_rig(f"sensors: [{{name: pad, topic: pad, segment: {segment}}}]")
 
 
 def test_shoes_with_drift_and_a_late_clock_give_the_true_wrenches(body):

@@ -5,6 +5,7 @@ from safetensors.numpy import load_file
 
 import kinodyn
 from kinodyn.api.paper import train_published
+from kinodyn.contact.forces import SITES
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.records import as_records
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE
@@ -86,12 +87,12 @@ def test_fine_tuning_writes_a_model_and_scores_the_person_left_out(table, tmp_pa
 
 
 def test_a_model_claims_only_the_sites_that_it_has_learnt_from():
-    touching = np.array([[1.0, 1.0, 1.0, 0.0, 1.0]])
-    forces = np.ones((1, 5, 3))
-    forces[0, 4] = np.nan
-    trial = Shares(np.zeros((1, 5, 35)), touching, forces)
-    assert measured_sites([trial]) == ("left_foot", "right_foot", "left_hand")
-    assert measured_sites([trial], ["seat"]) == ("left_foot", "right_foot", "left_hand", "seat")
+    touching = np.isin([SITES], ["left_foot", "left_hand", "seat", "right_shin"]).astype(float)
+    forces = np.ones((1, len(SITES), 3))
+    forces[0, SITES.index("seat")] = np.nan
+    trial = Shares(np.zeros((1, len(SITES), 35)), touching, forces)
+    assert measured_sites([trial]) == ("left_foot", "left_hand", "right_shin")
+    assert measured_sites([trial], ["seat"]) == ("left_foot", "left_hand", "seat", "right_shin")
 
 
 def test_the_papers_network_learns(table, tmp_path):

@@ -22,15 +22,6 @@ def command(
 
     figures = evaluate(
         table,
-        method=method,
-        model=model,
-        live=live,
-        measured_contacts=measured_contacts,
-        jobs=jobs,
-        progress=True,
-    )
-    figures = evaluate(
-        table,
         method=method.lower(),
         model=model,
         live=live,

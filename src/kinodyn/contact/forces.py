@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from kinodyn.contact.sites.geometry import SITE_SEGMENTS
-from kinodyn.contact.sites.table import ALL_SITES
+from kinodyn.contact.sites.table import ALL_SITES, SEAT
 
 CONTACTS = ("left_foot", "right_foot", "left_hand", "right_hand")
 """The feet and the hands, which are the first of `SITES` and all that touches in a prediction."""
@@ -18,6 +18,9 @@ SITES = tuple(site.name for site in ALL_SITES)
 
 The seat includes the thighs, a shin its knee, a forearm its elbow, and the trunk the shoulders.
 """
+
+LATER_SITES = SITES[SEAT + 1 :]
+"""The sites that tables and labels list last of all, so that readers who count columns can ignore them."""
 
 INTERVAL = 1.645
 """Half the width of a force's 90 % interval, in its standard deviations."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX
-from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.forces import LATER_SITES, ContactForces
 from kinodyn.motion.motion import Motion
 
 
@@ -30,6 +30,7 @@ _PRESSED_HEEL_UP = math.radians(20.0)
 _TOE_UP = math.radians(8.0)
 _PRESSED_TOE_UP = math.radians(16.0)
 _MIDFOOT = 0.5  # of the way from heel to ball
+_ON_INSTEP = math.cos(math.radians(120.0))  # a foot that is turned over by more lies on its back, with the heel up
 
 _UP = np.array([0.0, 0.0, 1.0])
 _TINY_SQUARED_LENGTH = 1e-9  # m^2; keeps a sole that stands on end from dividing by zero
@@ -46,13 +47,14 @@ def contact_labels(motion: Motion, forces: ContactForces) -> dict[str, np.ndarra
 
     Returns:
         For each name, 1.0 where it touches, 0.0 where it does not and NaN where that is unknown, shape (n,).
+        Heels and toes follow the seat.
     """
     labels = {name: forces.in_contact[:, contact].copy() for contact, name in enumerate(forces.names)}
     for foot in feet_of(forces):
         heel_down, toe_down = _ends_down(motion, forces, foot)
         labels[FOOT_ENDS[foot].heel] = labels[foot] * heel_down
         labels[FOOT_ENDS[foot].toe] = labels[foot] * toe_down
-    return labels
+    return {name: labels[name] for name in sorted(labels, key=lambda name: name in LATER_SITES)}
 
 
 def feet_of(forces: ContactForces) -> list[str]:
@@ -86,7 +88,7 @@ def sole_points(motion: Motion, foot: str) -> np.ndarray:
 def _ends_down(motion: Motion, forces: ContactForces, foot: str) -> tuple[np.ndarray, np.ndarray]:
     """Tell in which frames the heel, and in which the toe, would be down if the foot touched."""
     contact = forces.names.index(foot)
-    normal = _surface_normals(forces.surface[:, contact])
+    normal = z_axes(forces.surface[:, contact])
     heel, ball = sole_points(motion, foot).swapaxes(0, 1)
     sole = ball - heel
 
@@ -102,13 +104,14 @@ def _ends_down(motion: Motion, forces: ContactForces, foot: str) -> tuple[np.nda
 
     heel_up_at = np.where(cop_along_sole < _MIDFOOT, _PRESSED_HEEL_UP, _HEEL_UP)
     toe_up_at = np.where(cop_along_sole > _MIDFOOT, _PRESSED_TOE_UP, _TOE_UP)
-    return pitch > -heel_up_at, pitch < toe_up_at
+    on_instep = np.vecdot(z_axes(motion.orientations[:, INDEX[foot]]), normal) < _ON_INSTEP
+    return (pitch > -heel_up_at) & ~on_instep, (pitch < toe_up_at) | on_instep
 
 
-def _surface_normals(surface_to_world: np.ndarray) -> np.ndarray:
+def z_axes(orientations: np.ndarray) -> np.ndarray:
     """Return the Z axes of xyzw orientations, shape (n, 3), and straight up for those that are unknown."""
-    normals = np.tile(_UP, (len(surface_to_world), 1))
-    known = np.isfinite(surface_to_world).all(axis=1)
+    axes = np.tile(_UP, (len(orientations), 1))
+    known = np.isfinite(orientations).all(axis=1)
     if known.any():
-        normals[known] = Rotation.from_quat(surface_to_world[known]).apply(_UP)
-    return normals
+        axes[known] = Rotation.from_quat(orientations[known]).apply(_UP)
+    return axes

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from kinodyn.contact.forces import ContactForces, Flag
-from kinodyn.contact.labels import feet_of, sole_points
+from kinodyn.contact.forces import SITES, ContactForces, Flag
+from kinodyn.contact.labels import feet_of, sole_points, z_axes
+from kinodyn.contact.sites.geometry import SPHERE_SEGMENTS, SPHERE_SITES, SPHERES, sphere_centres
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.motion import Motion
 
@@ -19,8 +20,7 @@ _POSITION_WIDTH = 0.02  # s, of the one that smooths positions
 _FAULT_REACH = 0.05  # s either side of a fault, so that a single pop counts
 _FEWEST_FRAMES = 3
 
-_PLANTED = 0.4  # body weights; a foot under less force may move
-_TOE_LENGTH = 0.3  # of the distance from heel to ball
+_PLANTED = 0.4  # body weights; a site under less force may move
 _TREADMILL_TRAVEL = 0.25  # on a treadmill, the pelvis travels less than this share of what the planted feet do
 
 
@@ -94,30 +94,44 @@ def _jitter(motion: Motion) -> np.ndarray:
 
 
 def _sliding_speed(motion: Motion, forces: ContactForces, weight: float) -> np.ndarray:
-    """Return how fast a planted foot slides, in m/s, shape (n,).
+    """Return how fast a planted site slides, in m/s, shape (n,).
 
-    A foot may roll, so its speed is that of the stillest of its heel, its ball and its tip.
+    A site may roll or pivot, so its speed is that of its stillest point. On a treadmill it may keep still
+    relative to either the belt or the room.
     """
-    feet = feet_of(forces)
-    contacts = [forces.names.index(foot) for foot in feet]
-    planted = np.linalg.norm(forces.force[:, contacts], axis=2) > _PLANTED * weight
-    if not planted.any():
-        return np.zeros(len(motion))
-
-    soles = np.stack([sole_points(motion, foot) for foot in feet], axis=1)
-    sole_velocities = _smoothed(motion.time, soles, _POSITION_WIDTH, derivative=1)
-    heel_velocity = sole_velocities[:, :, 0]
-    ball_velocity = sole_velocities[:, :, 1]
-    tip_velocity = ball_velocity + _TOE_LENGTH * (ball_velocity - heel_velocity)
-
-    velocities = np.stack([heel_velocity, ball_velocity, tip_velocity])
-    velocities -= _belt_velocity(motion, ball_velocity[planted])
-    foot_speeds = np.linalg.norm(velocities, axis=-1).min(axis=0)
-    return (planted * foot_speeds).max(axis=1)
+    planted = np.linalg.norm(forces.force, axis=2) > _PLANTED * weight
+    belt = _belt_velocity(motion, forces, planted)
+    rotations = motion.rotations()
+    fastest = np.zeros(len(motion))
+    for contact in np.flatnonzero(planted.any(axis=0)):
+        site = SITES.index(forces.names[contact])
+        velocities = _skin_velocities(motion, rotations, site, z_axes(forces.surface[:, contact]))
+        speeds = np.linalg.norm([velocities, velocities - belt], axis=3).min(axis=(0, 2))
+        fastest = np.maximum(fastest, planted[:, contact] * speeds)
+    return fastest
 
 
-def _belt_velocity(motion: Motion, planted_velocities: np.ndarray) -> np.ndarray:
+def _skin_velocities(motion: Motion, rotations: np.ndarray, site: int, normals: np.ndarray) -> np.ndarray:
+    """Return, for each of a site's spheres, the velocity of its point that faces the surface, shape (n, s, 3)."""
+    spheres = np.flatnonzero(site == SPHERE_SITES)
+    centres = sphere_centres(motion.skeleton, motion.positions, rotations, spheres)
+    centre_velocities = _smoothed(motion.time, centres, _POSITION_WIDTH, derivative=1)
+
+    segment_to_world = rotations[:, SPHERE_SEGMENTS[spheres]]
+    spin_in_world = _smoothed(motion.time, segment_to_world, _POSITION_WIDTH, derivative=1) @ segment_to_world.mT
+    radii = motion.skeleton.height * np.array([SPHERES[sphere].radius for sphere in spheres])
+    centre_to_skin = -radii[:, None] * normals[:, None]
+    return centre_velocities + (spin_in_world @ centre_to_skin[..., None])[..., 0]
+
+
+def _belt_velocity(motion: Motion, forces: ContactForces, planted: np.ndarray) -> np.ndarray:
     """Return the velocity of a treadmill's belt in m/s, shape (3,), or zero if the person moves over ground."""
+    planted_velocities = []
+    for foot in feet_of(forces):
+        ball_velocity = _smoothed(motion.time, sole_points(motion, foot)[:, 1], _POSITION_WIDTH, derivative=1)
+        planted_velocities.extend(ball_velocity[planted[:, forces.names.index(foot)]])
+    if not planted_velocities:
+        return np.zeros(3)
     belt = np.median(planted_velocities, axis=0)
     belt[2] = 0.0
     belt_travel = np.linalg.norm(belt) * np.ptp(motion.time)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.forces import LATER_SITES, ContactForces
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.body_weights import column_in_body_weights
 from kinodyn.result import Result
@@ -15,10 +15,18 @@ _DECIMALS = 6
 
 
 def write_csv(result: Result, path: Path, *, joint_loads: bool = False) -> None:
-    """Write one header line and one row per frame. What is unknown is an empty cell."""
-    columns = {**force_columns(result.forces), **result.columns}
+    """Write one header line and one row per frame. What is unknown is an empty cell.
+
+    New columns go at the end, since readers may count on the order.
+    """
+    forces = result.forces
+    columns = {**_leading_columns(forces), **result.columns}
     if joint_loads:
         columns |= result.joint_loads().columns()
+    for contact in forces.names:
+        if contact in LATER_SITES:
+            columns |= _wrench_columns(forces, contact)
+            columns |= _std_columns(forces, contact)
     if not result.mass_known:
         columns = {column_in_body_weights(name): values for name, values in columns.items()}
     table = pl.DataFrame([_series(name, values) for name, values in columns.items()])
@@ -26,20 +34,30 @@ def write_csv(result: Result, path: Path, *, joint_loads: bool = False) -> None:
         table.write_csv(scratch, float_scientific=False)
 
 
-def force_columns(forces: ContactForces) -> dict[str, np.ndarray]:
-    """Name each column of the table. New ones go at the end: readers may count on the order."""
+def _leading_columns(forces: ContactForces) -> dict[str, np.ndarray]:
+    contacts = [contact for contact in forces.names if contact not in LATER_SITES]
     columns = {"time": forces.time}
-    for k, contact in enumerate(forces.names):
-        columns[f"{contact}_contact"] = forces.in_contact[:, k]
-        for quantity in ("force", "cop", "moment"):
-            columns.update(_by_axis(f"{contact}_{quantity}", getattr(forces, quantity)[:, k]))
+    for contact in contacts:
+        columns |= _wrench_columns(forces, contact)
     columns.update(_by_axis("residual_force", forces.residual[:, :3]))
     columns.update(_by_axis("residual_moment", forces.residual[:, 3:]))
     columns.update(_by_axis("com", forces.com))
     columns["flags"] = forces.flags
-    for k, contact in enumerate(forces.names):
-        columns.update(_by_axis(f"{contact}_force_std", forces.force_std[:, k]))
+    for contact in contacts:
+        columns |= _std_columns(forces, contact)
     return columns
+
+
+def _wrench_columns(forces: ContactForces, contact: str) -> dict[str, np.ndarray]:
+    k = forces.names.index(contact)
+    columns = {f"{contact}_contact": forces.in_contact[:, k]}
+    for quantity in ("force", "cop", "moment"):
+        columns.update(_by_axis(f"{contact}_{quantity}", getattr(forces, quantity)[:, k]))
+    return columns
+
+
+def _std_columns(forces: ContactForces, contact: str) -> dict[str, np.ndarray]:
+    return dict(_by_axis(f"{contact}_force_std", forces.force_std[:, forces.names.index(contact)]))
 
 
 def _by_axis(name: str, vectors: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:

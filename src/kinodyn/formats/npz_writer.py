@@ -43,8 +43,7 @@ def clip_arrays(result: Result, *, rate: float | None = None) -> dict[str, Any]:
     before, after, share = neighbours(forces.time, time)
     nearest = np.where(share > 0.5, after, before)
 
-    carriers = [INDEX.get(name, INDEX["pelvis"]) for name in forces.names]
-    moments = forces.moment + np.cross(forces.cop - result.motion.positions[:, carriers], forces.force)
+    moments = forces.moment + np.cross(forces.cop - result.motion.positions[:, forces.segments], forces.force)
     known = np.concatenate([forces.force, moments], axis=2)
     known[forces.in_contact == 0.0] = 0.0
     wrenches = known[before] + share[:, None, None] * (known[after] - known[before])

@@ -9,20 +9,12 @@ from pydantic import Field, field_validator, model_validator
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.body import GRAVITY
-from kinodyn.body.segments import INDEX
+from kinodyn.body.segments import INDEX, PARENTS, SEGMENTS
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Vector
+from kinodyn.contact.sites.geometry import SPHERE_SEGMENTS, SPHERE_SITES
+from kinodyn.contact.sites.table import ALL_SITES
 from kinodyn.settings import Entry, parse_settings, read_settings
-
-_SITE_OF_SEGMENT = {
-    "left_foot": "left_foot",
-    "left_toe": "left_foot",
-    "right_foot": "right_foot",
-    "right_toe": "right_foot",
-    "left_hand": "left_hand",
-    "right_hand": "right_hand",
-    "pelvis": "seat",
-}
 
 
 class Sensor(Entry):
@@ -30,6 +22,7 @@ class Sensor(Entry):
 
     Attributes:
         topic: Its `geometry_msgs/WrenchStamped`, in the sensor's own axes and about its origin.
+        segment: The one of `SEGMENTS` that it is fixed to.
         position: Of that origin in the segment's frame, in m.
         rpy_deg: Roll, pitch and yaw of its axes in the segment's frame, as in URDF but in degrees.
         reads: `on_person` if it reports what the surroundings apply to the person, as a sensor does
@@ -42,7 +35,7 @@ class Sensor(Entry):
 
     name: str
     topic: str
-    segment: Literal["left_foot", "right_foot", "left_toe", "right_toe", "left_hand", "right_hand", "pelvis"]
+    segment: str
     position: Vector = (0.0, 0.0, 0.0)
     rpy_deg: Vector = (0.0, 0.0, 0.0)
     reads: Literal["on_person", "on_surroundings"] = "on_person"
@@ -50,6 +43,15 @@ class Sensor(Entry):
     tool_com: Vector = (0.0, 0.0, 0.0)
     threshold: float = Field(default=20.0, gt=0.0)
     clock_offset: float | None = None
+
+    @field_validator("segment")
+    @classmethod
+    def _is_a_segment(cls, segment: str) -> str:
+        if segment in SITES and segment not in SEGMENTS:
+            raise ValueError(f"that is a site, whose segment is {ALL_SITES[SITES.index(segment)].segment}")
+        if segment not in SEGMENTS:
+            raise ValueError(f"it must be one of {', '.join(SEGMENTS)}")
+        return segment
 
     @field_validator("position", "tool_com")
     @classmethod
@@ -60,8 +62,14 @@ class Sensor(Entry):
 
     @property
     def site(self) -> int:
-        """The index in `SITES` of the site that the sensor is on. Sensors of one site are summed."""
-        return SITES.index(_SITE_OF_SEGMENT[self.segment])
+        """The index in `SITES` of the site that the sensor is on. Sensors of one site are summed.
+
+        That is the site which covers its segment, or else the nearest segment towards the pelvis.
+        """
+        segment = INDEX[self.segment]
+        while segment not in SPHERE_SEGMENTS:
+            segment = PARENTS[segment]
+        return int(SPHERE_SITES[segment == SPHERE_SEGMENTS][0])
 
     def pose(self, positions: np.ndarray, rotations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return its origin and its rotation to the world, from shapes (..., 23, 3) and (..., 23, 3, 3)."""

@@ -65,7 +65,7 @@ def sensor_wrenches(
         smoothing: Standard deviation of a Gaussian filter, in s.
 
     Returns:
-        For each of `SITES`, force and moment about the centre of mass, in the world, shape (n, 5, 6).
+        For each of `SITES`, force and moment about the centre of mass, in the world, shape (n, sites, 6).
         NaN where it is not measured.
     """
     rotations = motion.rotations()
@@ -112,7 +112,7 @@ def sensor_wrenches(
 
 
 def sensor_touching(channels: Sequence[SensorChannel], wrenches: np.ndarray) -> np.ndarray:
-    """Tell whether each site's force passes its threshold, shape (n, 5): 1, 0, or NaN where it is not measured."""
+    """Tell whether each site's force passes its threshold, shape (n, sites): 1, 0, or NaN if not measured."""
     thresholds = np.full(len(SITES), np.inf)
     for channel in channels:
         thresholds[channel.sensor.site] = min(thresholds[channel.sensor.site], channel.sensor.threshold)
