@@ -6,7 +6,7 @@ time until it is used. The table of writers is in `kinodyn.api.save`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -84,6 +84,7 @@ def read_motion(
     height: float | None = None,
     marker_map: Mapping[str, str] | str | PathLike[str] | None = None,
     up_axis: str | None = None,
+    objects: Sequence[str] = (),
     **options: Any,
 ) -> Motion:
     """Read a recording, in the format that its ending names.
@@ -93,6 +94,7 @@ def read_motion(
         height: The person's, in m. It sets the scale of a file that has no unit.
         marker_map: For a marker file, from its labels to standard ones, or a YAML file of such pairs.
         up_axis: The file's axis that points up, such as "y" or "-z"; found from the motion by default.
+        objects: For a marker file, the labels of carried objects' markers, which are kept apart from the person's.
         options: Keywords that only some formats' readers take. Those that are None are left out.
 
     Returns:
@@ -115,7 +117,7 @@ def read_motion(
     path = Path(path)
     ending = BAG_ENDINGS[0] if is_bag(path) else path.suffix.lower()
     if ending in MARKER_READERS:
-        return _read_and_fit_markers(path, marker_map, up_axis, options)
+        return _read_and_fit_markers(path, marker_map, up_axis, objects, options)
     if ending not in READERS:
         check_file(path)
         endings = ", ".join(recording_endings())
@@ -155,6 +157,7 @@ def _read_and_fit_markers(
     path: Path,
     marker_map: Mapping[str, str] | str | PathLike[str] | None,
     up_axis: str | None,
+    objects: Sequence[str],
     options: Mapping[str, Any],
 ) -> Motion:
     from kinodyn.formats.marker_map import read_marker_map
@@ -163,5 +166,5 @@ def _read_and_fit_markers(
     if marker_map is not None and not isinstance(marker_map, Mapping):
         marker_map = read_marker_map(Path(marker_map))
     markers = read_markers(path, **options)
-    motion = fit_markers(markers, marker_map=marker_map, up_axis=up_axis)
+    motion = fit_markers(markers, marker_map=marker_map, up_axis=up_axis, objects=objects)
     return replace(motion, notes=(*markers.notes, *motion.notes))

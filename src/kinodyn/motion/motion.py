@@ -1,5 +1,6 @@
 """A recording, or a prediction, as segment poses over time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -26,6 +27,7 @@ class Motion:
         filled: Which frames rest on an interpolated gap, shape (n,).
         up_axis: The axis that pointed up in the file, a key of `kinodyn.motion.axes.TO_Z_UP`.
         notes: What a reader had to assume, a sentence each, for the user.
+        object_markers: The paths of carried objects' markers, by label, in m, NaN where unseen, shape (n, 3).
     """
 
     time: np.ndarray
@@ -35,6 +37,7 @@ class Motion:
     filled: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=bool), kw_only=True)
     up_axis: str = field(default="z", kw_only=True)
     notes: tuple[str, ...] = field(default=(), kw_only=True)
+    object_markers: Mapping[str, np.ndarray] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
         frames = len(self.time)
@@ -57,6 +60,7 @@ class Motion:
             positions=self.positions[frames],
             orientations=self.orientations[frames],
             filled=self.filled[frames],
+            object_markers={label: path[frames] for label, path in self.object_markers.items()},
         )
 
     @property

@@ -1,6 +1,6 @@
 """From labelled markers, in any unit and axes, to a Motion."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -16,6 +16,7 @@ from kinodyn.motion.markers.checks import absences, find_strays, require_legs, u
 from kinodyn.motion.markers.inverse_kinematics import fit_consecutive_poses
 from kinodyn.motion.markers.landmarks import Landmark, identify
 from kinodyn.motion.markers.markers import Markers
+from kinodyn.motion.markers.objects import object_columns, object_paths, without_objects
 from kinodyn.motion.markers.paths import Paths, gather_paths
 from kinodyn.motion.markers.repairs import bridge_unseen_limbs, level_feet
 from kinodyn.motion.markers.unit_and_axis import find_unit, find_up_axis, rough_height
@@ -24,7 +25,13 @@ from kinodyn.motion.motion import Motion
 _FADE_TIME = 0.15  # s over which a marker's weight falls to zero before a gap, and rises after it
 
 
-def fit_markers(markers: Markers, *, marker_map: Mapping[str, str] | None = None, up_axis: str | None = None) -> Motion:
+def fit_markers(
+    markers: Markers,
+    *,
+    marker_map: Mapping[str, str] | None = None,
+    up_axis: str | None = None,
+    objects: Sequence[str] = (),
+) -> Motion:
     """Fit a rigid skeleton to markers or joint centres, frame by frame and without smoothing.
 
     Gaps of up to 0.15 s are interpolated and flagged. Through a longer gap the other markers carry
@@ -34,6 +41,7 @@ def fit_markers(markers: Markers, *, marker_map: Mapping[str, str] | None = None
         markers: The trajectories, in the file's unit and axes.
         marker_map: From the file's labels to landmarks, for labels that are not recognised.
         up_axis: A key of `TO_Z_UP`. By default, the axis along which the person mostly stands.
+        objects: The labels of carried objects' markers. They go into `object_markers`, and not into the fit.
 
     Returns:
         A pose for each of the markers' frames, in m and with Z up.
@@ -45,7 +53,8 @@ def fit_markers(markers: Markers, *, marker_map: Mapping[str, str] | None = None
         raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
 
     # Which markers there are, and in which frames.
-    landmark_of_column = _identify_seen_markers(markers, marker_map)
+    on_objects = object_columns(markers, objects)
+    landmark_of_column = _identify_seen_markers(markers, without_objects(marker_map, markers, on_objects))
     landmarks = list(landmark_of_column.values())
     labels = [markers.names[column] for column in landmark_of_column]
     require_legs(landmarks, labels, markers.names)
@@ -78,6 +87,7 @@ def fit_markers(markers: Markers, *, marker_map: Mapping[str, str] | None = None
         person.skeleton,
         filled=filled,
         up_axis=up_axis,
+        object_markers=object_paths(markers, on_objects, unit * TO_Z_UP[up_axis]),
         notes=(*unit_notes, *stray_notes, *absence_notes),
     )
 
