@@ -21,6 +21,7 @@ _FAULT_REACH = 0.05  # s either side of a fault, so that a single pop counts
 _FEWEST_FRAMES = 3
 
 _PLANTED = 0.4  # body weights; a site under less force may move
+_TOE_LENGTH = 0.3  # of the distance from heel to ball
 _TREADMILL_TRAVEL = 0.25  # on a treadmill, the pelvis travels less than this share of what the planted feet do
 
 
@@ -96,23 +97,32 @@ def _jitter(motion: Motion) -> np.ndarray:
 def _sliding_speed(motion: Motion, forces: ContactForces, weight: float) -> np.ndarray:
     """Return how fast a planted site slides, in m/s, shape (n,).
 
-    A site may roll or pivot, so its speed is that of its stillest point. On a treadmill it may keep still
-    relative to either the belt or the room.
+    A site may roll or pivot, so its speed is that of its stillest point. On a treadmill, feet keep still
+    relative to the belt, and other sites relative to either the belt or the room.
     """
     planted = np.linalg.norm(forces.force, axis=2) > _PLANTED * weight
     belt = _belt_velocity(motion, forces, planted)
-    rotations = motion.rotations()
     fastest = np.zeros(len(motion))
     for contact in np.flatnonzero(planted.any(axis=0)):
-        site = SITES.index(forces.names[contact])
-        velocities = _skin_velocities(motion, rotations, site, z_axes(forces.surface[:, contact]))
-        speeds = np.linalg.norm([velocities, velocities - belt], axis=3).min(axis=(0, 2))
-        fastest = np.maximum(fastest, planted[:, contact] * speeds)
+        name = forces.names[contact]
+        if name in feet_of(forces):
+            velocities = _sole_velocities(motion, name) - belt
+        else:
+            in_room = _skin_velocities(motion, SITES.index(name), z_axes(forces.surface[:, contact]))
+            velocities = np.concatenate([in_room, in_room - belt], axis=1)
+        fastest = np.maximum(fastest, planted[:, contact] * np.linalg.norm(velocities, axis=2).min(axis=1))
     return fastest
 
 
-def _skin_velocities(motion: Motion, rotations: np.ndarray, site: int, normals: np.ndarray) -> np.ndarray:
+def _sole_velocities(motion: Motion, foot: str) -> np.ndarray:
+    """Return the velocities of a foot's heel, ball and tip, shape (n, 3, 3). Toes are too noisy to follow."""
+    heel, ball = _smoothed(motion.time, sole_points(motion, foot), _POSITION_WIDTH, derivative=1).swapaxes(0, 1)
+    return np.stack([heel, ball, ball + _TOE_LENGTH * (ball - heel)], axis=1)
+
+
+def _skin_velocities(motion: Motion, site: int, normals: np.ndarray) -> np.ndarray:
     """Return, for each of a site's spheres, the velocity of its point that faces the surface, shape (n, s, 3)."""
+    rotations = motion.rotations()
     spheres = np.flatnonzero(site == SPHERE_SITES)
     centres = sphere_centres(motion.skeleton, motion.positions, rotations, spheres)
     centre_velocities = _smoothed(motion.time, centres, _POSITION_WIDTH, derivative=1)
@@ -128,7 +138,7 @@ def _belt_velocity(motion: Motion, forces: ContactForces, planted: np.ndarray) -
     """Return the velocity of a treadmill's belt in m/s, shape (3,), or zero if the person moves over ground."""
     planted_velocities = []
     for foot in feet_of(forces):
-        ball_velocity = _smoothed(motion.time, sole_points(motion, foot)[:, 1], _POSITION_WIDTH, derivative=1)
+        ball_velocity = _sole_velocities(motion, foot)[:, 1]
         planted_velocities.extend(ball_velocity[planted[:, forces.names.index(foot)]])
     if not planted_velocities:
         return np.zeros(3)

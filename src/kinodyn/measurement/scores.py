@@ -28,12 +28,14 @@ def score(estimate: ContactForces, truth: ContactForces, motion: Motion, weight:
         `vertical`, `fore_aft` and `sideways`: each foot's RMSE along the mean heading, in % of body weight.
         `cop_mm`: the mean distance on the floor above 0.2 body weights. `contact_pct`: frames whose contact
         is right. `covered_pct`: force components of touching feet within their 90 % interval. `hands`:
-        the RMS length of each hand's error, in % of body weight. Each is NaN if nothing was measured for it.
+        the RMS length of each hand's error, in % of body weight. `other_sites`: the same for the rest that
+        were measured to touch. `both_feet` and `both_hands`: the RMSE of a pair's vertical sum, which holds even
+        where the two share a plate. Each is NaN if nothing was measured for it.
     """
     leftward = np.nanmean(motion.rotations()[:, 0, :2, 1], axis=0)
     x, y = leftward / np.linalg.norm(leftward)
     world_to_heading = np.array([[0.0, 0.0, 1.0], [y, -x, 0.0], [x, y, 0.0]])  # up, forward, leftward
-    errors = np.nan_to_num(estimate.force[:, :4]) - truth.force[:, :4]
+    errors = np.nan_to_num(estimate.force[:, : len(truth.names)]) - truth.force
     known = np.isfinite(errors).all(axis=2)
     squares = (100.0 * errors @ world_to_heading.T / weight) ** 2
     figures = {
@@ -51,7 +53,13 @@ def score(estimate: ContactForces, truth: ContactForces, motion: Motion, weight:
 
     covered = np.abs(errors[:, :2]) <= INTERVAL * estimate.force_std[:, :2]
     figures["covered_pct"] = 100.0 * _mean(covered[truly_touching])
-    figures["hands"] = _mean([_mean(squares[known[:, hand], hand].sum(axis=1)) ** 0.5 for hand in HANDS])
+
+    ever_touching = np.flatnonzero((truth.in_contact == 1.0).any(axis=0))
+    touching_others = [site for site in ever_touching if site not in FEET + HANDS]
+    for name, sites in (("hands", HANDS), ("other_sites", touching_others)):
+        figures[name] = _mean([_mean(squares[known[:, site], site].sum(axis=1)) ** 0.5 for site in sites])
+    for name, pair in (("both_feet", FEET), ("both_hands", HANDS)):
+        figures[name] = 100.0 * _mean(errors[:, pair, 2].sum(axis=1) ** 2) ** 0.5 / weight
     return figures
 
 

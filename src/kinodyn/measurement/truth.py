@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.geometry import site_centres
+from kinodyn.contact.sites.table import FEET
 from kinodyn.dynamics.momentum import required_wrench
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import is_bag
 from kinodyn.formats.force_table import read_force_table
 from kinodyn.measurement.plates.assignment import assign_plates
-from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, foot_forces, read_plates, sample
+from kinodyn.measurement.plates.floor_work import unmeasured_support
+from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, read_plates, sample, site_forces
 from kinodyn.measurement.reconcile import at_contacts
 from kinodyn.measurement.rig import parse_rig, read_rig
 from kinodyn.measurement.sensors import SensorChannel, sensor_touching, sensor_wrenches
@@ -26,6 +29,7 @@ from kinodyn.sensing.pipeline import estimate_contacts
 
 _MISMATCH = 0.25  # body weights between the measured and the required force, above which the user is warned
 _MISMATCH_SMOOTHING = 0.03  # s
+_NOTEWORTHY = 0.3  # s for which a plate is shared, above which the user is told
 _HOLE = 0.15  # s between the rows of a table, beyond which nothing is interpolated
 
 
@@ -107,7 +111,7 @@ def _check_belonging(trial: Trial, motion: Motion, body: Body, forces: ContactFo
     _, required = required_wrench(motion, body, width=_MISMATCH_SMOOTHING)
     gaps = forces.force[:, :2, 2].sum(axis=1) / weight - required[:, 2] / body.weight
     only_feet_measured = np.isnan(forces.in_contact[:, 2:]).all(axis=1)
-    gaps = gaps[np.isfinite(gaps) & only_feet_measured]
+    gaps = gaps[np.isfinite(gaps) & only_feet_measured & ~unmeasured_support(motion, forces)]
     if not len(gaps):
         return
     typical = np.median(np.abs(gaps))
@@ -165,11 +169,28 @@ def _from_plates(trial: Trial, motion: Motion, body: Body) -> Measurement:
     if letters is None or trial.measured_s is None:
         found = assign_plates(plates, motion, body)
     if letters is None:
-        nearest = np.clip(np.searchsorted(motion.time, plates.time), 0, len(motion) - 1)
-        owners = found.owners[nearest]
+        shares = found.shares
+        _warn_of_shared_plates(trial, shares, motion.rate)
     else:
-        owners = np.array(["lr".find(letter) for letter in letters])
-    forces = foot_forces(plates, owners, motion.time, body.weight)
+        shares = np.zeros((len(motion), count, len(SITES)))
+        shares[..., FEET] = [[letter == "l", letter == "r"] for letter in letters]
+    forces = site_forces(plates, shares, motion.time, body.weight)
     if trial.measured_s is None:
         forces.forget(~found.measured)
     return Measurement(forces, plate_feet=(letters or found.plate_feet).upper())
+
+
+def _warn_of_shared_plates(trial: Trial, shares: np.ndarray, rate: float) -> None:
+    for plate in range(shares.shape[1]):
+        of_plate = shares[:, plate]
+        for is_affected, consequence in (
+            (
+                (of_plate > 0.0) & (of_plate < 1.0),
+                "their sum is measured, and split by the centre of pressure",
+            ),
+            (np.isnan(of_plate), "their forces are unknown while it cannot tell them apart"),
+        ):
+            sites = ", ".join(compress(SITES, is_affected.sum(axis=0) > _NOTEWORTHY * rate))
+            if sites:
+                message = f"plate {plate + 1} of {trial.forces.name} is shared by {sites}: {consequence}"
+                warnings.warn(message, KinodynWarning, stacklevel=2)

@@ -14,6 +14,7 @@ from kinodyn.contact.scene import Scene
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats import MARKER_READERS, read_markers
 from kinodyn.measurement.clock import find_lag
+from kinodyn.measurement.plates.floor_work import IS_FOOT, unmeasured_support
 from kinodyn.measurement.plates.forces import sample
 from kinodyn.measurement.trials import Trial
 from kinodyn.motion.derivatives import derivatives
@@ -118,11 +119,12 @@ class Example:
 
 
 def trial_examples(trial: Trial, motion: Motion, body: Body, scene: Scene, forces: ContactForces) -> list[Example]:
-    """Reduce one trial, leaving out the frames in which a hand or the seat touches."""
+    """Reduce one trial, leaving out the frames in which more than the feet carry the body."""
     rng = np.random.default_rng(zlib.crc32(trial.name.encode()))
     body = with_loads(body, scene.loads)
     forces = forces[np.arange(len(forces))]  # a copy, which leaves the caller's whole
-    forces.forget((forces.in_contact[:, 2:] == 1.0).any(axis=1))
+    others_touch = (forces.in_contact[:, ~IS_FOOT] == 1.0).any(axis=1)
+    forces.forget(others_touch | unmeasured_support(motion, forces))
     refitted = [] if scene.loads or trial.marker_map else list(_with_fewer_markers(trial, motion, rng))
     examples = examples_of(motion, body, forces, rng, trial.person, trial.activity, refitted)
     return [example.reconciled() for example in examples]

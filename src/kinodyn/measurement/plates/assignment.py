@@ -1,4 +1,4 @@
-"""Which foot stands on which plate, and when every contact is on a plate."""
+"""Which site presses on which plate, and when the plates measure it."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,10 @@ from scipy.ndimage import binary_dilation, gaussian_filter1d
 
 from kinodyn.body.body import GRAVITY, Body
 from kinodyn.contact.sites.geometry import extremity_points
+from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats.c3d.plates import Plates
+from kinodyn.measurement.plates.floor_work import IS_FOOT, Contour, floor_work_shares, to_line
 from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, low_pass, sample
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
@@ -44,12 +46,12 @@ class Assignment:
     """Plates matched to a motion.
 
     Attributes:
-        owners: The foot on each plate (0 left, 1 right, -1 neither) at each frame, shape (n, p).
+        shares: Each site's share of each plate at each frame, from 0 to 1 or NaN, shape (n, p, sites).
         plate_feet: The foot that presses on each plate most, as in a trial table, such as `RL-`.
-        measured: The frames in which the plates take all that carries the person, shape (n,).
+        measured: Whether the plates take all that a site bears, shape (n, sites).
     """
 
-    owners: np.ndarray
+    shares: np.ndarray
     plate_feet: str
     measured: np.ndarray
 
@@ -59,6 +61,8 @@ def assign_plates(plates: Plates, motion: Motion, body: Body) -> Assignment:
 
     A frame is not measured while a foot stands on no plate of its own, or while the plates
     read less than the motion calls for, as under a foot on a plate's edge or a person on a chair.
+    While more than the feet are near the floor, `floor_work_shares` gives out the plates frame by frame.
+    A site that then rests beside the plates is not measured, but the others are.
 
     Args:
         plates: Z up, on the motion's clock.
@@ -78,32 +82,42 @@ def assign_plates(plates: Plates, motion: Motion, body: Body) -> Assignment:
     vertical = low_pass(plates.time, np.nan_to_num(plates.force[..., 2]))
     plate_forces = sample(plates.time, vertical, time) / body.weight
     cop = sample(plates.time, plates.cop, time)
-    plate_count = plate_forces.shape[1]
-    owners = np.column_stack(
-        [_owners(plate_forces[:, plate], cop[:, plate], soles, valid) for plate in range(plate_count)]
-    )
-    by_foot = np.stack([np.where(owners == foot, np.nan_to_num(plate_forces), 0.0) for foot in range(2)], axis=1)
-    impulses = by_foot.sum(axis=0).T
-    plate_feet = "".join("LR"[each.argmax()] if each.any() else "-" for each in impulses)
-
+    floor_work = floor_work_shares(Contour.of(motion), plate_forces, cop)
+    on_feet = ~floor_work.is_floor_work
     segment_heights = motion.positions[..., 2] + np.einsum("nsj,sj->ns", rotations[:, :, 2], body.coms)
     com_height = bridged(segment_heights @ body.masses / body.mass)
-    foot_forces = by_foot.sum(axis=2)
-    measured = valid & np.isfinite(plate_forces).all(axis=1) & ~_stands_off_plates(motion, soles, foot_forces)
-    measured &= ~_falls_short(motion, com_height, foot_forces.sum(axis=1), measured)
+    has_readings = valid & np.isfinite(plate_forces).all(axis=1)
+    plate_forces = np.nan_to_num(plate_forces)
+
+    step_forces = on_feet[:, None] * plate_forces
+    owners = np.column_stack(
+        [_owners(step_forces[:, plate], cop[:, plate], soles, valid) for plate in range(step_forces.shape[1])]
+    )
+    step_shares = owners[..., None] == np.arange(len(IS_FOOT))
+    foot_forces = np.einsum("np,nps->ns", step_forces, step_shares[..., FEET])
+    steps_measured = has_readings & on_feet & ~_stands_off_plates(motion, soles, foot_forces, on_feet)
+    steps_measured &= ~_falls_short(motion, com_height, foot_forces.sum(axis=1), steps_measured)
+
+    has_owner = floor_work.is_on.any(axis=2) | (plate_forces < _LIGHTEST_STEP)
+    floor_measured = has_readings & floor_work.is_floor_work & has_owner.all(axis=1)
+    falls_short = _falls_short(motion, com_height, plate_forces.sum(axis=1), floor_measured)
+    floor_work = floor_work.without_slight_ones(falls_short)
+    floor_measured &= ~falls_short | floor_work.is_beside_plates.any(axis=1)
+
+    shares = step_shares + floor_work.of_plates
+    by_site = np.nan_to_num(shares) * plate_forces[..., None]
+    measured = steps_measured | floor_measured
     for span in runs(measured):
         long_enough = span.stop - span.start >= _SHORTEST_SPAN * motion.rate
-        measured[span] = long_enough and foot_forces[span].any()
-    return Assignment(owners, plate_feet, measured)
+        measured[span] = long_enough and by_site[span].any()
+    plate_feet = "".join("LR"[each.argmax()] if each.any() else "-" for each in by_site[..., FEET].sum(axis=0))
+    return Assignment(shares, plate_feet, measured[:, None] & ~floor_work.is_beside_plates)
 
 
 def _owners(normal_force: np.ndarray, cop: np.ndarray, soles: np.ndarray, valid: np.ndarray) -> np.ndarray:
     """Give each step on one plate to the foot whose line from heel to toe is nearest to the centre of pressure."""
-    heel = soles[:, :, _HEEL, :2]
-    along = soles[:, :, _TOE_TIP, :2] - heel
-    to_cop = cop[:, None, :2] - heel
-    share = np.clip(np.sum(to_cop * along, axis=2) / (np.sum(along**2, axis=2) + 1e-9), 0.0, 1.0)
-    distance = np.linalg.norm(to_cop - share[..., None] * along, axis=2)
+    to_soles = to_line(cop[:, None, :2], soles[:, :, _HEEL, :2], soles[:, :, _TOE_TIP, :2])
+    distance = np.linalg.norm(to_soles, axis=2)
     owners = np.full(len(normal_force), _NO_FOOT)
     for step in runs(normal_force > CONTACT_THRESHOLD):
         votes = np.where(valid[step] & np.isfinite(distance[step, 0]), normal_force[step] ** 2, 0.0)
@@ -113,8 +127,8 @@ def _owners(normal_force: np.ndarray, cop: np.ndarray, soles: np.ndarray, valid:
     return owners
 
 
-def _stands_off_plates(motion: Motion, soles: np.ndarray, normal_forces: np.ndarray) -> np.ndarray:
-    """Find the frames in which a foot rests although no plate reads a force under it."""
+def _stands_off_plates(motion: Motion, soles: np.ndarray, normal_forces: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """Find, among the `judged` frames, those in which a foot rests although no plate reads a force under it."""
     smoothed = gaussian_filter1d(soles, _SOLE_SMOOTHING * motion.rate, axis=0, mode="nearest")
     velocity = np.gradient(smoothed, motion.time, axis=0)
     planted = normal_forces > _PLANTED_FORCE
@@ -124,7 +138,7 @@ def _stands_off_plates(motion: Motion, soles: np.ndarray, normal_forces: np.ndar
     speed = np.linalg.norm(velocity - belt_velocity, axis=3).min(axis=2)
     off = np.zeros(len(motion), dtype=bool)
     for foot in range(2):
-        for spell in runs((speed[:, foot] < _STANCE_SPEED) & (normal_forces[:, foot] == 0.0)):
+        for spell in runs((speed[:, foot] < _STANCE_SPEED) & (normal_forces[:, foot] == 0.0) & judged):
             off[spell] |= np.sum(speed[spell, foot] < _REST_SPEED) >= _SHORTEST_REST * motion.rate
     return binary_dilation(off, iterations=max(1, round(_ROLL_OFF * motion.rate)))
 

@@ -1,4 +1,4 @@
-"""Force plates to one wrench per foot."""
+"""Force plates to one wrench per site."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 from scipy.signal import butter, sosfiltfilt
 
 from kinodyn.contact.forces import SITES, ContactForces
+from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.c3d.plates import Plates, read_c3d_plates
 from kinodyn.formats.mot import read_mot_plates
@@ -63,23 +64,27 @@ def sample(time: np.ndarray, signal: np.ndarray, at: np.ndarray) -> np.ndarray:
     return values.reshape(len(at), *signal.shape[1:])
 
 
-def foot_forces(plates: Plates, owners: np.ndarray, at: np.ndarray, weight: float) -> ContactForces:
-    """Sum each foot's plates, low-pass them and sample them at the times `at`. Hands stay unknown.
+def site_forces(plates: Plates, shares: np.ndarray, at: np.ndarray, weight: float) -> ContactForces:
+    """Sum each site's plates, low-pass them and sample them at the times `at`.
+
+    A site other than a foot stays unknown unless it is on a plate at some time. While a site shares a plate,
+    its centre of pressure and its moment are unknown.
 
     Args:
         plates: Z up.
-        owners: The foot on each plate at each sample (0 left, 1 right, -1 neither), shape (n, p) or (p,).
+        shares: Each site's share of each plate at each of the times `at`, or NaN, shape (n, p, sites).
         at: On the plates' clock, in s.
         weight: The person's, in N.
     """
     result = ContactForces.unknown(at, SITES)
+    frames = np.clip(np.searchsorted(at, plates.time), 0, len(at) - 1)
 
     def smoothed(per_plate: np.ndarray) -> np.ndarray:
         return sample(plates.time, low_pass(plates.time, np.nan_to_num(per_plate).sum(axis=1)), at)
 
-    for foot in range(2):
-        mine = np.broadcast_to(owners == foot, plates.force.shape[:2])[..., None]
-        force = np.where(mine, plates.force, 0.0)
+    for site in {*FEET, *np.flatnonzero((shares > 0.0).any(axis=(0, 1)))}:
+        share = shares[frames, :, site, None]
+        force = np.where(share == 0.0, 0.0, share * plates.force)
         pressed = (force[..., 2:] > NOISE) & np.isfinite(plates.cop).all(axis=2, keepdims=True)
         normal_force = np.where(pressed, force[..., 2:], 0.0)
         total = smoothed(force)
@@ -89,9 +94,12 @@ def foot_forces(plates: Plates, owners: np.ndarray, at: np.ndarray, weight: floa
         about_origin = smoothed(pressed * (np.cross(plates.cop, force) + np.nan_to_num(plates.moment)))
         free_moment = about_origin - np.cross(cop, smoothed(pressed * force))
         touching = total[:, 2] > CONTACT_THRESHOLD * weight
-        result.force[:, foot] = total
-        result.in_contact[:, foot] = np.where(np.isnan(total[:, 2]), np.nan, touching)
-        result.cop[touching, foot] = cop[touching]
-        result.moment[np.isfinite(total[:, 2]), foot] = 0.0
-        result.moment[touching, foot, 2] = free_moment[touching, 2] if np.isfinite(plates.moment).any() else np.nan
+        result.force[:, site] = total
+        result.in_contact[:, site] = np.where(np.isnan(total[:, 2]), np.nan, touching)
+        result.cop[touching, site] = cop[touching]
+        result.moment[np.isfinite(total[:, 2]), site] = 0.0
+        result.moment[touching, site, 2] = free_moment[touching, 2] if np.isfinite(plates.moment).any() else np.nan
+        is_shared = ((shares[..., site] > 0.0) & (shares[..., site] < 1.0)).any(axis=1)
+        result.cop[is_shared, site] = np.nan
+        result.moment[is_shared, site] = np.nan
     return result
