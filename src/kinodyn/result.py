@@ -7,19 +7,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kinodyn.body.body import Body
+from kinodyn.body.body import GRAVITY, Body
 from kinodyn.contact.forces import ContactForces
 from kinodyn.motion.motion import Motion
 
 if TYPE_CHECKING:
     from kinodyn.contact.phases import Phase
     from kinodyn.contact.scene import Scene
+    from kinodyn.dynamics.held.loads import HeldLoads
     from kinodyn.dynamics.joints.loads import JointLoads
 
 
@@ -49,15 +51,27 @@ class Result:
 
         return parse_scene(self.settings["scene"]) if self.settings.get("scene") else Scene()
 
+    @cached_property
+    def held_loads(self) -> HeldLoads:
+        """When each of the scene's loads that come and go is carried, and where."""
+        from kinodyn.dynamics.held.objects import held_loads
+
+        return held_loads(self.scene.loads, self.motion, live=bool(self.settings.get("live")))
+
+    def carried_mass(self) -> np.ndarray:
+        """Return the mass of the loads that the person bears in each frame, in kg, shape (n,)."""
+        constant = sum(load.mass for load in self.scene.loads if load.is_constant)
+        return constant + self.held_loads.weight(self.motion.time) / GRAVITY
+
     def joint_loads(self) -> JointLoads:
         """Return the force and moment at all 22 joints, in anatomical and world axes.
 
-        The loads that the scene says are carried count as part of the body.
+        Each of the scene's loads counts while it is carried.
         """
         from kinodyn.body.carried import with_loads
         from kinodyn.dynamics.joints.loads import joint_loads
 
-        return joint_loads(self.motion, with_loads(self.body, self.scene.loads), self.forces)
+        return joint_loads(self.motion, with_loads(self.body, self.scene.loads), self.forces, held=self.held_loads)
 
     def contact_labels(self) -> dict[str, np.ndarray]:
         """Return 1.0, 0.0 or NaN per frame for each contact, and for `left_heel`, `left_toe` and so on."""

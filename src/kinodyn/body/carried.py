@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import INDEX, MIRROR
@@ -18,6 +18,7 @@ HAND_OVER = 0.2
 """How long a load takes to pass between its rest and the person, in s."""
 
 MAX_SPANS = 10_000
+MAX_MARKERS = 100
 
 _THORAX = "t8"
 _BEHIND_THORAX = (-0.2, 0.0, 0.0)  # m
@@ -34,12 +35,22 @@ class Load(Entry):
             or in the palm.
         held: The spans during which it is carried, each from and to a time in s, in order. They are on
             the clock of the result's `time`, and each end is the middle of a hand-over.
+        markers: Instead of `held`, the labels of the object's own markers. They show when it is carried,
+            and their mean is its centre.
     """
 
     mass: float = Field(gt=0.0, le=500.0)
     at: Literal["back", "hands", "left_hand", "right_hand"] = "hands"
     offset: Vector | None = None
     held: tuple[tuple[float, float], ...] | None = Field(default=None, max_length=MAX_SPANS)
+    markers: tuple[str, ...] | None = Field(default=None, min_length=1, max_length=MAX_MARKERS)
+
+    @field_validator("held", mode="before")
+    @classmethod
+    def _require_list_of_spans(cls, spans: Any) -> Any:
+        if isinstance(spans, list | tuple) and not all(isinstance(span, list | tuple) for span in spans):
+            raise ValueError("it must be a list of spans, such as [[2.0, 4.5]]")
+        return spans
 
     @field_validator("held")
     @classmethod
@@ -52,10 +63,22 @@ class Load(Entry):
                 raise ValueError(f"a span starts at {start:g} s, before the one ahead of it ends at {end:g} s")
         return spans
 
+    @model_validator(mode="after")
+    def _check_markers(self) -> Self:
+        if self.markers is None:
+            return self
+        if self.held is not None:
+            raise ValueError("give either `held` or `markers`")
+        if self.offset is not None:
+            raise ValueError("`markers` show where the load is, so leave out `offset`")
+        if len({label.strip().casefold() for label in self.markers}) < len(self.markers):
+            raise ValueError("`markers` has a label twice")
+        return self
+
     @property
     def is_constant(self) -> bool:
         """Whether it is carried throughout."""
-        return self.held is None
+        return self.held is None and self.markers is None
 
 
 def with_loads(body: Body, loads: Iterable[Load]) -> Body:

@@ -21,7 +21,7 @@ from kinodyn.contact.cone.program import Solver
 from kinodyn.contact.forces import SITES, ContactForces, Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.table import SEAT
-from kinodyn.dynamics.held.loads import HeldLoads
+from kinodyn.dynamics.held.objects import held_loads
 from kinodyn.errors import InvalidInput, UnusableMotion
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.balance import balance
@@ -75,12 +75,13 @@ def estimate_contacts(
         contact_override = _for_all_sites(contact_override, len(motion))
     scene = scene or Scene()
     body = with_loads(body, scene.loads)
+    held = held_loads(scene.loads, motion, live=live)
 
     describer = Describer(body, scene, joint_dynamics=method.needs_joint_dynamics)
     cut_into_blocks = live_blocks if live else whole_file_blocks
     forces = ContactForces.unknown(motion.time, SITES)
     forces.flags[:] = Flag.MISSING
-    for rows, block in cut_into_blocks(motion, body, contact_override, HeldLoads.of(scene.loads)):
+    for rows, block in cut_into_blocks(motion, body, contact_override, held):
         description = describer.describe(block)
         proposal = propose(description, method)
         forces[rows] = balance(proposal, solver)

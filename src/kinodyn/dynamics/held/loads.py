@@ -9,10 +9,28 @@ import numpy as np
 from kinodyn.body.body import GRAVITY, Body
 from kinodyn.body.carried import HAND_OVER, Load, offsets_by_segment
 from kinodyn.body.segments import INDEX
+from kinodyn.body.skeleton import Skeleton
 from kinodyn.compiled import kernel
+from kinodyn.dynamics.momentum import AT_REST
+from kinodyn.errors import InvalidInput
+from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.spatial import add, normalised, quaternion_at, rotate, store, vector_at
 
 HAND_SEGMENTS = (INDEX["left_hand"], INDEX["right_hand"])
+
+
+class LoadForces(NamedTuple):
+    """What the body applies to k point masses in n frames, to carry and accelerate them, in the world.
+
+    Attributes:
+        segments: The index of the segment that bears each, shape (k,).
+        places: In m, shape (n, k, 3).
+        forces: In N, shape (n, k, 3).
+    """
+
+    segments: np.ndarray
+    places: np.ndarray
+    forces: np.ndarray
 
 
 class LoadSamples(NamedTuple):
@@ -39,6 +57,15 @@ class LoadSamples(NamedTuple):
         """Return the samples of a person whose weight, in N, never changes."""
         return cls(np.empty(0), np.empty((0, 0)), np.empty((0, 0)), np.empty(0, np.int64), body_weight, always_held)
 
+    def forces(self, frames: np.ndarray, width: float) -> LoadForces | None:
+        """Find the forces at the poses with these indices, through a filter of `width` s. Without loads, None."""
+        if not len(self.segments):
+            return None
+        accelerations = derivatives(self.time, self.places, self.time[frames], width)[:, 2]
+        per_weight = accelerations.reshape(len(frames), -1, 3) / GRAVITY + AT_REST
+        places = self.places[frames].reshape(len(frames), -1, 3)
+        return LoadForces(self.segments, places, self.weights[frames, :, None] * per_weight)
+
 
 class ObjectPath(NamedTuple):
     """Where an object's own markers show its centre to be.
@@ -52,8 +79,9 @@ class ObjectPath(NamedTuple):
     centre: np.ndarray
 
     def at(self, time: np.ndarray) -> np.ndarray:
-        """Return the centre at some times, shape (q, 3)."""
-        return np.column_stack([np.interp(time, self.time, coordinate) for coordinate in self.centre.T])
+        """Return the centre at some increasing times, shape (q, 3)."""
+        near = slice(max(self.time.searchsorted(time[0]) - 1, 0), self.time.searchsorted(time[-1]) + 1)
+        return np.column_stack([np.interp(time, self.time[near], each) for each in self.centre[near].T])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +118,19 @@ class HeldLoads:
 
     @classmethod
     def of(cls, loads: Iterable[Load]) -> Self:
-        """Gather a scene's loads."""
+        """Gather a scene's loads, or refuse one that needs markers. `held_loads` takes those too."""
         holds = []
         left = 0.0
         right = 0.0
         for load in loads:
+            if load.markers:
+                raise InvalidInput(
+                    f"a load of the scene follows the markers {', '.join(load.markers)}, but a stream of poses has "
+                    "none; give it `held` spans, or take it up with the `carry` service"
+                )
             if load.held is not None:
                 holds.append(Hold(load, np.array(load.held, float).reshape(-1, 2)))
-            elif load.is_constant:
+            else:
                 weight = GRAVITY * load.mass
                 left += weight * {"left_hand": 1.0, "hands": 0.5}.get(load.at, 0.0)
                 right += weight * {"right_hand": 1.0, "hands": 0.5}.get(load.at, 0.0)
@@ -124,9 +157,7 @@ class HeldLoads:
             share = hold.share(time)
             if not share.any():
                 continue
-            offsets = offsets_by_segment(hold.load, body.skeleton)
-            bearers = np.array([INDEX[segment] for segment in offsets])
-            points = _points_in_world(positions, orientations, bearers, np.array(list(offsets.values())))
+            bearers, points = bearing_points(hold.load, body.skeleton, positions, orientations)
             if hold.path is not None:
                 # The halves in two hands stay as far apart as the hands are, so that neither wrist is twisted.
                 points += (hold.path.at(time) - points.mean(axis=1))[:, None]
@@ -141,6 +172,15 @@ class HeldLoads:
 
 
 NOTHING_HELD = HeldLoads()
+
+
+def bearing_points(
+    load: Load, skeleton: Skeleton, positions: np.ndarray, orientations: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the k segments that share a load, and its place on each in q poses, in the world, shape (q, k, 3)."""
+    offsets = offsets_by_segment(load, skeleton)
+    bearers = np.array([INDEX[segment] for segment in offsets])
+    return bearers, _points_in_world(positions, orientations, bearers, np.array(list(offsets.values())))
 
 
 @kernel

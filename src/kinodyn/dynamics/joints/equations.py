@@ -10,6 +10,7 @@ import numpy as np
 
 from kinodyn.body.body import GRAVITY, Body
 from kinodyn.body.segments import INDEX, PARENTS, SEGMENTS
+from kinodyn.dynamics.held.loads import LoadForces
 from kinodyn.dynamics.joints.segment_motion import Kinematics
 
 _GRAVITY_IN_WORLD = np.array([0.0, 0.0, -GRAVITY])
@@ -17,6 +18,11 @@ _TOE_OF_FOOT = {
     INDEX["left_foot"]: INDEX["left_toe"],
     INDEX["right_foot"]: INDEX["right_toe"],
 }
+
+# Plates and sensors measure feet, hands and seat. Were an unmeasured shin unknown, so would every knee be.
+_FREE_UNLESS_KNOWN = [
+    INDEX[name] for name in ("left_lower_leg", "right_lower_leg", "left_forearm", "right_forearm", "t8", "head")
+]
 
 
 class ExternalWrenches(Protocol):
@@ -62,7 +68,9 @@ class JointWrenches(NamedTuple):
     moment: np.ndarray
 
 
-def equations_of_motion(body: Body, state: Kinematics, external: ExternalWrenches | None) -> JointWrenches:
+def equations_of_motion(
+    body: Body, state: Kinematics, external: ExternalWrenches | None, held: LoadForces | None = None
+) -> JointWrenches:
     """Solve H(q) q'' + C(q, q') = tau + sum_k J_k^T F_k for the joints' tau (Pham et al., Eq. 1).
 
     The Newton-Euler recursion does so without forming H, C or J. It runs from the hands, feet and
@@ -72,6 +80,7 @@ def equations_of_motion(body: Body, state: Kinematics, external: ExternalWrenche
         body: The inertias.
         state: The segments' motion in n frames.
         external: The wrenches F_k in the same frames, or None if nothing touches the body.
+        held: The loads that come and go, in the same frames.
 
     Returns:
         The moments tau, and the forces that hold the joints together.
@@ -80,6 +89,11 @@ def equations_of_motion(body: Body, state: Kinematics, external: ExternalWrenche
     wrenches = _inertial_wrenches(body, state, origins_from_pelvis)
     if external is not None:
         _subtract_external(wrenches, external, state)
+    if held is not None:
+        moments_about_pelvis = np.cross(held.places - state.origins[:, :1], held.forces)
+        for point, segment in enumerate(held.segments):
+            wrenches[:, segment, :3] += held.forces[:, point]
+            wrenches[:, segment, 3:] += moments_about_pelvis[:, point]
     for child in reversed(range(1, len(SEGMENTS))):
         wrenches[:, PARENTS[child]] += wrenches[:, child]
 
@@ -115,6 +129,7 @@ def _subtract_external(segment_wrenches: np.ndarray, external: ExternalWrenches,
     moment_about_pelvis = external.moment + np.cross(cop_from_pelvis, external.force)
     contact_wrenches = np.concatenate([external.force, moment_about_pelvis], axis=2)
     contact_wrenches[external.in_contact == 0.0] = 0.0
+    contact_wrenches[np.isnan(external.in_contact) & np.isin(external.segments, _FREE_UNLESS_KNOWN)] = 0.0
 
     frames = np.arange(len(segment_wrenches))
     for contact, segment in enumerate(external.segments):

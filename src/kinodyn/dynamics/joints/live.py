@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.body.body import Body
+from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadForces
 from kinodyn.dynamics.joints.equations import ExternalWrenches
 from kinodyn.dynamics.joints.loads import FEWEST_POSES, WIDTH, JointLoads, newton_euler
 from kinodyn.dynamics.joints.segment_motion import Kinematics, kinematics, pose_tracks
@@ -27,10 +28,16 @@ class _Pose(NamedTuple):
 
 
 class JointLoadStage:
-    """Keeps the latest poses of a stream, and gives the joint loads at the stamp of any of them."""
+    """Keeps the latest poses of a stream, and gives the joint loads at the stamp of any of them.
 
-    def __init__(self, body: Body) -> None:
+    Attributes:
+        body: The person, with what they carry throughout.
+        held: The loads that come and go. It may be replaced at any time.
+    """
+
+    def __init__(self, body: Body, held: HeldLoads = NOTHING_HELD) -> None:
         self.body = body
+        self.held = held
         self._poses: deque[_Pose] = deque()
 
     def add_pose(self, time: float, positions: np.ndarray, orientations: np.ndarray) -> None:
@@ -51,12 +58,13 @@ class JointLoadStage:
 
     def step(self, forces: ExternalWrenches) -> JointLoads:
         """Return the loads for one row of forces. They are unknown if no pose has that row's stamp."""
-        state = self._kinematics_at(forces.time[0])
-        if state is None:
+        found = self._state_at(forces.time[0])
+        if found is None:
             return JointLoads.unknown(forces.time)
-        return newton_euler(self.body, state, forces)
+        state, held = found
+        return newton_euler(self.body, state, forces, held)
 
-    def _kinematics_at(self, stamp: float) -> Kinematics | None:
+    def _state_at(self, stamp: float) -> tuple[Kinematics, LoadForces | None] | None:
         """Differentiate the poses around the one with this stamp. Return None if there is none."""
         if len(self._poses) < FEWEST_POSES:
             return None
@@ -73,9 +81,11 @@ class JointLoadStage:
         orientations = np.array([self._poses[frame].orientations for frame in window])
         tracks = pose_tracks(self.body, positions, orientations)
         fits = derivatives(seconds_after[window], tracks, np.zeros(1), WIDTH)
+        samples = self.held.sample(self.body, stamp + seconds_after[window], positions, orientations)
 
         pose = self._poses[nearest]
-        return kinematics(pose.positions[None], pose.orientations[None], fits)
+        state = kinematics(pose.positions[None], pose.orientations[None], fits)
+        return state, samples.forces(np.flatnonzero(window == nearest), WIDTH)
 
 
 def _is_complete(positions: np.ndarray, orientations: np.ndarray) -> bool:

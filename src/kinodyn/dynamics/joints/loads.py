@@ -8,9 +8,11 @@ import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import JOINTS
+from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadForces
 from kinodyn.dynamics.joints.axes import FORCE_AXES, MOMENT_AXES, anatomical
 from kinodyn.dynamics.joints.equations import ExternalWrenches, equations_of_motion
 from kinodyn.dynamics.joints.segment_motion import Kinematics, kinematics, pose_tracks
+from kinodyn.dynamics.momentum import pose_arrays
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.motion import Motion
@@ -69,17 +71,21 @@ class JointLoads:
         return columns
 
 
-def joint_loads(motion: Motion, body: Body, forces: ExternalWrenches, *, width: float = WIDTH) -> JointLoads:
+def joint_loads(
+    motion: Motion, body: Body, forces: ExternalWrenches, *, held: HeldLoads = NOTHING_HELD, width: float = WIDTH
+) -> JointLoads:
     """Find the load at every joint in every frame.
 
     Args:
         motion: The poses.
-        body: The inertias, with anything that is carried.
+        body: The inertias, with anything that is carried throughout.
         forces: One row for each frame of `motion`, such as an estimated or measured `ContactForces`.
+        held: The loads that come and go.
         width: Standard deviation of the Gaussian that smooths accelerations, in s.
 
     Returns:
-        The loads. A joint's is unknown where the pose is, or a contact beyond that joint.
+        The loads. A joint's is unknown where the pose is, or a foot or hand beyond that joint.
+        Any other site whose contact is unknown counts as free.
     """
     if len(forces.time) != len(motion):
         raise InvalidInput(f"there are {len(forces.time)} rows of forces for {len(motion)} frames of motion")
@@ -88,13 +94,15 @@ def joint_loads(motion: Motion, body: Body, forces: ExternalWrenches, *, width: 
     if len(captured) < FEWEST_POSES:
         return loads
 
-    time = motion.time[captured]
-    tracks = pose_tracks(body, motion.positions[captured], motion.orientations[captured])
+    time = motion.time[captured].astype(float)
+    positions, orientations = pose_arrays(motion[captured])
+    tracks = pose_tracks(body, positions, orientations)
+    samples = held.sample(body, time, positions, orientations)
     for block in _blocks(len(captured)):
         frames = captured[block]
         fits = derivatives(time, tracks, time[block], width)
         state = kinematics(motion.positions[frames], motion.orientations[frames], fits)
-        found = newton_euler(body, state, forces[frames])
+        found = newton_euler(body, state, forces[frames], samples.forces(np.arange(len(time))[block], width))
         loads.force[frames] = found.force
         loads.moment[frames] = found.moment
         loads.force_in_world[frames] = found.force_in_world
@@ -110,6 +118,7 @@ def free_joint_moments(
     frames: np.ndarray,
     *,
     width: float,
+    held: LoadForces | None = None,
 ) -> np.ndarray:
     """Find the moment that each joint would exert if nothing touched the body.
 
@@ -122,30 +131,28 @@ def free_joint_moments(
         orientations: Segment to world, xyzw, shape (n, 23, 4).
         frames: The indices of the m frames wanted. The frames around them serve the derivatives.
         width: Standard deviation of the Gaussian that smooths accelerations, in s.
+        held: The loads that come and go, in the m frames.
 
     Returns:
         What each parent applies to its child, about the joint's centre, in world axes and N m,
         shape (m, 22, 3).
     """
     tracks = pose_tracks(body, positions, orientations)
-    moments = np.empty((len(frames), len(JOINTS), 3))
-    for block in _blocks(len(frames)):
-        wanted = frames[block]
-        fits = derivatives(time, tracks, time[wanted], width)
-        state = kinematics(positions[wanted], orientations[wanted], fits)
-        moments[block] = equations_of_motion(body, state, external=None).moment
-    return moments
+    fits = derivatives(time, tracks, time[frames], width)
+    state = kinematics(positions[frames], orientations[frames], fits)
+    return equations_of_motion(body, state, external=None, held=held).moment
 
 
-def newton_euler(body: Body, state: Kinematics, forces: ExternalWrenches) -> JointLoads:
+def newton_euler(body: Body, state: Kinematics, forces: ExternalWrenches, held: LoadForces | None = None) -> JointLoads:
     """Find the loads in frames whose velocities and accelerations are already known.
 
     Args:
         body: The inertias, with anything that is carried.
         state: The segments' motion in n frames.
         forces: The contact wrenches in the same frames.
+        held: The loads that come and go, in the same frames.
     """
-    in_world = equations_of_motion(body, state, forces)
+    in_world = equations_of_motion(body, state, forces, held)
     force, moment = anatomical(state.rotations, in_world.force, in_world.moment)
     return JointLoads(
         time=forces.time,
