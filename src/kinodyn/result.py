@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from kinodyn.dynamics.held.loads import HeldLoads
     from kinodyn.dynamics.joints.loads import JointLoads
 
+_MOST_SPANS_SHOWN = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -58,10 +60,10 @@ class Result:
 
         return held_loads(self.scene.loads, self.motion, live=bool(self.settings.get("live")))
 
-    def carried_mass(self) -> np.ndarray:
-        """Return the mass of the loads that the person bears in each frame, in kg, shape (n,)."""
-        constant = sum(load.mass for load in self.scene.loads if load.is_constant)
-        return constant + self.held_loads.weight(self.motion.time) / GRAVITY
+    def weight(self) -> np.ndarray:
+        """Return the weight of the person and what they carry in each frame, in the forces' unit, shape (n,)."""
+        always_carried = sum(load.mass for load in self.scene.loads if load.is_constant)
+        return self.body.weight + GRAVITY * always_carried + self.held_loads.weight(self.motion.time)
 
     def joint_loads(self) -> JointLoads:
         """Return the force and moment at all 22 joints, in anatomical and world axes.
@@ -89,7 +91,7 @@ class Result:
         """Return the share of frames that are neither unbalanced, sliding nor jittery, from 0 to 1."""
         from kinodyn.contact.plausibility import plausibility
 
-        return plausibility(self.motion, self.forces, self.body.weight)
+        return plausibility(self.motion, self.forces, self.weight())
 
     def save(self, path: str | PathLike[str], **options: Any) -> None:
         """Write a file, whole or not at all, in the format that its ending names.
@@ -119,10 +121,23 @@ class Result:
             lines += self._describe_forces(known)
         return "\n".join(lines)
 
+    def _describe_held_loads(self) -> list[str]:
+        first, last = self.motion.time[[0, -1]]
+        lines = []
+        for hold in self.held_loads.holds:
+            spans = [f"{start:.2f} to {end:.2f} s" for start, end in np.clip(hold.spans, first, last) if start < end]
+            if len(spans) > _MOST_SPANS_SHOWN:
+                spans[_MOST_SPANS_SHOWN:] = [f"{len(spans) - _MOST_SPANS_SHOWN} more"]
+            lines.append(f"{hold.load.mass:g} kg at {hold.load.at}: held {', '.join(spans) or 'at no time'}")
+        return lines
+
     def _describe_forces(self, frames: np.ndarray) -> list[str]:
         force_in_body_weights = np.nan_to_num(self.forces.force[frames]) / self.body.weight
         total_vertical = force_in_body_weights[..., 2].sum(axis=1)
         lines = [f"mean vertical force: {total_vertical.mean():.3f} body weights"]
+        if self.scene.loads:
+            lines[0] += f"; with the loads the person weighs {self.weight()[frames].mean() / self.body.weight:.3f}"
+        lines += self._describe_held_loads()
         for site, name in enumerate(self.forces.names):
             in_contact = self.forces.in_contact[frames, site] == 1.0
             if in_contact.any():

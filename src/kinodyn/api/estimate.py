@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import kinodyn
-from kinodyn.api.recording import scene_of, stored_settings
+from kinodyn.api.recording import object_labels, scene_in_use, stored_settings
 from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.cone.program import Solver
 from kinodyn.contact.forces import Flag
 from kinodyn.contact.scene import Scene
+from kinodyn.dynamics.held.objects import doubts
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import read_motion
 from kinodyn.formats.body_weights import STAND_IN_MASS, in_body_weights
@@ -63,7 +64,8 @@ def estimate(
         scene: What can be touched besides the floor and what is carried, or a YAML file of that.
             One of our bags brings its own mass, sex and scene; those given here prevail.
         contacts: Which contacts touch, instead of finding out from the motion: a CSV table, "sensors" for
-            the thresholds of the recording's own force sensors, or 1, 0 and NaN of shape (n, 5).
+            the thresholds of the recording's own force sensors, or 1, 0 and NaN with a row for each
+            frame and a column for each site. The columns after the fifth, the seat's, may be left out.
         method: "default", or the paper's "min-l2", "wbn-d" or "wbn-f".
         live: Look at most 50 ms ahead, and give what the ROS nodes would publish.
         model: A file of weights from `kinodyn train`; the shipped ones by default.
@@ -79,15 +81,21 @@ def estimate(
     """
     stored = stored_settings(recording)
     mass = stored.get("mass") if mass is None else check_mass(mass)
-    sex, surroundings = sex or stored.get("sex"), scene_of(scene) or stored.get("scene")
+    sex = sex or stored.get("sex")
+    surroundings = scene_in_use(scene, stored)
     if mass is None and surroundings and surroundings.loads:
         raise InvalidInput("the scene has a load in kg, so give the person's mass too")
     sensing_method = create_method(method, model, live=live)
     if isinstance(recording, Motion):
         motion, source = recording, None
     else:
-        clip = {"skeleton": skeleton, "rate": rate, "body_model": body_model}
-        motion = read_motion(recording, height=height, marker_map=marker_map, up_axis=up_axis, **clip)
+        options: dict[str, Any] = {
+            "skeleton": skeleton,
+            "rate": rate,
+            "body_model": body_model,
+            "objects": object_labels(surroundings),
+        }
+        motion = read_motion(recording, height=height, marker_map=marker_map, up_axis=up_axis, **options)
         source = Path(recording).resolve() if isinstance(recording, str | PathLike) else None
     body = Body.from_skeleton(motion.skeleton, mass or STAND_IN_MASS, sex=sex)
     for note in motion.notes:
@@ -113,6 +121,9 @@ def estimate(
         "version": kinodyn.__version__,
     }
     result = Result(motion, body, forces, settings, source=source)
+    if surroundings and surroundings.loads:
+        for doubt in doubts(result.held_loads, motion):
+            warnings.warn(doubt, KinodynWarning, stacklevel=2)
     return result if mass else in_body_weights(result)
 
 

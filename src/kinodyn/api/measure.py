@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kinodyn.api.recording import scene_of, stored_settings
+from kinodyn.api.recording import object_labels, scene_in_use, stored_settings
 from kinodyn.body.body import Body
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.scene import Scene
@@ -52,8 +52,8 @@ def measure(
         mass = stored.get("mass")
     if mass is None:
         raise InvalidInput(f"{path} does not state the person's mass; give it, such as --mass 70")
-    motion = read_motion(path, height=height, marker_map=marker_map, up_axis=up_axis)
-    scene = scene_of(scene) or stored.get("scene")
+    scene = scene_in_use(scene, stored)
+    motion = read_motion(path, height=height, marker_map=marker_map, up_axis=up_axis, objects=object_labels(scene))
     body = Body.from_skeleton(motion.skeleton, mass, sex=sex or stored.get("sex"))
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)

@@ -138,6 +138,7 @@ def _map(function: Callable, items: Sequence, title: str) -> list:
 def _smoothed(source: _Source) -> tuple[Labelled, ContactForces]:
     """Return a trial with its forces smoothed as the paper's, and an estimate with its contacts as the override."""
     known = Labelled.simulate(source, 1.0 / PERIOD) if isinstance(source, int) else Labelled.read(source)
+    known = known.at_constant_weight()
     truth = known.truth
     width = PUBLISHED_SMOOTHING * known.motion.rate
     estimate = estimate_contacts(known.motion, known.body, scene=known.scene, contact_override=truth.in_contact)

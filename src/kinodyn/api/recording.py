@@ -1,7 +1,7 @@
 """A motion together with who made it and among what, from a file and what the user says of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,6 +11,7 @@ import yaml
 
 from kinodyn.body.body import Body
 from kinodyn.contact.scene import Scene, parse_scene, read_scene
+from kinodyn.dynamics.held.objects import held_loads
 from kinodyn.errors import KinodynError
 from kinodyn.formats import is_bag, read_motion
 from kinodyn.motion.motion import Motion
@@ -28,16 +29,32 @@ _SIMULATED_MASSES = (55.0, 90.0)  # kg
 
 
 def stored_settings(recording: object) -> dict[str, Any]:
-    """Return the `mass`, `sex` and `scene` that one of our bags holds; nothing for any other recording."""
+    """Return the `mass`, `sex`, `scene` and live `loads` of one of our bags; nothing for any other recording."""
     if not (isinstance(recording, str | PathLike) and is_bag(Path(recording))):
         return {}
+    from kinodyn.formats.bag.loads import read_loads
     from kinodyn.formats.bag.recording import read_session
 
     session = read_session(Path(recording))
+    loads = read_loads(Path(recording))
     if session is None:
-        return {}
+        return {"loads": loads}
     scene = parse_scene(session.scene, source=f"the scene in {recording}") if session.scene else None
-    return {"mass": session.mass, "sex": session.sex, "scene": scene}
+    return {"mass": session.mass, "sex": session.sex, "scene": scene, "loads": loads}
+
+
+def scene_in_use(given: Scene | str | PathLike[str] | None, stored: Mapping[str, Any]) -> Scene | None:
+    """Return the given scene or else a bag's own, with the loads that were taken up while it was recorded."""
+    scene = scene_of(given) or stored.get("scene")
+    if not stored.get("loads"):
+        return scene
+    scene = scene or Scene()
+    return scene.model_copy(update={"loads": (*scene.loads, *stored["loads"])})
+
+
+def object_labels(scene: Scene | None) -> list[str]:
+    """List the labels of the markers that a scene's loads follow."""
+    return [label for load in scene.loads for label in load.markers or ()] if scene else []
 
 
 def scene_of(scene: Scene | Mapping[str, Any] | str | PathLike[str] | None) -> Scene | None:
@@ -64,12 +81,20 @@ class Labelled:
         from kinodyn.measurement.truth import measure
 
         try:
-            motion = read_motion(trial.motion, height=trial.height_m, marker_map=trial.marker_map)
+            scene = scene_in_use(trial.scene, stored_settings(trial.motion)) or Scene()
+            objects = object_labels(scene)
+            motion = read_motion(trial.motion, height=trial.height_m, marker_map=trial.marker_map, objects=objects)
             body = Body.from_skeleton(motion.skeleton, trial.mass_kg, sex=trial.sex)
-            scene = scene_of(trial.scene) or stored_settings(trial.motion).get("scene") or Scene()
             return cls(trial.person, trial.activity, motion, body, scene, measure(trial, motion, body, scene).forces)
         except KinodynError as error:
             raise type(error)(f"trial {trial.name}: {error}") from error
+
+    def at_constant_weight(self) -> Self:
+        """Forget the true forces wherever a load that comes and goes is borne, since training assumes one weight."""
+        truth = self.truth[np.arange(len(self.truth))]  # a copy
+        truth.forget(held_loads(self.scene.loads, self.motion).weight(self.motion.time) > 0.0)
+        constant_loads = tuple(load for load in self.scene.loads if load.is_constant)
+        return replace(self, scene=self.scene.model_copy(update={"loads": constant_loads}), truth=truth)
 
     @classmethod
     def simulate(cls, seed: int, rate: float = 50.0) -> Self:

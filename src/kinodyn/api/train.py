@@ -179,14 +179,14 @@ def _training_data(
 def _from_trial(trial: Trial) -> _TrainingData:
     from kinodyn.training.examples import trial_examples
 
-    known = Labelled.read(trial)
+    known = Labelled.read(trial).at_constant_weight()
     examples = trial_examples(trial, known.motion, known.body, known.scene, known.truth)
     return _TrainingData(examples, shares=[_shares(known)])
 
 
 def _from_hand_trial(trial: Trial) -> _TrainingData:
     """Read a trial of which the feet's forces and all horizontal ones are not trusted."""
-    known = Labelled.read(trial)
+    known = Labelled.read(trial).at_constant_weight()
     known.truth.force[:, FEET] = np.nan
     known.truth.force[..., :2] = np.nan
     return _TrainingData(examples=[], shares=[_shares(known)])

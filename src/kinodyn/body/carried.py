@@ -80,6 +80,11 @@ class Load(Entry):
         """Whether it is carried throughout."""
         return self.held is None and self.markers is None
 
+    def during(self, spans: Iterable[Iterable[float]]) -> Self:
+        """Return the same mass at the same place, carried during these finite spans."""
+        held = tuple(tuple(map(float, span)) for span in spans)
+        return self.model_copy(update={"held": held, "markers": None})
+
 
 def with_loads(body: Body, loads: Iterable[Load]) -> Body:
     """Return the body with each load that is carried throughout fixed to its segment as a point mass."""

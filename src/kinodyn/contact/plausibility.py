@@ -25,13 +25,13 @@ _TOE_LENGTH = 0.3  # of the distance from heel to ball
 _TREADMILL_TRAVEL = 0.25  # on a treadmill, the pelvis travels less than this share of what the planted feet do
 
 
-def plausibility(motion: Motion, forces: ContactForces, weight: float) -> float:
+def plausibility(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> float:
     """Score a clip by the share of its frames that have none of the `faults`.
 
     Args:
         motion: The poses.
         forces: One row for each frame of `motion`.
-        weight: The body's, in the unit of the forces.
+        weight: Of the person and what they carry, in the unit of the forces: one, or one for each frame.
 
     Returns:
         From 0 to 1. Only frames with known forces count, and fewer than three of them give NaN.
@@ -44,13 +44,13 @@ def plausibility(motion: Motion, forces: ContactForces, weight: float) -> float:
     return float(1.0 - at_fault[judged].mean())
 
 
-def faults(motion: Motion, forces: ContactForces, weight: float) -> dict[str, np.ndarray]:
+def faults(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> dict[str, np.ndarray]:
     """Find the frames in which a motion is "unbalanced", "sliding" or "jittery".
 
     Args:
         motion: The poses.
         forces: One row for each frame of `motion`.
-        weight: The body's, in the unit of the forces.
+        weight: Of the person and what they carry, in the unit of the forces: one, or one for each frame.
 
     Returns:
         Booleans of shape (n,) under each of the three names. A frame with unknown forces has no fault.
@@ -79,7 +79,7 @@ def _judged_frames(motion: Motion, forces: ContactForces) -> np.ndarray:
     return motion.valid & forces_known & ~missing
 
 
-def _is_unbalanced(motion: Motion, forces: ContactForces, weight: float) -> np.ndarray:
+def _is_unbalanced(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> np.ndarray:
     """Tell in which frames the contacts leave too much of the motion unexplained."""
     residual = _smoothed(motion.time, np.nan_to_num(forces.residual), _RESIDUAL_WIDTH)
     force = np.linalg.norm(residual[:, :3], axis=1) / weight
@@ -94,13 +94,13 @@ def _jitter(motion: Motion) -> np.ndarray:
     return np.sqrt(squared_distances.mean(axis=1))
 
 
-def _sliding_speed(motion: Motion, forces: ContactForces, weight: float) -> np.ndarray:
+def _sliding_speed(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> np.ndarray:
     """Return how fast a planted site slides, in m/s, shape (n,).
 
     A site may roll or pivot, so its speed is that of its stillest point. On a treadmill, feet keep still
     relative to the belt, and other sites relative to either the belt or the room.
     """
-    planted = np.linalg.norm(forces.force, axis=2) > _PLANTED * weight
+    planted = np.linalg.norm(forces.force, axis=2) > _PLANTED * np.reshape(weight, (-1, 1))
     belt = _belt_velocity(motion, forces, planted)
     fastest = np.zeros(len(motion))
     for contact in np.flatnonzero(planted.any(axis=0)):

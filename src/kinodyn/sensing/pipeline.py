@@ -109,7 +109,8 @@ def _check_usable(motion: Motion) -> None:
 def _for_all_sites(contact_override: np.ndarray, frame_count: int) -> np.ndarray:
     """Check the shape of an override, and leave the sites that it lacks to the motion."""
     if contact_override.shape not in ((frame_count, _SITES_UP_TO_SEAT), (frame_count, len(SITES))):
-        raise InvalidInput(f"the contacts have shape {contact_override.shape}; it must be {(frame_count, len(SITES))}")
+        accepted = f"{(frame_count, len(SITES))}, or {(frame_count, _SITES_UP_TO_SEAT)} for the sites up to the seat"
+        raise InvalidInput(f"the contacts have shape {contact_override.shape}; it must be {accepted}")
     complete = np.full((frame_count, len(SITES)), np.nan)
     complete[:, : contact_override.shape[1]] = contact_override
     return complete

@@ -21,7 +21,8 @@ class TrialSummary:
         motion: The recording's path, relative to the output folder.
         result: Likewise the file that was written; empty if the estimate failed.
         error: Why it failed; empty if it did not.
-        mean_vertical_bw: Of the contacts' total force, in body weights. It should be near 1.
+        mean_vertical_bw: Of the contacts' total force, in weights of the person and what they carry.
+            It should be near 1.
         peak_vertical_bw: Of the same.
         residual_bw: Root mean square of the force that the contacts leave unexplained.
         plausibility: From 0 to 1; see `Result.plausibility`.
@@ -48,7 +49,8 @@ class TrialSummary:
 def with_figures(summary: TrialSummary, result: Result) -> TrialSummary:
     """Return the summary with the figures of its result."""
     forces = result.forces
-    vertical = forces.force[..., 2].sum(axis=1) / result.body.weight
+    weight = result.weight()
+    vertical = forces.force[..., 2].sum(axis=1) / weight
     known = np.isfinite(vertical)
     summary = replace(
         summary,
@@ -60,12 +62,12 @@ def with_figures(summary: TrialSummary, result: Result) -> TrialSummary:
     )
     if not known.any():
         return summary
-    squared_residual_force = (forces.residual[known, :3] ** 2).sum(axis=1)
+    squared_residual_force = (forces.residual[known, :3] ** 2).sum(axis=1) / weight[known] ** 2
     return replace(
         summary,
         mean_vertical_bw=_rounded(vertical[known].mean()),
         peak_vertical_bw=_rounded(vertical[known].max()),
-        residual_bw=_rounded(np.sqrt(squared_residual_force.mean()) / result.body.weight),
+        residual_bw=_rounded(np.sqrt(squared_residual_force.mean())),
     )
 
 

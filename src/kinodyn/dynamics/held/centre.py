@@ -45,7 +45,7 @@ def centre_of(time: np.ndarray, points: np.ndarray) -> Centre:
     mean = np.full((len(time), 3), np.nan)
     mean[frames] = np.nanmean(completed[frames], axis=1)
     place = mean.copy()
-    for frame in np.flatnonzero(leaps.any(axis=1)):
+    for frame in np.flatnonzero(leaps.any(axis=1)).tolist():
         _fade_out(place, time, frame, -leaps[frame])
     return Centre(place, travel=mean - np.cumsum(leaps, axis=0))
 

@@ -1,6 +1,6 @@
 """A scene's loads in one recording, among them those that have markers of their own."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,11 +18,6 @@ from kinodyn.motion.motion import Motion
 _CHEST = INDEX["t8"]
 _ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]
 _NOTEWORTHY_GAP = 0.5  # s
-
-
-def marker_labels(loads: Iterable[Load]) -> list[str]:
-    """List the labels that `read_motion` must keep as `objects`."""
-    return [label for load in loads for label in load.markers or ()]
 
 
 def held_loads(loads: Sequence[Load], motion: Motion, *, live: bool = False) -> HeldLoads:

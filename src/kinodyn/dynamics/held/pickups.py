@@ -157,8 +157,12 @@ def _smoothed(sightings: Sightings) -> Sightings:
         sums = np.vstack([np.zeros(3), np.cumsum(path, axis=0)])
         return (sums[stops] - sums[starts]) / (stops - starts)[:, None]
 
-    paths = map(averaged, (sightings.centre, sightings.travel, sightings.grip, sightings.chest))
-    return Sightings(time, *paths, sightings.ankle_height)
+    return sightings._replace(
+        centre=averaged(sightings.centre),
+        travel=averaged(sightings.travel),
+        grip=averaged(sightings.grip),
+        chest=averaged(sightings.chest),
+    )
 
 
 def _still_spells(travel: np.ndarray) -> Iterator[slice]:

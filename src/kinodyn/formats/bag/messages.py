@@ -11,11 +11,15 @@ from math import isnan, nan
 from typing import Any, Self
 
 import numpy as np
+import yaml
 
+from kinodyn.body.carried import Load
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.contact.forces import ContactForces
+from kinodyn.dynamics.held.log import HeldSpan
 from kinodyn.errors import InvalidInput
+from kinodyn.settings import parse_settings
 
 BODY = len(SEGMENTS)
 BAG_VERSION = "1"
@@ -130,6 +134,19 @@ def skeleton_of(rows: np.ndarray) -> Skeleton:
     return skeleton
 
 
+def load_of(mass: float, at: str, offset: Sequence[float]) -> Load:
+    """Check the fields with which a message or a request describes a load, as a scene's would be."""
+    fields = {"mass": float(mass), "at": at, "offset": [float(each) for each in offset] or None}
+    return parse_settings(Load, yaml.safe_dump(fields), "the load")
+
+
+def held_span_of(message: Any) -> HeldSpan:
+    """Read a `HeldLoad`."""
+    if not message.start <= message.end:
+        raise InvalidInput(f"a HeldLoad message starts at {message.start} s and ends at {message.end} s")
+    return HeldSpan(message.stream, load_of(message.mass, message.at, message.offset), message.start, message.end)
+
+
 def forces_of(messages: Sequence[Any]) -> ContactForces:
     """Read `ContactForces` messages that name the same contacts."""
     names = tuple(contact.name for contact in messages[0].contacts)
@@ -215,6 +232,18 @@ class Messages:
         """Build an `Event`."""
         return self.type("kinodyn_interfaces/msg/Event")(
             header=self.header(stamp, ""), kind=kind, label=label, values=self.numbers(np.array(values))
+        )
+
+    def held_load(self, header: Any, span: HeldSpan) -> Any:
+        """Build a `HeldLoad`."""
+        return self.type("kinodyn_interfaces/msg/HeldLoad")(
+            header=header,
+            stream=span.stream,
+            mass=span.load.mass,
+            at=span.load.at,
+            offset=self.numbers(np.array(span.load.offset or ())),
+            start=float(span.start),
+            end=float(span.end),
         )
 
     def contact_forces(

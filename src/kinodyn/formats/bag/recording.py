@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rosbags.interfaces import Connection
 
+from kinodyn.body.carried import HAND_OVER
 from kinodyn.contact.forces import ContactForces
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats import is_bag
@@ -197,9 +198,21 @@ def samples_of(motion: Motion) -> Iterator[PoseSample]:
     yield sample.ending()
 
 
+def _scene_without_markers(result: Result) -> str:
+    """Return the scene with the spans that its loads' markers showed, since a bag holds no markers."""
+    first, last = result.motion.time[[0, -1]]
+    loads = [load for load in result.scene.loads if not load.markers]
+    for hold in result.held_loads.holds:
+        if hold.load.markers:
+            loads.append(hold.load.during(np.clip(hold.spans, first - HAND_OVER, last + HAND_OVER)))
+    return result.scene.model_copy(update={"loads": tuple(loads)}).to_yaml()
+
+
 def write_bag(result: Result, path: Path) -> None:
     """Write a result as one .mcap or .db3 file, with the topics that the nodes would publish."""
     settings = {key: str(value) for key, value in result.settings.items() if value is not None}
+    if any(load.markers for load in result.scene.loads):
+        settings["scene"] = _scene_without_markers(result)
     session = Session(
         mass=result.body.mass,
         height=result.body.skeleton.height,

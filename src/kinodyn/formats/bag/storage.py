@@ -26,6 +26,7 @@ from kinodyn.formats.limits import Malformed, check_file
 POSES, SESSION, FORCES, EVENT, TOUCHING = (
     f"kinodyn_interfaces/msg/{name}" for name in ("SegmentPoses", "Session", "ContactForces", "Event", "Touching")
 )
+HELD_LOAD = "kinodyn_interfaces/msg/HeldLoad"
 WRENCH = "geometry_msgs/msg/WrenchStamped"
 LINK_STATES = "xsens_mvn_msgs/msg/LinkStateArray"
 STORAGE = {".mcap": StoragePlugin.MCAP, ".db3": StoragePlugin.SQLITE3}
@@ -138,7 +139,7 @@ class BagWriter:
                 topic,
                 type_name,
                 typestore=typestore(),
-                offered_qos_profiles=[_LATCHED] if type_name in (SESSION, EVENT) else [],
+                offered_qos_profiles=[_LATCHED] if type_name in (SESSION, EVENT, HELD_LOAD) else [],
             )
         self._writer.write(self._topics[topic], stamp, data)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from kinodyn.body.body import Body, check_mass
 from kinodyn.contact.scene import Scene, parse_scene
+from kinodyn.dynamics.held.loads import HeldLoads
 from kinodyn.formats.bag.messages import Session, skeleton_of
 from kinodyn.measurement.rig import Rig, parse_rig
 from kinodyn_interfaces import msg
@@ -30,6 +31,7 @@ class Experiment:
         session = Session.from_message(message)
         check_mass(session.mass)
         scene = parse_scene(session.scene) if session.scene else Scene()
+        HeldLoads.of(scene.loads)  # refuses a load that needs markers
         rig = parse_rig(session.rig) if session.rig else None
         return cls(session, scene, rig)
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from std_msgs.msg import Header
 
 from kinodyn.formats.bag.messages import Messages
-from kinodyn_interfaces.msg import Contact, ContactForces, Event, SegmentPoses, Session, Touching
+from kinodyn_interfaces.msg import Contact, ContactForces, Event, HeldLoad, SegmentPoses, Session, Touching
 
 MESSAGE_CLASSES: dict[str, type] = {
     "builtin_interfaces/msg/Time": Time,
@@ -23,6 +23,7 @@ MESSAGE_CLASSES: dict[str, type] = {
     "kinodyn_interfaces/msg/Contact": Contact,
     "kinodyn_interfaces/msg/ContactForces": ContactForces,
     "kinodyn_interfaces/msg/Event": Event,
+    "kinodyn_interfaces/msg/HeldLoad": HeldLoad,
     "kinodyn_interfaces/msg/SegmentPoses": SegmentPoses,
     "kinodyn_interfaces/msg/Session": Session,
     "kinodyn_interfaces/msg/Touching": Touching,

@@ -46,6 +46,13 @@ DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, "Each node's status and cou
 SESSION = Topic("session", msg.Session, "The subject, scene, rig and model.", depth=1, latched=True)
 POSES = Topic("segment_poses", msg.SegmentPoses, "Each frame of the motion.")
 TOUCHING = Topic("touching", msg.Touching, "Which contacts touch, if that is known. It holds for 0.2 s.")
+HELD_LOADS = Topic(
+    "held_loads",
+    msg.HeldLoad,
+    "Each load that `carry` takes up, and again when it is set down.",
+    depth=100,
+    latched=True,
+)
 FEATURES = Topic("centroidal_features", msg.CentroidalFeatures, "What the network sees of each frame.")
 PRIOR = Topic("wrench_prior", msg.WrenchPrior, "The network's wrenches, before correction.")
 FORCES = Topic("contact_forces", msg.ContactForces, "All contacts of each frame, valid or not.")

@@ -8,18 +8,20 @@ from std_msgs.msg import String
 from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import SITES
 from kinodyn.contact.scene import Scene
+from kinodyn.dynamics.held.log import HeldSpan, LoadLog
 from kinodyn.errors import InvalidInput
-from kinodyn.formats.bag.messages import PoseSample, PoseStatus, nanoseconds
+from kinodyn.formats.bag.messages import PoseSample, PoseStatus, held_span_of, nanoseconds
 from kinodyn.sensing.blocks import Block
 from kinodyn.sensing.describe import Describer
 from kinodyn.sensing.live import LiveStream
 from kinodyn.sensing.methods.table import method_class
 from kinodyn.sensing.wire import write_description
 from kinodyn_interfaces import msg
+from kinodyn_nodes.common.carrying import CARRY, CarryService
 from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.stage import StageNode, rehearsal
-from kinodyn_nodes.common.topics import FEATURES, POSES, SCENE, SESSION, TOUCHING
+from kinodyn_nodes.common.topics import FEATURES, HELD_LOADS, POSES, SCENE, SESSION, TOUCHING
 
 _OVERRIDE_HOLDS = 0.2e9  # ns
 _SCENE_PERIOD = 0.5  # s
@@ -30,8 +32,9 @@ class CentroidalFeatures(StageNode):
 
     NAME = "centroidal_features"
     SOURCE = POSES.name
-    SUBSCRIBES = (SESSION, POSES, TOUCHING)
-    PUBLISHES = (FEATURES, SCENE)
+    SUBSCRIBES = (SESSION, POSES, TOUCHING, HELD_LOADS)
+    PUBLISHES = (FEATURES, SCENE, HELD_LOADS)
+    SERVES = (CARRY,)
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,6 +46,9 @@ class CentroidalFeatures(StageNode):
         self._features = None
         self._scenes = self.publisher(SCENE)
         self._shown_scene = None
+        self._load_log = LoadLog()
+        self._carry_service = CarryService(self, self._on_span)
+        self.subscribe(HELD_LOADS, lambda message: self._on_span(held_span_of(message)))
 
     def prepare(self, experiment: Experiment) -> None:
         self._flush()
@@ -65,16 +71,28 @@ class CentroidalFeatures(StageNode):
         self._override = np.where(np.isnan(values), np.nan, values > 0.5)
         self._override_stamp = nanoseconds(message.header.stamp)
 
+    def _on_span(self, span: HeldSpan) -> None:
+        self._load_log.add(span)
+        self._renew_loads()
+
+    def _renew_loads(self) -> None:
+        if self._stream:
+            self._stream.hold(self._load_log.held(self._stream_id, self.experiment.scene.loads))
+
     def _on_pose(self, message: msg.SegmentPoses) -> None:
         sample = PoseSample.from_message(message)
         if sample.status == PoseStatus.END or sample.stream != self._stream_id:
             self._flush()
         if sample.status == PoseStatus.END:
             return
-        if self._stream is None or message.skeleton != self._skeleton:
+        is_new_body = self._stream is None or message.skeleton != self._skeleton
+        if is_new_body:
             self._change_body(sample.skeleton)
-        self._stream_id = sample.stream
+        if is_new_body or sample.stream != self._stream_id:
+            self._stream_id = sample.stream
+            self._renew_loads()
         self._skeleton = message.skeleton
+        self._carry_service.see_pose(sample)
 
         override = self._override if abs(sample.stamp - self._override_stamp) < _OVERRIDE_HOLDS else None
         positions, orientations = sample.body_pose()

@@ -1,6 +1,7 @@
 """A recording, played as if it were being captured."""
 
 import time
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 from threading import Event
@@ -12,7 +13,9 @@ from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool
 
+from kinodyn.dynamics.held.log import HeldSpan
 from kinodyn.formats import read_motion
+from kinodyn.formats.bag.loads import read_held_spans
 from kinodyn.formats.bag.messages import WORLD, PoseSample, PoseStatus, nanoseconds
 from kinodyn.formats.bag.recording import holds_our_poses, recorded_inputs, samples_of
 from kinodyn_interfaces import msg
@@ -21,7 +24,7 @@ from kinodyn_nodes.common.messages import MESSAGE_CLASSES, ROS
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
-from kinodyn_nodes.common.topics import FEATURES, POSES, PRIOR, SENSOR, TOUCHING, Topic
+from kinodyn_nodes.common.topics import FEATURES, HELD_LOADS, POSES, PRIOR, SENSOR, TOUCHING, Topic
 
 CLOCK = Topic("/clock", Clock, "The stamp of the latest pose.", depth=1)
 PAUSE = Topic("~/pause", SetBool, "True pauses and false resumes.")
@@ -32,6 +35,7 @@ DISCOVERY_TIME = 4.0  # s for nodes that we can see to find each other too
 
 _PIPELINE_CHECK_PERIOD = 0.1  # s
 _RESUME_CHECK_PERIOD = 0.02  # s
+_LOAD_LEAD = 2.0  # s by which a load is told ahead of its first frame, since topics keep no order between them
 _STREAM_IDS = 2**64  # a stream's id is a uint64
 
 
@@ -53,7 +57,7 @@ class Player(KinodynNode):
     """Plays a bag or any motion file. Of a bag it plays the inputs, so the forces are estimated anew."""
 
     NAME = "player"
-    PUBLISHES = (POSES, TOUCHING, READINGS, CLOCK)
+    PUBLISHES = (POSES, TOUCHING, HELD_LOADS, READINGS, CLOCK)
     SERVES = (PAUSE,)
 
     class Parameters(Settings):
@@ -71,7 +75,10 @@ class Player(KinodynNode):
         super().__init__()
         self._publisher_by_topic = {POSES.name: self.publisher(POSES)}
         self._motion = None  # a bag of ours is read while it plays
+        self._held_spans: list[HeldSpan] = []
+        self._load_publisher = self.publisher(HELD_LOADS)
         if holds_our_poses(self.settings.recording):
+            self._held_spans = read_held_spans(self.settings.recording)
             self._advertise_bag_topics()
         else:
             self._motion = read_motion(self.settings.recording, height=self.settings.height)
@@ -124,6 +131,9 @@ class Player(KinodynNode):
         stream_offset = time.time_ns()
         stamp_offset = None
         last_pose = None
+        untold: dict[int, deque[HeldSpan]] = defaultdict(deque)
+        for span in self._held_spans:
+            untold[span.stream].append(span)
         for message, topic, _ in self._paced_messages():
             if not self.settings.clock:
                 stamp = nanoseconds(message.header.stamp)
@@ -131,7 +141,9 @@ class Player(KinodynNode):
                     stamp_offset = time.time_ns() - stamp
                 message.header.stamp = ROS.time(stamp + stamp_offset)
             if topic == POSES.name:
+                spans = untold[message.stream]
                 message.stream = (message.stream + stream_offset) % _STREAM_IDS
+                self._tell_loads(spans, message)
                 self._publish_pose(message)
                 last_pose = message
             else:
@@ -141,6 +153,12 @@ class Player(KinodynNode):
         if last_pose and last_pose.status != PoseStatus.END:
             ending = PoseSample.from_message(last_pose).ending()
             self._publisher_by_topic[POSES.name].publish(ROS.poses(ending, last_pose.header.frame_id))
+
+    def _tell_loads(self, untold: deque[HeldSpan], pose: msg.SegmentPoses) -> None:
+        """Publish those of a stream's spans that are about to begin, and take them off the queue."""
+        while untold and untold[0].start < pose.time + _LOAD_LEAD:
+            span = untold.popleft()._replace(stream=pose.stream)
+            self._load_publisher.publish(ROS.held_load(pose.header, span))
 
     def _publish_pose(self, pose: msg.SegmentPoses) -> None:
         if pose.status != PoseStatus.END:

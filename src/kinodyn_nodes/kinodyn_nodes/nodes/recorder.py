@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic import Field
 
+from kinodyn.dynamics.held.log import HeldSpan, LoadLog
 from kinodyn.errors import InvalidInput, KinodynError
-from kinodyn.formats.bag.messages import WORLD, nanoseconds
+from kinodyn.formats.bag.messages import WORLD, held_span_of, nanoseconds
 from kinodyn.formats.bag.storage import BAG, serialize
 from kinodyn.formats.bag.trials import TrialBag, prepare_folder
 from kinodyn_interfaces import msg
@@ -17,7 +18,7 @@ from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
 from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
-from kinodyn_nodes.common.topics import EVENTS, FORCES, POSES, SENSOR, SESSION, TOUCHING, Topic
+from kinodyn_nodes.common.topics import EVENTS, FORCES, HELD_LOADS, POSES, SENSOR, SESSION, TOUCHING, Topic
 
 START = Topic("start_trial", Trial, "End the running trial and start one. A name that is taken gets a number.")
 MARK = Topic("mark_trial", Trial, "Put a text into the running trial, at this instant.")
@@ -31,7 +32,7 @@ class Recorder(ExperimentNode):
     """Saves each trial as a bag, and lists it in the folder's `trials.csv`. It overwrites nothing."""
 
     NAME = "recorder"
-    SUBSCRIBES = (SESSION, POSES, FORCES, TOUCHING, EVENTS, SENSOR, SAMPLES)
+    SUBSCRIBES = (SESSION, POSES, FORCES, TOUCHING, HELD_LOADS, EVENTS, SENSOR, SAMPLES)
     SERVES = (START, MARK, STOP)
 
     class Parameters(Settings):
@@ -51,10 +52,12 @@ class Recorder(ExperimentNode):
         # Each bag opens with these, so that it can be replayed by itself.
         self._session_message: object = None
         self._latest_bias_by_sensor: dict[str, object] = {}
+        self._load_log = LoadLog()
 
         for topic in (POSES, FORCES, TOUCHING):
             self._record(topic)
         self.subscribe(EVENTS, self._on_event)
+        self.subscribe(HELD_LOADS, self._on_held_load)
         self.serve(START, partial(self._answer, self._start))
         self.serve(MARK, partial(self._answer, self._mark))
         self.serve(STOP, partial(self._answer, lambda _name: self._stop()))
@@ -114,6 +117,8 @@ class Recorder(ExperimentNode):
         self._write_message(SESSION, self._session_message)
         for bias in self._latest_bias_by_sensor.values():
             self._write_message(EVENTS, bias)
+        for span in self._load_log.recent():
+            self._write_span(time.time_ns(), span)
         self._write_event("start", bag.path.name)
         self.get_logger().info(f"recording {bag.path}")
         return bag.path
@@ -146,6 +151,14 @@ class Recorder(ExperimentNode):
         if event.kind == "bias":
             self._latest_bias_by_sensor[event.label] = event
         self._write_message(EVENTS, event)
+
+    def _on_held_load(self, message: msg.HeldLoad) -> None:
+        span = held_span_of(message)
+        self._load_log.add(span)
+        self._write_span(nanoseconds(message.header.stamp), span)
+
+    def _write_span(self, stamp: int, span: HeldSpan) -> None:
+        self._write_message(HELD_LOADS, BAG.held_load(BAG.header(stamp, WORLD), span))
 
     def _write_event(self, kind: str, label: str) -> None:
         stamp = self.get_clock().now().nanoseconds

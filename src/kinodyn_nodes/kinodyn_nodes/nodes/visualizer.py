@@ -18,15 +18,16 @@ from kinodyn.body.urdf.description import Hinge, hinges, to_urdf
 from kinodyn.body.urdf.joints import HINGES, hinge_angles, hinge_efforts, hinge_rotations
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.scene import parse_scene
+from kinodyn.dynamics.held.log import LoadLog
 from kinodyn.dynamics.joints.live import JointLoadStage
-from kinodyn.formats.bag.messages import BODY, WORLD, PoseSample, PoseStatus, forces_of
+from kinodyn.formats.bag.messages import BODY, WORLD, PoseSample, PoseStatus, forces_of, held_span_of
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.drawing import estimate_markers, measurement_markers, scene_markers
 from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
 from kinodyn_nodes.common.messages import ROS, numbers
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
-from kinodyn_nodes.common.topics import FORCES, MEASURED, POSES, SCENE, SESSION, Topic
+from kinodyn_nodes.common.topics import FORCES, HELD_LOADS, MEASURED, POSES, SCENE, SESSION, Topic
 
 DESCRIPTION = Topic("robot_description", String, "The URDF of this person.", depth=1, latched=True)
 JOINT_STATES = Topic("joint_states", JointState, "The URDF's 66 hinges, with efforts where the forces are known.")
@@ -59,7 +60,7 @@ class Visualizer(ExperimentNode):
     """Shows each pose together with its forces. It works only while someone listens."""
 
     NAME = "visualizer"
-    SUBSCRIBES = (SESSION, POSES, FORCES, MEASURED, SCENE)
+    SUBSCRIBES = (SESSION, POSES, FORCES, MEASURED, SCENE, HELD_LOADS)
     PUBLISHES = (DESCRIPTION, JOINT_STATES, TF, MARKERS, SCENE_MARKERS)
 
     class Parameters(Settings):
@@ -85,6 +86,8 @@ class Visualizer(ExperimentNode):
         self._force_subscriptions: list[Subscription] = []
         self.subscribe(POSES, self._on_pose)
         self.subscribe(SCENE, self._on_scene)
+        self._load_log = LoadLog()
+        self.subscribe(HELD_LOADS, lambda message: self._load_log.add(held_span_of(message)))
         self.every(_DEMAND_CHECK_PERIOD, self._follow_demand)
 
     def prepare(self, experiment: Experiment) -> None:
@@ -139,6 +142,7 @@ class Visualizer(ExperimentNode):
         self._previous_angles = angles
 
         if joints_are_wanted:
+            self._joint_loads.held = self._load_log.held(message.stream, self.experiment.scene.loads)
             self._publish_joint_states(message.header, orientations, angles, forces)
         if drawing_is_due and self._tf_publisher.get_subscription_count():
             self._publish_transforms(message.header, pose, angles)
