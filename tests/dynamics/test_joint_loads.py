@@ -9,7 +9,7 @@ from kinodyn.body.body import GRAVITY, Body
 from kinodyn.body.pinocchio_model import build_model, configuration
 from kinodyn.body.segments import INDEX, JOINTS, MIRROR, OPPOSITE, PARENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.contact.forces import CONTACTS, ContactForces
+from kinodyn.contact.forces import CONTACTS, SITES, ContactForces
 from kinodyn.dynamics.joints.live import JointLoadStage
 from kinodyn.dynamics.joints.loads import free_joint_moments, joint_loads, newton_euler
 from kinodyn.dynamics.joints.segment_motion import Kinematics
@@ -217,3 +217,38 @@ def test_free_moments_are_the_loads_of_a_body_that_nothing_touches(frames):
     expected = joint_loads(motion, BODY, untouched, width=0.05).moment_in_world[frames]
     moments = free_joint_moments(BODY, motion.time, motion.positions, motion.orientations, frames, width=0.05)
     np.testing.assert_allclose(moments, expected, atol=1e-9, equal_nan=False, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("site", "loaded", "spared"),
+    [
+        ("left_shin", "left_knee", "left_ankle"),
+        ("right_shin", "right_hip", "left_hip"),
+        ("left_forearm", "left_elbow", "left_wrist"),
+        ("right_forearm", "l5_s1", "right_wrist"),
+        ("trunk", "l5_s1", "c1_head"),
+        ("head", "c1_head", "left_shoulder"),
+    ],
+)
+def test_a_contact_loads_the_joints_between_its_site_and_the_pelvis(site, loaded, spared):
+    motion, _ = held()
+    forces = ContactForces.unknown(motion.time, SITES)
+    forces.in_contact[:] = forces.force[:] = forces.moment[:] = 0.0
+    free = joint_loads(motion, BODY, forces)
+    column = SITES.index(site)
+    push = np.array([30.0, 0.0, 200.0])
+    point = motion.positions[0, forces.segments[column]] + [0.05, 0.0, -0.03]
+    forces.in_contact[:, column], forces.force[:, column], forces.cop[:, column] = 1.0, push, point
+    change = joint_loads(motion, BODY, forces).moment_in_world[2] - free.moment_in_world[2]
+    joint = JOINTS.index(loaded)
+    np.testing.assert_allclose(change[joint], -np.cross(point - motion.positions[0, joint + 1], push), atol=1e-9)
+    np.testing.assert_allclose(change[JOINTS.index(spared)], 0.0, atol=1e-9)
+
+
+def test_plates_under_the_feet_alone_give_the_knees_and_hips():
+    motion, _ = held()
+    forces = ContactForces.unknown(motion.time, SITES)
+    forces.in_contact[:, :2] = forces.force[:, :2] = forces.moment[:, :2] = 0.0
+    is_known = np.isfinite(joint_loads(motion, BODY, forces).moment[2]).all(axis=1)
+    assert is_known[[JOINTS.index("left_knee"), JOINTS.index("right_hip")]].all()
+    assert not is_known[JOINTS.index("l5_s1")]

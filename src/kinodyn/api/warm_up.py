@@ -12,10 +12,12 @@ from typing import Any
 import kinodyn
 from kinodyn.api.recording import Labelled
 from kinodyn.api.save import WRITERS
+from kinodyn.body.carried import Load
 from kinodyn.formats import recording_endings
 from kinodyn.sensing.methods.table import METHODS
 
 _MASS = 70.0  # kg
+_HELD_LOAD = Load(mass=10.0, held=((-1.0, 1.0),))
 _SEED_OF_WALL_LEAN = 0
 _LEAN_RATE = 20.0  # Hz
 _FRAMES = 30  # of each motion; more would compile nothing more
@@ -28,6 +30,7 @@ def warm_up() -> None:
         walk = kinodyn.predict("walk", mass=_MASS, refine="solve").result
         _write_and_read_every_format(walk)
         _estimate_in_every_way(walk.motion[:_FRAMES])
+        _estimate_in_every_way(walk.motion[:_FRAMES], scene=kinodyn.Scene(loads=(_HELD_LOAD,)))
         _estimate_with_hands()
 
 

@@ -15,6 +15,7 @@ from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.geometry import site_centres
 from kinodyn.contact.sites.table import FEET
 from kinodyn.dynamics.held.loads import LoadSamples
+from kinodyn.dynamics.held.mixing import required_in_newtons
 from kinodyn.dynamics.joints.loads import free_joint_moments
 from kinodyn.dynamics.momentum import required_wrench_at
 from kinodyn.motion.derivatives import derivatives
@@ -88,7 +89,7 @@ class Describer:
         )
         self._add_contacts(description, block)
         if self._adds_joint_dynamics:
-            description.joint_dynamics = joint_dynamics(self._body, poses, block.frames[block.own])
+            description.joint_dynamics = joint_dynamics(self._body, poses, block.frames[block.own], block.loads)
         return description
 
     def _add_contacts(self, description: Description, block: Block) -> None:
@@ -185,13 +186,13 @@ def _required_wrench(poses: Poses, time: float, width: float) -> np.ndarray:
     return required_wrench_at(near.time, near.com_and_spin(), np.array([time]), width)[0]
 
 
-def joint_dynamics(body: Body, poses: Poses, frames: np.ndarray) -> np.ndarray:
+def joint_dynamics(body: Body, poses: Poses, frames: np.ndarray, loads: LoadSamples | None = None) -> np.ndarray:
     """Return the `JOINT_DYNAMICS` of the poses with the indices `frames`, shape (n,)."""
+    loads = loads or LoadSamples.none(body.weight)
     positions = poses.positions[frames]
     quaternions = poses.orientations[frames].reshape(-1, 4)
     rotations = Rotation.from_quat(quaternions).as_matrix().reshape(len(frames), -1, 3, 3)
     dynamics = np.empty(len(frames), JOINT_DYNAMICS)
-    dynamics["com"] = poses.signals[frames, COM]
     dynamics["pelvis_to_world"] = rotations[:, 0]
     dynamics["site_centres"] = site_centres(body.skeleton, positions, rotations)
     dynamics["joint_centres"] = positions[:, 1:]
@@ -201,10 +202,13 @@ def joint_dynamics(body: Body, poses: Poses, frames: np.ndarray) -> np.ndarray:
         near = poses.between(time - _PUBLISHED_REACH, time + _PUBLISHED_REACH)
         instant = np.array([time])
         frame = near.time.searchsorted(instant)
-        required = required_wrench_at(near.time, near.com_and_spin(), instant, PUBLISHED_SMOOTHING)
-        dynamics["required"][row] = body.weight * required[0]
+        near_loads = loads.between(near.time[0], near.time[-1])
+        dynamics["com"][row] = near_loads.common_centre(near.signals[frame[0], COM], frame[0])
+        dynamics["required"][row] = required_in_newtons(
+            near.time, near.com_and_spin(), near_loads, time, PUBLISHED_SMOOTHING
+        )
         moments = free_joint_moments(
-            body, near.time, near.positions, near.orientations, frame, width=PUBLISHED_SMOOTHING
+            body, near.time, near.positions, near.orientations, frame, width=PUBLISHED_SMOOTHING, held=near_loads
         )
         dynamics["free_moments"][row] = moments[0]
     return dynamics

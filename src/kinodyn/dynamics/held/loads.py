@@ -57,6 +57,18 @@ class LoadSamples(NamedTuple):
         """Return the samples of a person whose weight, in N, never changes."""
         return cls(np.empty(0), np.empty((0, 0)), np.empty((0, 0)), np.empty(0, np.int64), body_weight, always_held)
 
+    def between(self, first: float, last: float) -> Self:
+        """Return the samples from one time up to and including another, in s."""
+        rows = slice(self.time.searchsorted(first), self.time.searchsorted(last, side="right"))
+        return self._replace(time=self.time[rows], places=self.places[rows], weights=self.weights[rows])
+
+    def common_centre(self, body_com: np.ndarray, frame: int) -> np.ndarray:
+        """Return the centre of mass of the body, at `body_com`, and of what it bears at one pose, shape (3,)."""
+        if not len(self.segments):
+            return body_com
+        weights = self.weights[frame]
+        return body_com + weights @ (self.places[frame].reshape(-1, 3) - body_com) / (self.body_weight + weights.sum())
+
     def forces(self, frames: np.ndarray, width: float) -> LoadForces | None:
         """Find the forces at the poses with these indices, through a filter of `width` s. Without loads, None."""
         if not len(self.segments):

@@ -9,6 +9,7 @@ import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.dynamics.held.loads import HAND_SEGMENTS, LoadSamples
+from kinodyn.dynamics.momentum import centroidal_dynamics
 from kinodyn.motion.derivatives import differentiate
 from kinodyn.motion.spatial import assign, cross, plus, scaled, subtract, vector
 
@@ -63,6 +64,19 @@ def mix_in(fit: np.ndarray, loads: LoadSamples, instant: float, width: float, ho
         weight = borne_weight(loads, point, instant)
         whole += weight
         _add_point_mass(fit, place_fits[:, 3 * point : 3 * point + 3], weight / whole)
+
+
+@kernel
+def required_in_newtons(
+    time: np.ndarray, com_and_spin: np.ndarray, loads: LoadSamples, instant: float, width: float
+) -> np.ndarray:
+    """Do as `required_wrench_at` for one instant, with the loads, in N and N m, shape (6,)."""
+    fit = np.empty((3, 6))
+    differentiate(time, com_and_spin, instant, width, fit)
+    mix_in(fit, loads, instant, width, time[-1])
+    force, moment = centroidal_dynamics(vector(fit[_ACCELERATION]), vector(fit[_ACCELERATION, 3:]))
+    weight, _, _ = weights_at(loads, instant)
+    return weight * np.array(force + moment)
 
 
 @kernel

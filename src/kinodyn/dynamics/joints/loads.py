@@ -8,7 +8,7 @@ import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import JOINTS
-from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadForces
+from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadForces, LoadSamples
 from kinodyn.dynamics.joints.axes import FORCE_AXES, MOMENT_AXES, anatomical
 from kinodyn.dynamics.joints.equations import ExternalWrenches, equations_of_motion
 from kinodyn.dynamics.joints.segment_motion import Kinematics, kinematics, pose_tracks
@@ -118,7 +118,7 @@ def free_joint_moments(
     frames: np.ndarray,
     *,
     width: float,
-    held: LoadForces | None = None,
+    held: LoadSamples | None = None,
 ) -> np.ndarray:
     """Find the moment that each joint would exert if nothing touched the body.
 
@@ -131,16 +131,21 @@ def free_joint_moments(
         orientations: Segment to world, xyzw, shape (n, 23, 4).
         frames: The indices of the m frames wanted. The frames around them serve the derivatives.
         width: Standard deviation of the Gaussian that smooths accelerations, in s.
-        held: The loads that come and go, in the m frames.
+        held: The loads that come and go, at the n poses.
 
     Returns:
         What each parent applies to its child, about the joint's centre, in world axes and N m,
         shape (m, 22, 3).
     """
     tracks = pose_tracks(body, positions, orientations)
-    fits = derivatives(time, tracks, time[frames], width)
-    state = kinematics(positions[frames], orientations[frames], fits)
-    return equations_of_motion(body, state, external=None, held=held).moment
+    moments = np.empty((len(frames), len(JOINTS), 3))
+    for block in _blocks(len(frames)):
+        wanted = frames[block]
+        fits = derivatives(time, tracks, time[wanted], width)
+        state = kinematics(positions[wanted], orientations[wanted], fits)
+        held_forces = held.forces(wanted, width) if held else None
+        moments[block] = equations_of_motion(body, state, external=None, held=held_forces).moment
+    return moments
 
 
 def newton_euler(body: Body, state: Kinematics, forces: ExternalWrenches, held: LoadForces | None = None) -> JointLoads:
