@@ -125,7 +125,7 @@ def _describe_faults(error: ValidationError, document: dict) -> str:
 def _locate(path: tuple[Any, ...], document: dict) -> _Place:
     """Follow pydantic's path into the entry of a list, if it leads to one."""
     in_list = len(path) > 1 and isinstance(path[1], int) and isinstance(document[path[0]], list)
-    if not in_list:
+    if not in_list or path[1] >= len(document[path[0]]):  # past the end of a vector that is too short
         return _Place("", document, path)
 
     list_name, index = path[:2]
