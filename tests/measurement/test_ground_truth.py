@@ -83,6 +83,7 @@ def test_the_command_corrects_a_mot_into_its_cones(stroll, walk_trc, tmp_path, k
         tmp_path / "truth.csv",
     )
     assert "plate_feet: RL" in done.stderr
+    assert "up axis: z, from the motion" in done.stderr
     table = np.genfromtxt(tmp_path / "truth.csv", delimiter=",", names=True)
     assert np.nanmean(np.abs(table["left_foot_force_z"] - stroll.forces.force[:, 0, 2])) < 15.0
     assert np.isnan(table["left_hand_force_z"]).all()

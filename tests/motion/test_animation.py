@@ -14,7 +14,7 @@ from kinodyn.motion.animation.joint_orders import PRESETS, find_joint_order
 from kinodyn.motion.animation.reference_pose import forefoot
 from kinodyn.motion.animation.retarget import retarget
 from kinodyn.motion.animation.t_pose import find_t_pose
-from kinodyn.motion.animation.unit_and_axis import find_unit, find_up_axis
+from kinodyn.motion.animation.unit import find_unit
 from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.motion.kinematics import NO_ROTATION, LocalPose
 
@@ -169,15 +169,6 @@ def test_a_nan_in_one_joint_empties_that_frame_alone(armature, poses, follow):
     assert np.isnan(found.positions[50]).all()
 
 
-def test_lying_on_a_y_floor_is_has_a_bone_from_standing_along_z(armature, walking):
-    standing = walking.skeleton.t_pose
-    assert find_up_axis(armature, standing @ TO_Z_UP["y"]) == ("y", ())
-    assert find_up_axis(armature, standing).value == "z"
-    lying = find_up_axis(armature, standing + np.array([0.0, 0.1, -0.9]))
-    assert lying.value == "y"
-    assert "not upright" in lying.notes[0]
-
-
 def test_a_known_unit_is_preferred_to_a_height_that_nearly_matches(armature, walking):
     in_cm = walking.skeleton.scaled(100.0)
     assert find_unit(armature, in_cm, height=1.8).value == 0.01
@@ -203,7 +194,7 @@ def test_smpl_parameters_show_their_up_axis(walking, up_axis):
 
 def test_an_smpl_body_that_lies_on_the_z_floor_is_not_stood_up(walking):
     rest = smpl.TO_SEGMENT.inv().apply(walking.skeleton.t_pose[SMPL_ORDER])
-    along_y = smpl.SmplParameters(rest, np.tile([0.0, 0.0, 0.1], (5, 1)), np.zeros((5, 22, 3)))
+    along_y = smpl.SmplParameters(rest, np.tile([0.0, -0.9, 0.1], (5, 1)), np.zeros((5, 22, 3)))
     assert smpl.motion_from_smpl(walking.time[:5], along_y).up_axis == "z"
 
 

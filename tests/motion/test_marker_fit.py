@@ -16,7 +16,7 @@ from kinodyn.motion.markers.inverse_kinematics import guess_poses
 from kinodyn.motion.markers.landmarks import identify
 from kinodyn.motion.markers.model import average_model
 from kinodyn.motion.markers.posture import Springs
-from kinodyn.motion.markers.unit_and_axis import find_unit, find_up_axis
+from kinodyn.motion.markers.unit import find_unit
 
 LEG_JOINTS = slice(INDEX["right_upper_leg"], None)
 LEFT_ARM = ("LELB", "LWRA", "LWRB")
@@ -182,16 +182,6 @@ def test_a_stated_unit_stands_unless_it_is_absurd():
     assert find_unit(1.75, stated=0.001) == (1.0, ("the file's unit would make the person 0.00175 m tall; read as m",))
     with pytest.raises(UnusableMotion, match="fits none"):
         find_unit(30.0, stated=None)
-
-
-def test_no_up_axis_is_guessed_for_a_plank_or_a_slanted_body(walking):
-    standing = walking.skeleton.t_pose + np.array([3.0, 3.0, 0.0])
-    assert find_up_axis(standing[None]) == "z"
-    plank = Rotation.from_euler("y", 80.0, degrees=True).apply(walking.skeleton.t_pose) + np.array([3.0, 3.0, 0.1])
-    slanted = Rotation.from_euler("y", 45.0, degrees=True).apply(standing) + 5.0
-    for origins in (plank, slanted):
-        with pytest.raises(UnusableMotion, match="give the up axis"):
-            find_up_axis(origins[None])
 
 
 def test_an_unknown_up_axis_is_refused(markers):

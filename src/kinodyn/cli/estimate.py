@@ -101,7 +101,8 @@ def _estimate_one(recording: Path, output: Path, options: dict[str, Any], saving
             check_output(output, source, **saving)
     result = estimate(recording, **options)
     result.save(output, **saving)
-    typer.echo(f"{result}\nWrote {output}", err=True)
+    motion = result.motion
+    typer.echo(f"{result}\nup axis: {motion.up_axis}, {motion.up_axis_grounds}\nWrote {output}", err=True)
 
 
 def _estimate_many(source: Path, output: Path, options: dict[str, Any]) -> None:
@@ -109,6 +110,8 @@ def _estimate_many(source: Path, output: Path, options: dict[str, Any]) -> None:
 
     summaries = estimate_batch(source, output, progress=True, **options)
     for summary in summaries:
+        if summary.up_axis and not summary.skipped:
+            typer.echo(f"{summary.name}: up axis: {summary.up_axis}, {summary.up_axis_grounds}", err=True)
         if summary.error:
             typer.echo(f"error: {summary.name}: {summary.error}", err=True)
         elif summary.warnings and not summary.skipped:

@@ -40,4 +40,5 @@ def command(
     )
     result.save(output)
     found = [f"{key}: {value}" for key, value in result.settings.items() if key.endswith(("_feet", "_s", "_n"))]
-    typer.echo("\n".join([*found, f"Wrote {output}"]), err=True)
+    up_axis_chosen = f"up axis: {result.motion.up_axis}, {result.motion.up_axis_grounds}"
+    typer.echo("\n".join([*found, up_axis_chosen, f"Wrote {output}"]), err=True)

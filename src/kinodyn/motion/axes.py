@@ -1,6 +1,9 @@
 """The world's axes, and the rotations that bring a file's up axis to Z."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
+
+from kinodyn.motion.kinematics import LocalPose
 
 FORWARD = np.array([1.0, 0.0, 0.0])
 LEFT = np.array([0.0, 1.0, 0.0])
@@ -18,3 +21,21 @@ TO_Z_UP = {
 
 The last row of each is the upward direction in the file's axes.
 """
+
+
+def turn_z_up(poses: LocalPose, up_axis: str) -> None:
+    """Turn stacked poses, in place, from a file's axes to the world's."""
+    file_to_world = TO_Z_UP[up_axis]
+    # The quaternion product is written as a matrix, because scipy's rotations refuse a missing frame.
+    x, y, z, w = Rotation.from_matrix(file_to_world).as_quat()
+    times_file_to_world = np.array(
+        [
+            [w, -z, y, x],
+            [z, w, -x, y],
+            [-y, x, w, z],
+            [-x, -y, -z, w],
+        ]
+    )
+    root_to_world = poses.joint_to_parent[:, 0]
+    root_to_world[:] = root_to_world @ times_file_to_world.T
+    poses.root_in_world[:] = poses.root_in_world @ file_to_world.T

@@ -26,6 +26,7 @@ class Motion:
         skeleton: The person's geometry.
         filled: Which frames rest on an interpolated gap, shape (n,).
         up_axis: The axis that pointed up in the file, a key of `kinodyn.motion.axes.TO_Z_UP`.
+        up_axis_grounds: Why that axis was taken, for the user.
         notes: What a reader had to assume, a sentence each, for the user.
         object_markers: The paths of carried objects' markers, by label, in m, NaN where unseen, shape (n, 3).
     """
@@ -36,6 +37,7 @@ class Motion:
     skeleton: Skeleton
     filled: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=bool), kw_only=True)
     up_axis: str = field(default="z", kw_only=True)
+    up_axis_grounds: str = field(default="as the format defines it", kw_only=True)
     notes: tuple[str, ...] = field(default=(), kw_only=True)
     object_markers: Mapping[str, np.ndarray] = field(default_factory=dict, kw_only=True)
 

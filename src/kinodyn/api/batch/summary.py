@@ -27,6 +27,8 @@ class TrialSummary:
         residual_bw: Root mean square of the force that the contacts leave unexplained.
         plausibility: From 0 to 1; see `Result.plausibility`.
         skipped: Whether an earlier run had finished it. The table leaves this out.
+        up_axis: The recording's axis that was taken as up.
+        up_axis_grounds: Why it was.
     """
 
     name: str
@@ -44,6 +46,8 @@ class TrialSummary:
     residual_bw: float | None = None
     plausibility: float | None = None
     skipped: bool = False
+    up_axis: str = ""
+    up_axis_grounds: str = ""
 
 
 def with_figures(summary: TrialSummary, result: Result) -> TrialSummary:
@@ -59,6 +63,8 @@ def with_figures(summary: TrialSummary, result: Result) -> TrialSummary:
         filled_frames=int(np.count_nonzero(forces.flags & Flag.FILLED)),
         duration_s=_rounded(np.ptp(forces.time)),
         plausibility=_rounded(result.plausibility()),
+        up_axis=result.motion.up_axis,
+        up_axis_grounds=result.motion.up_axis_grounds,
     )
     if not known.any():
         return summary

@@ -49,7 +49,7 @@ class Animation:
         offsets[self._translations["joint"], self._translations["axis"]] = 0.0
         self.armature = replace(armature, offsets=offsets)
 
-    def poses_at(self, frames: slice) -> LocalPose:
+    def poses_at(self, frames: slice | np.ndarray) -> LocalPose:
         """Decode some frames. Whatever moves the body is gathered into the root's position."""
         rows = self._table[frames]
         poses = LocalPose(

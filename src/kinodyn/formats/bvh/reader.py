@@ -41,7 +41,7 @@ def read_bvh(path: Path, *, height: float | None = None, up_axis: str | None = N
     Args:
         path: The file.
         height: The person's, in m. It sets the scale unless a known unit gives about that height.
-        up_axis: A key of `TO_Z_UP`. By default Y, unless the first pose stands along Z.
+        up_axis: A key of `TO_Z_UP`. By default Y, unless the motion shows another.
 
     Returns:
         The motion in m and with Z up. Its time starts at 0.

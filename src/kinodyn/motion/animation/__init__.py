@@ -5,7 +5,7 @@ Joint rotations start at `retarget.retarget`:
 - `armature` and `joint_names` tell which joint is which part of the body.
 - `t_pose` stands the armature in the T-pose, starting from its `reference_pose`.
 - `binding` lays the 23 segments over it, with `spine` and `extremities`, and lets them follow it.
-- `unit_and_axis` finds what the file does not state.
+- `unit` finds the scale, which the file does not state.
 
 `smpl` makes an armature of a body model. Bare joint positions start at `joint_clip`, which finds
 their order in `joint_orders` and fits them as markers.

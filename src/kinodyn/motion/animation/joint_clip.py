@@ -32,7 +32,7 @@ def motion_from_joints(
         positions: In the world, in m, cm or mm, shape (n, j, 3). NaN where a joint was not seen.
         skeleton: A key of `joint_orders.PRESETS`, or a name for each joint with None for those not
             used. By default, the one preset that makes a person of these positions.
-        up_axis: A key of `TO_Z_UP`. By default, the axis along which the person mostly stands.
+        up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
 
     Returns:
         The motion in m and with Z up.
@@ -72,13 +72,21 @@ def _sample_poses(positions: np.ndarray) -> np.ndarray:
 
 
 def _is_mirrored(positions: np.ndarray, order: JointOrder) -> bool:
-    """Tell whether the toes point against the forward direction that the hips and shanks imply."""
-    leftwards = positions[:, order["left_hip"]] - positions[:, order["right_hip"]]
-    ankles = on_both_sides(positions, order, "ankle")
-    up_the_shanks = on_both_sides(positions, order, "knee") - ankles
-    along_the_feet = on_both_sides(positions, order, "toe") - ankles
-    forwards = np.cross(leftwards[:, None], up_the_shanks)
-    return bool(np.nanmedian(np.vecdot(forwards, along_the_feet)) < 0.0)
+    """Tell whether the toes and the knees point against the forward direction that the hips and shanks imply.
+
+    The toes alone do not tell, since those of a person who kneels or lies prone go on along the shanks.
+    """
+    hips, knees, ankles, toes = (on_both_sides(positions, order, joint) for joint in ("hip", "knee", "ankle", "toe"))
+    leftwards = _directions(hips[:, :1] - hips[:, 1:])
+    forwards = np.cross(leftwards, _directions(knees - ankles))
+    toes_ahead = np.vecdot(forwards, _directions(toes - ankles))
+    knees_ahead = np.vecdot(forwards, _directions(knees - hips))
+    return bool(np.nanmedian(toes_ahead + knees_ahead) < 0.0)
+
+
+def _directions(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(lengths > 0.0, lengths, np.nan)
 
 
 def _root_is_pinned(positions: np.ndarray, order: JointOrder) -> bool:

@@ -1,33 +1,40 @@
 """From an animated armature, in any unit and rest pose, to a Motion.
 
-Unit, up axis and skeleton come from the armature and its first frames alone, so cutting a recording
-short changes nothing in the frames that remain.
+Unit and skeleton come from the armature and its first frames alone, so cutting a recording short
+changes nothing in the frames that remain. Only the up axis is found from all of it.
 """
 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.animation.armature import ROOT, Armature
-from kinodyn.motion.animation.binding import bind
+from kinodyn.motion.animation.armature import Armature
+from kinodyn.motion.animation.binding import Binding, bind
 from kinodyn.motion.animation.t_pose import find_t_pose
-from kinodyn.motion.animation.unit_and_axis import find_unit, find_up_axis
-from kinodyn.motion.axes import TO_Z_UP
+from kinodyn.motion.animation.unit import find_unit
+from kinodyn.motion.axes import turn_z_up
 from kinodyn.motion.checks import OPENING_FRAMES, count_inserted, require_free_body
-from kinodyn.motion.kinematics import LocalPose
+from kinodyn.motion.kinematics import LocalPose, WorldPose
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
+from kinodyn.motion.up_axis.sample import Sample, take_sample
 
-PosesAt = Callable[[slice], LocalPose]
+PosesAt = Callable[[slice | np.ndarray], LocalPose]
 """Gives an armature's poses in some of the frames, so that not all need be held at once."""
 
 _FRAMES_AT_ONCE = 2048
 
 
 def retarget(
-    armature: Armature, time: np.ndarray, poses_at: PosesAt, *, height: float | None = None, up_axis: str | None = None
+    armature: Armature,
+    time: np.ndarray,
+    poses_at: PosesAt,
+    *,
+    height: float | None = None,
+    up_axis: str | None = None,
+    customary_up_axis: str = "y",
 ) -> Motion:
     """Pose the 23 segments as an armature moves.
 
@@ -36,7 +43,8 @@ def retarget(
         time: Of each frame, in s, shape (n,).
         poses_at: The armature's poses, in the file's unit and axes.
         height: The person's, in m. It sets the scale unless a known unit gives about that height.
-        up_axis: A key of `TO_Z_UP`. By default Y, unless the first pose stands along Z.
+        up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
+        customary_up_axis: The one that stands where the motion leaves it open.
 
     Returns:
         The motion in m and with Z up. A frame with a NaN, or an inserted first pose, is missing.
@@ -45,32 +53,38 @@ def retarget(
         UnusableMotion: The armature is not a whole person, or its pelvis or legs were not captured.
     """
     body_joints = list(armature.parts.values())
-    first_whole = _first_whole_frame(poses_at, len(time))
-    opening = armature.place(poses_at(slice(first_whole, first_whole + OPENING_FRAMES))).positions
+    whole = _whole_frames(poses_at, len(time))
+    opening = armature.place(poses_at(slice(whole[0], whole[0] + OPENING_FRAMES))).positions
     inserted = count_inserted(opening[:, body_joints])
-    first = first_whole + inserted
+    first = whole[0] + inserted
+    first_pose = poses_at(slice(first, first + 1))
 
-    axis_notes: tuple[str, ...] = ()
-    if not up_axis:
-        up_axis, axis_notes = find_up_axis(armature, opening[inserted])
-    first_pose = _with_z_up(poses_at(slice(first, first + 1)), up_axis).at(0)
-    binding = bind(armature, find_t_pose(armature, first_pose.joint_to_parent))
+    if up_axis:
+        up = UpAxis(up_axis)
+    else:
+        # The up axis sets only the slope of the feet in a binding, so the customary one serves for a start.
+        rough = _bind(armature, first_pose, customary_up_axis)
+        sample = _take_sample(armature, rough, time, whole[whole >= first], poses_at, height)
+        up = find_up_axis(sample, custom=customary_up_axis)
+    binding = _bind(armature, first_pose, up.name)
     unit, unit_notes = find_unit(armature, binding.skeleton, height)
 
     positions = np.full((len(time), len(SEGMENTS), 3), np.nan)
     orientations = np.full((len(time), len(SEGMENTS), 4), np.nan)
     for start in range(first, len(time), _FRAMES_AT_ONCE):
         block = slice(start, start + _FRAMES_AT_ONCE)
-        joints = armature.place(_with_z_up(poses_at(block), up_axis))
+        joints = armature.place(_with_z_up(poses_at(block), up.name))
         segments = binding.follow(joints)
         positions[block] = unit * segments.positions
         orientations[block] = segments.orientations
 
-    notes = [*axis_notes, *unit_notes]
+    notes = [*up.notes, *unit_notes]
     if inserted:
         notes.append("the file opens with an inserted pose, which is left out as a missing frame")
     skeleton = binding.skeleton.scaled(unit)
-    motion = Motion(time, positions, orientations, skeleton, up_axis=up_axis, notes=tuple(notes))
+    motion = Motion(
+        time, positions, orientations, skeleton, up_axis=up.name, up_axis_grounds=up.grounds, notes=tuple(notes)
+    )
 
     # A NaN in one joint reaches only the segments beyond it, but a missing frame is NaN throughout.
     missing = ~motion.valid
@@ -80,27 +94,35 @@ def retarget(
     return motion
 
 
-def _first_whole_frame(poses_at: PosesAt, frames: int) -> int:
-    for start in range(0, frames, _FRAMES_AT_ONCE):
-        whole = poses_at(slice(start, start + _FRAMES_AT_ONCE)).whole_frames()
-        if whole.any():
-            return start + int(whole.argmax())
-    raise UnusableMotion("no frame holds a whole pose")
+def _whole_frames(poses_at: PosesAt, frames: int) -> np.ndarray:
+    """Return the indices of the frames that hold no NaN, at least one."""
+    blocks = [slice(start, start + _FRAMES_AT_ONCE) for start in range(0, frames, _FRAMES_AT_ONCE)]
+    is_whole = [poses_at(block).whole_frames() for block in blocks]
+    if not any(block.any() for block in is_whole):
+        raise UnusableMotion("no frame holds a whole pose")
+    return np.flatnonzero(np.concatenate(is_whole))
+
+
+def _bind(armature: Armature, first_pose: LocalPose, up_axis: str) -> Binding:
+    """Bind the segments, given the first pose as a stack of one frame in the file's axes."""
+    (joint_to_parent,) = _with_z_up(first_pose, up_axis).joint_to_parent
+    return bind(armature, find_t_pose(armature, joint_to_parent))
+
+
+def _take_sample(
+    armature: Armature, binding: Binding, time: np.ndarray, posed: np.ndarray, poses_at: PosesAt, height: float | None
+) -> Sample:
+    unit = find_unit(armature, binding.skeleton, height).value
+
+    def segments_at(frames: np.ndarray) -> WorldPose:
+        segments = binding.follow(armature.place(poses_at(frames)))
+        return segments._replace(positions=unit * segments.positions)
+
+    return take_sample(binding.skeleton.scaled(unit), time, posed, segments_at)
 
 
 def _with_z_up(poses: LocalPose, up_axis: str) -> LocalPose:
-    """Turn stacked poses from the file's axes to the world's."""
-    file_to_world = TO_Z_UP[up_axis]
-    # The quaternion product is written as a matrix, because scipy's rotations refuse a missing frame.
-    x, y, z, w = Rotation.from_matrix(file_to_world).as_quat()
-    times_file_to_world = np.array(
-        [
-            [w, -z, y, x],
-            [z, w, -x, y],
-            [-y, x, w, z],
-            [-x, -y, -z, w],
-        ]
-    )
-    joint_to_parent = poses.joint_to_parent.copy()
-    joint_to_parent[:, ROOT] = np.einsum("ij,nj->ni", times_file_to_world, joint_to_parent[:, ROOT])
-    return LocalPose(poses.root_in_world @ file_to_world.T, joint_to_parent)
+    """Return a copy of stacked poses, turned from the file's axes to the world's."""
+    turned = LocalPose(poses.root_in_world.copy(), poses.joint_to_parent.copy())
+    turn_z_up(turned, up_axis)
+    return turned

@@ -1,6 +1,5 @@
 """From SMPL, SMPL-H or SMPL-X parameters to a Motion. Only the 22 joints of the body are used."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,6 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.motion.animation.armature import ROOT, Armature
 from kinodyn.motion.animation.retarget import retarget
-from kinodyn.motion.inferred import Inferred
 from kinodyn.motion.kinematics import LocalPose
 from kinodyn.motion.motion import Motion
 
@@ -53,11 +51,6 @@ SEGMENTS = tuple(joint.segment for joint in _JOINTS)
 TO_SEGMENT = Rotation.from_matrix([[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 """From a joint's frame (X left, Y up, Z forward at rest) to its segment's."""
 
-_SAMPLED_FRAMES = 500
-_LOWEST_JOINT_HEIGHT = 0.05  # m above the floor, for a joint that rests on it
-_FLOOR_TOLERANCE = 0.15  # m
-_UPRIGHT_COSINE = 0.8  # the body leans less than 37 degrees from the axis
-
 
 class SmplParameters(NamedTuple):
     """A shaped body model and its poses in n frames.
@@ -79,7 +72,7 @@ def motion_from_smpl(time: np.ndarray, parameters: SmplParameters, *, up_axis: s
     Args:
         time: Of each frame, in s, shape (n,).
         parameters: The model and its poses, in the file's axes.
-        up_axis: A key of `TO_Z_UP`. By default Z as in AMASS, unless the person stands along Y.
+        up_axis: A key of `TO_Z_UP`. By default Z as in AMASS, unless the motion shows another.
 
     Returns:
         The motion with Z up. A frame with a NaN is missing.
@@ -91,11 +84,7 @@ def motion_from_smpl(time: np.ndarray, parameters: SmplParameters, *, up_axis: s
         root_in_world=parameters.translations + parameters.rest_joints[ROOT],
         joint_to_parent=_as_quaternions(parameters.rotation_vectors),
     )
-    axis_notes: tuple[str, ...] = ()
-    if up_axis is None:
-        up_axis, axis_notes = _find_up_axis(armature, poses)
-    motion = retarget(armature, time, poses.at, up_axis=up_axis)
-    return replace(motion, notes=(*axis_notes, *motion.notes))
+    return retarget(armature, time, poses.at, up_axis=up_axis, customary_up_axis="z")
 
 
 def _as_quaternions(rotation_vectors: np.ndarray) -> np.ndarray:
@@ -105,23 +94,3 @@ def _as_quaternions(rotation_vectors: np.ndarray) -> np.ndarray:
     quaternions = np.full((len(rotation_vectors), len(_JOINTS), 4), np.nan)
     quaternions[whole] = rotations.as_quat().reshape(-1, len(_JOINTS), 4)
     return quaternions
-
-
-def _find_up_axis(armature: Armature, poses: LocalPose) -> Inferred[str]:
-    frames = np.flatnonzero(poses.whole_frames())
-    if not len(frames):
-        return Inferred("z")
-    stride = len(frames) // _SAMPLED_FRAMES + 1
-    joints = armature.place(poses.at(frames[::stride])).positions
-
-    ankles = joints[:, armature.pair("foot")].mean(axis=1)
-    along_body = (joints[:, armature.parts["head"]] - ankles).mean(axis=0)
-    _, rise_along_y, _ = along_body
-    lowest_along_z = joints[..., 2].min(axis=1)
-    is_on_a_z_floor = (np.abs(lowest_along_z - _LOWEST_JOINT_HEIGHT) < _FLOOR_TOLERANCE).all()
-    if is_on_a_z_floor or abs(rise_along_y) < _UPRIGHT_COSINE * np.linalg.norm(along_body):
-        return Inferred("z")
-
-    up_axis = "y" if rise_along_y > 0.0 else "-y"
-    note = f"the person stands along {up_axis}, so that is taken as up; give the up axis if it is not"
-    return Inferred(up_axis, (note,))

@@ -37,14 +37,12 @@ class Calibration(NamedTuple):
         model: The same skeleton, with the m markers where they were stuck.
         weights: Each marker's inverse variance, in 1/m^2, shape (m,).
         misfits: Each marker's median distance from its place, in m, shape (m,).
-        origins: The segments' origins in the k sampled frames, in m in the markers' axes, shape (k, 23, 3).
     """
 
     skeleton: Skeleton
     model: MarkerModel
     weights: np.ndarray
     misfits: np.ndarray
-    origins: np.ndarray
 
 
 class _Shape(NamedTuple):
@@ -99,7 +97,7 @@ def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) 
         step_size = np.sqrt(np.mean(np.square(step / prior.spread.as_vector())))
         if step_size < _SETTLED_STEP and round_number >= _FEWEST_ROUNDS:
             break
-    return Calibration(sized_skeleton(shape.sizes), model, weights, sample.misfits, sample.world.positions)
+    return Calibration(sized_skeleton(shape.sizes), model, weights, sample.misfits)
 
 
 def _prior(landmarks: Sequence[Landmark], height: float) -> _Prior:

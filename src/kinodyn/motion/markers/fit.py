@@ -7,10 +7,11 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from kinodyn.body.segments import PARENTS, SEGMENTS
+from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
-from kinodyn.motion.axes import TO_Z_UP
+from kinodyn.motion.axes import TO_Z_UP, turn_z_up
 from kinodyn.motion.gaps import runs
-from kinodyn.motion.kinematics import LocalPose, forward_kinematics
+from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
 from kinodyn.motion.markers.calibration import Calibration, calibrate
 from kinodyn.motion.markers.checks import absences, find_strays, require_legs, usable_frames
 from kinodyn.motion.markers.inverse_kinematics import fit_consecutive_poses
@@ -19,8 +20,10 @@ from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.markers.objects import object_columns, object_paths, without_objects
 from kinodyn.motion.markers.paths import Paths, gather_paths
 from kinodyn.motion.markers.repairs import bridge_unseen_limbs, level_feet
-from kinodyn.motion.markers.unit_and_axis import find_unit, find_up_axis, rough_height
+from kinodyn.motion.markers.unit import find_unit, rough_height
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
+from kinodyn.motion.up_axis.sample import take_sample
 
 _FADE_TIME = 0.15  # s over which a marker's weight falls to zero before a gap, and rises after it
 
@@ -40,14 +43,15 @@ def fit_markers(
     Args:
         markers: The trajectories, in the file's unit and axes.
         marker_map: From the file's labels to landmarks, for labels that are not recognised.
-        up_axis: A key of `TO_Z_UP`. By default, the axis along which the person mostly stands.
+        up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
         objects: The labels of carried objects' markers. They go into `object_markers`, and not into the fit.
 
     Returns:
         A pose for each of the markers' frames, in m and with Z up.
 
     Raises:
-        UnusableMotion: The markers do not show one person's pelvis, legs and feet.
+        UnusableMotion: The markers do not show one person's pelvis, legs and feet, or the motion
+            leaves the up axis open.
     """
     if up_axis is not None and up_axis.lower() not in TO_Z_UP:
         raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
@@ -61,21 +65,24 @@ def fit_markers(
     paths = gather_paths(markers, list(landmark_of_column))
     usable = usable_frames(landmarks, paths.seen)
 
-    # The person, the unit and the up axis, from a sample of the frames.
+    # The person and the unit, from a sample of the frames.
     sample = paths.sample(usable)
     height_in_file = rough_height(landmarks, sample)
     unit, unit_notes = find_unit(height_in_file, markers.unit)
     person = calibrate(landmarks, unit * sample, unit * height_in_file)
     strays, stray_notes = find_strays(person.misfits, labels)
-    up_axis = up_axis.lower() if up_axis else find_up_axis(person.origins + unit * paths.centre)
 
-    # The pose in every frame.
-    paths.transform(unit * TO_Z_UP[up_axis])
+    # The pose in every frame, still in the file's axes.
+    paths.scale(unit)
     paths.points[:, strays] = np.nan
     poses = _fit_poses(person, markers.time, paths, usable)
     bridged = bridge_unseen_limbs(poses, person.model.segments, paths.seen, usable)
     filled = (paths.filled | bridged) & usable
     del paths  # a long recording needs its memory for the result
+
+    # What takes a direction of gravity.
+    up = UpAxis(up_axis.lower()) if up_axis else _find_up_axis(person.skeleton, markers.time, poses, usable)
+    turn_z_up(poses, up.name)
     level_feet(poses, person.skeleton, markers.time)
     world = forward_kinematics(PARENTS, person.skeleton.offsets, poses, overwrite=True)
 
@@ -86,8 +93,9 @@ def fit_markers(
         world.orientations,
         person.skeleton,
         filled=filled,
-        up_axis=up_axis,
-        object_markers=object_paths(markers, on_objects, unit * TO_Z_UP[up_axis]),
+        up_axis=up.name,
+        up_axis_grounds=up.grounds,
+        object_markers=object_paths(markers, on_objects, unit * TO_Z_UP[up.name]),
         notes=(*unit_notes, *stray_notes, *absence_notes),
     )
 
@@ -110,6 +118,13 @@ def _fit_poses(person: Calibration, time: np.ndarray, paths: Paths, usable: np.n
         fit_consecutive_poses(person.model, paths.points[run], weights[run], poses.at(run))
     roots += paths.centre
     return poses
+
+
+def _find_up_axis(skeleton: Skeleton, time: np.ndarray, poses: LocalPose, usable: np.ndarray) -> UpAxis:
+    def segments_at(frames: np.ndarray) -> WorldPose:
+        return forward_kinematics(PARENTS, skeleton.offsets, poses.at(frames))
+
+    return find_up_axis(take_sample(skeleton, time, np.flatnonzero(usable), segments_at))
 
 
 def _weights_over_time(person: Calibration, time: np.ndarray, seen: np.ndarray, usable: np.ndarray) -> np.ndarray:

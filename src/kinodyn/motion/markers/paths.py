@@ -34,11 +34,10 @@ class Paths:
         """Whether each frame shows each marker, shape (n, m)."""
         return ~np.isnan(self.points[..., 0])
 
-    def transform(self, matrix: np.ndarray) -> None:
-        """Change the unit and the axes, in place, by a matrix of shape (3, 3)."""
-        self.centre = matrix @ self.centre
-        for marker in range(self.points.shape[1]):  # one at a time, so that no second copy is made
-            self.points[:, marker] = self.points[:, marker] @ matrix.T
+    def scale(self, factor: float) -> None:
+        """Change the unit, in place."""
+        self.centre *= factor
+        self.points *= np.float64(factor)  # rounds once, where a plain float would be rounded first
 
     def sample(self, usable: np.ndarray) -> np.ndarray:
         """Pick frames throughout the recording, and one more for each marker that they miss.

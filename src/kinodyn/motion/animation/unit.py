@@ -1,8 +1,6 @@
-"""The unit and the up axis of an animation, from its armature and its first pose alone."""
+"""The unit of an animation, from the size of its armature."""
 
 from typing import NamedTuple
-
-import numpy as np
 
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import UnusableMotion
@@ -30,43 +28,6 @@ _HEIGHT_TOLERANCE = 0.1  # of the given height, within which a known unit is pre
 _CMU_HEIGHT_TOLERANCE = 0.2  # CMU's trunks are short
 _SMALLEST_LENGTH = 1e-9  # in any unit
 _LARGEST_LENGTH = 1e9
-
-# In lengths of the body, from the ankles to the head. Y is the custom, so it takes less evidence.
-_RISE_ALONG_Y = 0.5
-_RISE_ALONG_Z = 0.75
-_LOWEST_LYING_HIPS = -0.05
-_HIGHEST_LYING_HIPS = 0.25
-_FEET_ON_THE_FLOOR = 0.15
-
-
-def find_up_axis(armature: Armature, positions: np.ndarray) -> Inferred[str]:
-    """Take Y as up, as animation tools do, unless the person stands along Z.
-
-    Args:
-        armature: The skeleton.
-        positions: Its joints in the first pose, in the file's unit and axes, shape (j, 3).
-
-    Returns:
-        A key of `TO_Z_UP`.
-    """
-    ankles = positions[armature.pair("foot")]
-    along_body = positions[armature.parts["head"]] - ankles.mean(axis=0)
-    length = np.linalg.norm(along_body)
-    _, rise_along_y, rise_along_z = along_body
-    if rise_along_y > _RISE_ALONG_Y * length:
-        return Inferred("y")
-
-    # Standing along Z has the same shape as lying on a Y-up floor; what is at zero tells them apart.
-    _, hips_y, _ = positions[armature.pair("upper_leg")].mean(axis=0)
-    _, _, lower_ankle_z = ankles.min(axis=0)
-    hips_lie_on_y_floor = _LOWEST_LYING_HIPS * length < hips_y < _HIGHEST_LYING_HIPS * length
-    feet_are_off_z_floor = abs(lower_ankle_z) > _FEET_ON_THE_FLOOR * length
-    is_lying = hips_lie_on_y_floor and feet_are_off_z_floor
-    if rise_along_z > _RISE_ALONG_Z * length and not is_lying:
-        note = "the first pose stands along Z, so that is taken as up; give the up axis if it is not"
-        return Inferred("z", (note,))
-    note = "the first pose is not upright, but Y is taken as up; give the up axis if it is not"
-    return Inferred("y", (note,))
 
 
 def find_unit(armature: Armature, skeleton: Skeleton, height: float | None) -> Inferred[float]:
