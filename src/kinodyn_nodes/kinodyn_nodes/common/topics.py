@@ -7,6 +7,7 @@ from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
+from kinodyn.contact.forces import SITES
 from kinodyn_interfaces import msg
 
 
@@ -60,7 +61,7 @@ WRENCH = Topic(
     "wrench/<contact>",
     WrenchStamped,
     "What acts on the person at one contact, in world axes, with the torque about the world's origin. "
-    "An unknown force is not published.",
+    f"An unknown force is not published. The contacts are {', '.join(SITES)}.",
 )
 SCENE = Topic("scene", String, "The scene as contacts have anchored it, in YAML.", depth=1, latched=True)
 MEASURED = Topic("measured_forces", msg.ContactForces, "The rig's readings, as contact forces.")
