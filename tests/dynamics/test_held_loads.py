@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import kinodyn
+from kinodyn.api.batch.summary import TrialSummary, with_figures
+from kinodyn.api.recording import Labelled
 from kinodyn.body.body import GRAVITY
 from kinodyn.body.carried import HAND_OVER, with_loads
 from kinodyn.body.segments import INDEX, JOINTS, SUBTREES
@@ -13,6 +15,7 @@ from kinodyn.contact.scene import parse_scene
 from kinodyn.dynamics.held.centre import centre_of
 from kinodyn.dynamics.held.objects import held_loads
 from kinodyn.dynamics.joints.live import JointLoadStage
+from kinodyn.motion.resampling import resample
 from kinodyn.sensing.blocks import whole_file_blocks
 from kinodyn.sensing.centroidal import centroidal_states
 from tests.dynamics import lifts
@@ -154,6 +157,18 @@ def test_a_box_rests_between_two_lifts_though_the_hands_stay_on_it(live):
 def test_a_recording_may_start_with_the_box_in_the_air(lift, live):
     ((taken_up, set_down),) = spans_found(lift.with_markers()[350:], live=live)
     assert taken_up < 3.4 and 5.5 < set_down < 6.4
+
+
+def test_a_resampled_motion_keeps_its_box(lift):
+    motion = resample(lift.with_markers(), np.arange(450) / 60.0)
+    np.testing.assert_allclose(spans_found(motion), [[2.0, 5.6]], atol=0.12)
+
+
+def test_training_and_summaries_know_the_weight_of_each_frame(lift):
+    result = kinodyn.estimate(lift.motion, 70.0, scene=BY_SPANS)
+    assert with_figures(TrialSummary("lift", ""), result).mean_vertical_bw == pytest.approx(1.0, abs=0.02)
+    known = Labelled("", "lift", lift.motion, BODY, BY_SPANS, result.forces).at_constant_weight()
+    assert np.isnan(known.truth.force[[100, 400, 700], 0, 2]).tolist() == [False, True, False]
 
 
 def test_a_box_that_lies_in_the_hands_on_a_table_at_first_is_not_held():

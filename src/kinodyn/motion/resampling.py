@@ -52,7 +52,13 @@ def resample(motion: Motion, time: np.ndarray) -> Motion:
     positions[dropped] = np.nan
     orientations[dropped] = np.nan
     filled = motion.filled[around.before] | motion.filled[around.after]
-    return replace(motion, time=time, positions=positions, orientations=orientations, filled=filled)
+    objects = {
+        label: path[around.before] + around.share[:, None] * (path[around.after] - path[around.before])
+        for label, path in motion.object_markers.items()
+    }
+    return replace(
+        motion, time=time, positions=positions, orientations=orientations, filled=filled, object_markers=objects
+    )
 
 
 def neighbours(time: np.ndarray, at: np.ndarray) -> Neighbours:
