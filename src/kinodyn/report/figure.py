@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from kinodyn.contact.forces import INTERVAL, ContactForces
 from kinodyn.formats.atomic import atomic_path
+from kinodyn.report.colours import colour_of
 from kinodyn.result import Result
 
 _SIZE = (9.0, 6.5)  # inches
@@ -39,7 +40,7 @@ def _plot_component(plot: Axes, axis: int, forces: ContactForces, other: Contact
     for site, name in enumerate(forces.names):
         if not (forces.in_contact[:, site] == 1.0).any():
             continue
-        colour = f"C{site}"
+        colour = colour_of(name)
         force = forces.force[:, site, axis]
         margin = INTERVAL * forces.force_std[:, site, axis]
         plot.plot(forces.time, force, color=colour, label=name.replace("_", " "))

@@ -1,7 +1,10 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const COLOURS = ["#1f77b4", "#e8590c", "#2b8a3e", "#9c36b5", "#795548"];
-const [LEFT, RIGHT, TOP, BOTTOM] = [52, 8, 18, 16];
+const COLOURS = data.colours;
+const COMPONENT_COLOURS = ["#2b8a3e", "#9c36b5", "#795548"];
+const [LEFT, RIGHT, TOP, BOTTOM] = [80, 8, 18, 16];
+const LANE = 15;
+const PEN_UP = [NaN, NaN, NaN];
 
 // Undoes `packed` in series.py, and returns the columns.
 async function unpack({ step, rows, packed }) {
@@ -155,6 +158,7 @@ function drawFigure() {
     line([[x, -2, z], [x, 2, z]], "#d5d8dd");
     line([[-2, y, z], [2, y, z]], "#d5d8dd");
   }
+  line(data.meshes.flatMap((edge) => [...edge.map((point) => plus(point, root, -1)), PEN_UP]), "#8a7a5a90", 0.8);
   for (const edge of data.scene.flat()) line(edge.map((point) => plus(point, root, -1)), "#8a7a5a", 1.5);
   for (const bone of data.bones) line(bone.map((index) => vector(data.points, index, pose)), "#495057", 5 * view.zoom);
   data.contacts.forEach((_, k) => {
@@ -175,7 +179,8 @@ function drawPressure() {
   const [first, stop] = shownTimes().map(frameAt);
   const at = (k, i) => [0, 1].map((axis) => data.root[axis][i] + data.cop[3 * k + axis][i]);
   const skip = Math.ceil((stop - first + 1) / 6000);
-  const paths = [0, 1].map((k) => Array.from({ length: (stop - first) / skip }, (_, i) => at(k, first + skip * i)));
+  const length = (stop - first) / skip;
+  const paths = data.contacts.map((_, k) => Array.from({ length }, (_, i) => at(k, first + skip * i)));
   const known = paths.flat().filter(([x]) => Number.isFinite(x));
   if (!known.length) return;
   const ends = [0, 1].map((axis) => [Math.min, Math.max].map((end) => end(...known.map((point) => point[axis]))));
@@ -204,7 +209,7 @@ function draw() {
     if (data.measured) curves.push(...data.contacts.map((_, k) => ({ ...column(data.measured, k), dash: [4, 3] })));
     chart(`force${axis}`, `Force ${"xyz"[axis]} (${data.unit})`, curves);
   }
-  const named = (names, columns) => names.map((name, c) => ({ name, values: columns[c], colour: COLOURS[c + 2] }));
+  const named = (names, columns) => names.map((name, c) => ({ name, values: columns[c], colour: COMPONENT_COLOURS[c] }));
   const moments = data.moments.slice(3 * byId("joint").selectedIndex);
   chart("moments", `Joint moment (${data.unit} m)`, named(["flexion", "abduction", "rotation"], moments));
   chart("residual", `Residual (${data.unit}, ${data.unit} m)`, named(["force", "moment"], data.residual));
@@ -221,7 +226,7 @@ function play(began, from) {
   requestAnimationFrame(() => play(began, from));
 }
 
-const heights = [0, 1].flatMap((k) => Array.from(data.cop[3 * k + 2], (z, i) => z + data.root[2][i]));
+const heights = data.contacts.flatMap((_, k) => Array.from(data.cop[3 * k + 2], (z, i) => z + data.root[2][i]));
 const floor = heights.reduce((lowest, z) => (z < lowest ? z : lowest), Infinity);
 const legend = data.contacts.map((name, k) => [spoken(name), COLOURS[k]]);
 if (data.interval.some((column) => column.some(Number.isFinite))) legend.push(["band: 90 % interval", "#555"]);
@@ -231,6 +236,7 @@ for (const [textContent, colour] of legend) {
 }
 for (const name of data.joints) byId("joint").add(new Option(spoken(name)));
 byId("span").value = time[last] - time[0] > 20 ? "10" : "Infinity";
+byId("timeline").style.height = `${LANE * (data.contacts.length + 1) + BOTTOM + 4}px`;
 byId("slider").max = last;
 byId("slider").oninput = (event) => show(Number(event.target.value));
 byId("span").onchange = byId("joint").onchange = window.onresize = draw;

@@ -10,14 +10,18 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX, JOINTS, PARENTS
-from kinodyn.contact.forces import INTERVAL, ContactForces
+from kinodyn.contact.forces import INTERVAL, SITES, ContactForces
+from kinodyn.contact.scene.mesh.outline import creases, thinned
 from kinodyn.contact.scene.shapes import shapes
 from kinodyn.contact.sites.geometry import extremity_points
 from kinodyn.motion.motion import Motion
+from kinodyn.report.colours import colour_of
 from kinodyn.result import Result
 
 _MOST_SAMPLES = 61_000  # ten minutes at 100 Hz
 _MOST_POSES = 19_000  # ten minutes at 30 Hz
+_MOST_TRIANGLES = 4000  # of all meshes together
+_SURROUNDINGS = 3.0  # m around the person, beyond which a mesh is not drawn
 _TIME_DECIMALS = 5
 _LENGTH_STEP = 1e-3  # m
 _FORCE_STEP = 2e-4  # body weights
@@ -64,7 +68,10 @@ def series(result: Result, measured: ContactForces | None) -> dict[str, Any]:
     points_from_pelvis = _figure_points(motion[::pose_stride]) - pelvis[::pose_stride, None]
     time_steps = np.diff(np.round(forces.time, _TIME_DECIMALS), prepend=forces.time[0])
 
+    in_measured = np.array([SITES.index(name) for name in forces.names])
     ever_touches = (forces.in_contact == 1.0).any(axis=0)
+    if measured:
+        ever_touches |= (measured.in_contact[:, in_measured] == 1.0).any(axis=0)
     sites = [site for site, name in enumerate(forces.names) if name in _FEET or ever_touches[site]]
     joints = [JOINTS.index(name) for name in _PLOTTED_JOINTS]
     residual_force_and_moment = np.linalg.norm(forces.residual.reshape(-1, 2, 3), axis=2)
@@ -73,6 +80,7 @@ def series(result: Result, measured: ContactForces | None) -> dict[str, Any]:
         "start": float(forces.time[0]),
         "time": np.round(time_steps, _TIME_DECIMALS).tolist(),
         "contacts": [forces.names[site] for site in sites],
+        "colours": [colour_of(forces.names[site]) for site in sites],
         "weight": result.body.weight,
         "unit": "N" if result.mass_known else "body weights",
         "root": packed(pelvis, _LENGTH_STEP),
@@ -88,9 +96,10 @@ def series(result: Result, measured: ContactForces | None) -> dict[str, Any]:
         "joints": _PLOTTED_JOINTS,
         "moments": packed(result.joint_loads().moment[rows][:, joints], force_step),
         "scene": [_edges(shape.center, shape.orientation, shape.size) for shape in shapes(result.scene)],
+        "meshes": _mesh_edges(result),
     }
     if measured:
-        data["measured"] = packed(measured.force[rows][:, sites], force_step)
+        data["measured"] = packed(measured.force[rows][:, in_measured[sites]], force_step)
     return data
 
 
@@ -116,6 +125,19 @@ def _bones() -> list[list[int]]:
         bones.append([first, first + _POINTS_PER_SITE - 1])
     bones.append([INDEX["head"], _HEAD_TOP])
     return bones
+
+
+def _mesh_edges(result: Result) -> list:
+    """Return the edges of the meshes near the person, each as its two ends in the world, in m."""
+    meshes = result.scene.meshes
+    pelvis = result.motion.positions[result.motion.valid, INDEX["pelvis"]]
+    if not meshes or not len(pelvis):
+        return []
+    triangles = np.concatenate([mesh.triangles() for mesh in meshes])
+    reaches_in = triangles.max(axis=1) > pelvis.min(axis=0) - _SURROUNDINGS
+    starts_in = triangles.min(axis=1) < pelvis.max(axis=0) + _SURROUNDINGS
+    near = triangles[(reaches_in & starts_in).all(axis=1)]
+    return np.round(creases(thinned(near, _MOST_TRIANGLES)), 3).tolist()
 
 
 def _edges(center: np.ndarray, orientation: np.ndarray, size: np.ndarray) -> list:

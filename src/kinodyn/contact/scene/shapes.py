@@ -31,7 +31,7 @@ class Shape(NamedTuple):
 
 
 def shapes(scene: Scene) -> list[Shape]:
-    """Return one shape for each surface, but none for a plane that still waits to be touched."""
+    """Return one shape for each surface, but none for a mesh or for a plane that still waits to be touched."""
     found = []
     for surface in scene.surfaces:
         if isinstance(surface, Handle):

@@ -126,7 +126,8 @@ def floor_work_shares(contour: Contour, normal_forces: np.ndarray, cop: np.ndarr
     is_on = np.zeros(distances.shape, dtype=bool)
     shares = np.zeros(distances.shape)
     for frame, plate in np.argwhere(candidates.any(axis=2) & is_floor_work[:, None]):
-        steps = {site: to_footprints[frame, plate, site] for site in np.flatnonzero(candidates[frame, plate])}
+        sites = np.flatnonzero(candidates[frame, plate]).tolist()
+        steps = {site: to_footprints[frame, plate, site] for site in sites}
         for site, share in _lever_shares(steps).items():
             is_on[frame, plate, site] = True
             shares[frame, plate, site] = share

@@ -1,16 +1,19 @@
 """Forces and scenes as RViz markers."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point
 from scipy.spatial.transform import Rotation
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
 from kinodyn.contact.forces import ContactForces
-from kinodyn.contact.scene import Scene
+from kinodyn.contact.scene import Mesh, Scene
+from kinodyn.contact.scene.mesh.outline import thinned
 from kinodyn.contact.scene.shapes import shapes
 from kinodyn_nodes.common.messages import ROS
 
@@ -46,6 +49,9 @@ _COP = _Style("center_of_pressure", Marker.SPHERE_LIST, scale=(0.03, 0.03, 0.03)
 _COM = _Style("center_of_mass", Marker.SPHERE_LIST, scale=(0.07, 0.07, 0.07), rgba=(0.1, 0.5, 0.9, 1.0))
 _CONE = _Style("friction_cone", Marker.LINE_LIST, scale=(0.003, 0.0, 0.0), rgba=(0.9, 0.6, 0.1, 0.6))
 _SCENE_RGBA = (0.6, 0.6, 0.6, 0.5)
+_MESH = _Style("scene_mesh", Marker.TRIANGLE_LIST, scale=(1.0, 1.0, 1.0), rgba=_SCENE_RGBA)
+_MOST_TRIANGLES = 20_000  # of all meshes together
+_MESHES_KEPT = 64
 
 
 def estimate_markers(header: Header, forces: ContactForces) -> Iterator[Marker]:
@@ -91,6 +97,20 @@ def scene_markers(header: Header, scene: Scene) -> Iterator[Marker]:
         marker.pose.orientation = ROS.geometry("Quaternion", shape.orientation)
         marker.lifetime = Duration()
         yield marker
+    for number, mesh in enumerate(scene.meshes):
+        marker = _marker(header, _MESH, number, points=[])
+        at_origin = mesh.model_copy(update={"position": (0.0, 0.0, 0.0)})
+        marker.points = _mesh_points(at_origin, _MOST_TRIANGLES // len(scene.meshes))
+        marker.pose.position = ROS.geometry("Point", np.array(mesh.position))
+        marker.lifetime = Duration()
+        yield marker
+
+
+@lru_cache(maxsize=_MESHES_KEPT)
+def _mesh_points(mesh: Mesh, most_triangles: int) -> list[Point]:
+    """Return the corners to draw. They are kept, since a drifting suit moves the mesh again and again."""
+    corners = thinned(mesh.turned_triangles(), most_triangles).reshape(-1, 3)
+    return [ROS.geometry("Point", corner) for corner in corners]
 
 
 def _cone_lines(apex: np.ndarray, quaternion_surface_to_world: np.ndarray, friction: float) -> list[np.ndarray]:

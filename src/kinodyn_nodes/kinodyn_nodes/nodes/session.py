@@ -53,6 +53,8 @@ class SessionNode(KinodynNode):
             if path := getattr(given, key):
                 texts[key] = read_settings(path)
                 parse(texts[key], source=str(path))
+        if texts["scene"]:
+            texts["scene"] = self._with_meshes_found(texts["scene"], (given.scene or given.recording).parent)
         session = Session(
             mass,
             subject.name or stored.subject,
@@ -64,6 +66,17 @@ class SessionNode(KinodynNode):
         message = ROS.session(ROS.header(self.get_clock().now().nanoseconds, WORLD), session)
         self.counts = {"mass": Experiment.of(message).session.mass, "model": session.settings["model"]}
         self.publisher(SESSION).publish(message)
+
+    def _with_meshes_found(self, text: str, folder: Path) -> str:
+        """Return a scene whose meshes the other nodes can open from anywhere. One without any stays as it is."""
+        scene = parse_scene(text).with_files_in(folder).with_files_checked()
+        for mesh in scene.meshes:
+            mesh.triangles()
+            if mesh.unit is None or mesh.up_axis is None:
+                self.get_logger().warning(
+                    f"the mesh {mesh.file.name} is taken to be {mesh.reading}; else give its `unit` and `up_axis`"
+                )
+        return scene.to_yaml() if scene.meshes else text
 
     def _stored(self) -> Session:
         from kinodyn.formats.bag.recording import read_session

@@ -1,0 +1,1 @@
+"""Meshes as surfaces: reading their files, matching them to a motion, and thinning them for drawing."""
