@@ -3,9 +3,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import trimesh
 from playwright.sync_api import sync_playwright
 
 import kinodyn
+from kinodyn.contact.forces import SITES
+from kinodyn.contact.scene import Mesh, Scene
 from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 NAME = "</title></script><script>alert(1)</script>=1+1"
@@ -42,3 +45,26 @@ def test_the_page_works_offline_and_its_slider_moves_the_figure(body, tmp_path):
         assert "No pose, so no forces: 0.40 to 0.76 s" in page.inner_text("#warnings")
         assert "left hand" in page.inner_text("#phases") and result.settings["model"] in page.inner_text("#settings")
         assert not problems and requests == [url]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs the chromium browser")
+def test_each_site_that_touches_has_a_colour_and_a_lane_and_a_mesh_is_drawn(all_sites, tmp_path):
+    trimesh.creation.box(bounds=[[-0.5, 0.4, 0.0], [0.5, 0.9, 0.5]]).export(tmp_path / "bench.obj")
+    scene = Scene(surfaces=(Mesh(file=tmp_path / "bench.obj"),))
+    forces = all_sites.forces[np.arange(len(all_sites.forces))]
+    forces.in_contact[:, SITES.index("left_forearm")] = 0.0
+    bare = replace(all_sites, forces=forces)
+    bare.save(tmp_path / "bare.html")
+    replace(bare, settings={"scene": scene.to_yaml()}).save(tmp_path / "furnished.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        pictures = set()
+        for name in ("bare.html", "furnished.html"):
+            page.goto((tmp_path / name).as_uri())
+            page.wait_for_selector("body[data-ready]")
+            pictures.add(page.evaluate("document.getElementById('figure').toDataURL()"))
+        legend = dict(page.locator("#legend span").evaluate_all("all => all.map(e => [e.textContent, e.style.color])"))
+        shown = [name.replace("_", " ") for name in SITES if name != "left_forearm"]
+        assert len(pictures) == 2
+        assert list(legend)[:-1] == shown and len(set(legend.values())) == len(legend)
+        assert page.locator("#timeline").bounding_box()["height"] > 14 * len(shown)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import kinodyn
-from kinodyn.api.recording import object_labels, scene_in_use, stored_settings
+from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched
 from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.cone.program import Solver
@@ -100,6 +100,7 @@ def estimate(
     body = Body.from_skeleton(motion.skeleton, mass or STAND_IN_MASS, sex=sex)
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)
+    surroundings = surroundings and with_meshes_matched(surroundings, motion)
     override = None if contacts is None else _contact_override(contacts, recording, motion, body, surroundings)
     forces = estimate_contacts(
         motion, body, live=live, solver=solver, method=sensing_method, scene=surroundings, contact_override=override

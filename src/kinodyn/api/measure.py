@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kinodyn.api.recording import object_labels, scene_in_use, stored_settings
+from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched
 from kinodyn.body.body import Body
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.scene import Scene
@@ -57,6 +57,7 @@ def measure(
     body = Body.from_skeleton(motion.skeleton, mass, sex=sex or stored.get("sex"))
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)
+    scene = scene and with_meshes_matched(scene, motion)
     found = truth.measure(Trial.single(path, mass, forces, rig), motion, body, scene, correct=correct)
     settings = {
         "name": path.name,

@@ -1,5 +1,6 @@
 """A motion together with who made it and among what, from a file and what the user says of it."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -12,7 +13,7 @@ import yaml
 from kinodyn.body.body import Body
 from kinodyn.contact.scene import Scene, parse_scene, read_scene
 from kinodyn.dynamics.held.objects import held_loads
-from kinodyn.errors import KinodynError
+from kinodyn.errors import KinodynError, KinodynWarning
 from kinodyn.formats import is_bag, read_motion
 from kinodyn.motion.motion import Motion
 
@@ -40,6 +41,7 @@ def stored_settings(recording: object) -> dict[str, Any]:
     if session is None:
         return {"loads": loads}
     scene = parse_scene(session.scene, source=f"the scene in {recording}") if session.scene else None
+    scene = scene and scene.with_files_in(Path(recording).parent)
     return {"mass": session.mass, "sex": session.sex, "scene": scene, "loads": loads}
 
 
@@ -50,6 +52,18 @@ def scene_in_use(given: Scene | str | PathLike[str] | None, stored: Mapping[str,
         return scene
     scene = scene or Scene()
     return scene.model_copy(update={"loads": (*scene.loads, *stored["loads"])})
+
+
+def with_meshes_matched(scene: Scene, motion: Motion) -> Scene:
+    """Settle how a scene's meshes are read, and warn of what was assumed or does not fit the motion."""
+    if not scene.meshes:
+        return scene
+    from kinodyn.contact.scene.mesh.reading import matched_to_motion
+
+    matched = matched_to_motion(scene, motion)
+    for note in matched.notes:
+        warnings.warn(note, KinodynWarning, stacklevel=3)
+    return matched.value
 
 
 def object_labels(scene: Scene | None) -> list[str]:
@@ -85,6 +99,7 @@ class Labelled:
             objects = object_labels(scene)
             motion = read_motion(trial.motion, height=trial.height_m, marker_map=trial.marker_map, objects=objects)
             body = Body.from_skeleton(motion.skeleton, trial.mass_kg, sex=trial.sex)
+            scene = with_meshes_matched(scene, motion)
             return cls(trial.person, trial.activity, motion, body, scene, measure(trial, motion, body, scene).forces)
         except KinodynError as error:
             raise type(error)(f"trial {trial.name}: {error}") from error

@@ -1,11 +1,14 @@
 import numpy as np
 import pinocchio as pin
+import trimesh
 from kinodyn_nodes.common.topics import FORCES
 from kinodyn_nodes.nodes import visualizer
 from kinodyn_nodes.nodes.player import CLOCK
 
 import kinodyn
+from kinodyn.contact.forces import SITES
 from kinodyn.formats.bag.messages import forces_of, nanoseconds
+from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 
 def test_a_looping_file_is_estimated_and_shown_with_the_urdf_on_its_segments(graph, stroll, tmp_path):
@@ -38,3 +41,27 @@ def test_a_looping_file_is_estimated_and_shown_with_the_urdf_on_its_segments(gra
     in_world = expected.motion.positions[150, 0] + in_pelvis @ expected.motion.rotations()[150, 0].T
     np.testing.assert_allclose(in_world, expected.motion.positions[150], atol=1e-5)
     assert 20.0 < np.abs(state.effort).max() < 300.0
+
+
+def test_a_mesh_beside_its_scene_bears_the_seat_and_is_drawn(graph, stroll, tmp_path):
+    motion, boxes, _ = simulate_multi_contact(stroll.body, "seat", rate=50.0)
+    expected = kinodyn.estimate(motion[:150], 70.0, scene=boxes, live=True)
+    expected.save(tmp_path / "sit.bvh")
+    (seat,) = boxes.surfaces
+    trimesh.creation.box(1000.0 * np.array(seat.size)).export(tmp_path / "seat.stl")
+    scene = tmp_path / "scene.yaml"
+    scene.write_text(f"surfaces: [{{kind: mesh, file: seat.stl, unit: mm, position: {list(seat.center)}}}]")
+    forces = graph.listen(FORCES)
+    markers = graph.listen(visualizer.MARKERS)
+    surfaces = graph.listen(visualizer.SCENE_MARKERS)
+    graph.replay(tmp_path / "sit.bvh", mass=70, loop=True, scene=scene)
+    graph.wait(lambda: len(forces) >= 150 and surfaces)
+
+    np.testing.assert_allclose(forces_of(forces[:150]).force, expected.forces.force, atol=5.0)
+    arrows = {marker.id for each in markers for marker in each.markers if marker.ns == "force" and marker.points}
+    assert SITES.index("seat") in arrows
+    drawn = surfaces[0].markers[-1]
+    corners = np.array([[point.x, point.y, point.z] for point in drawn.points])
+    assert drawn.type == drawn.TRIANGLE_LIST and len(corners) == 36
+    np.testing.assert_allclose(np.ptp(corners, axis=0), seat.size, atol=1e-6)
+    assert drawn.pose.position.z == seat.center[2]

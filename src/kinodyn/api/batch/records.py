@@ -5,6 +5,7 @@ the options, the files that they name, the installed package and the result itse
 """
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, replace
 from hashlib import file_digest, sha256
 from os import PathLike
@@ -12,7 +13,10 @@ from pathlib import Path
 
 import kinodyn
 from kinodyn.api.batch.summary import TrialSummary
+from kinodyn.contact.scene import Scene, parse_scene
+from kinodyn.errors import KinodynError
 from kinodyn.formats.atomic import atomic_path
+from kinodyn.settings import read_settings
 
 RECORDS = ".kinodyn"
 """The subfolder of a batch's output that holds the records."""
@@ -36,6 +40,15 @@ def fingerprint(*inputs: object) -> str:
     """Digest plain values. A path stands for the size and date of its file, or of its folder's files."""
     text = json.dumps(inputs, default=_stamp, sort_keys=True)
     return sha256(text.encode()).hexdigest()
+
+
+def mesh_files(scene: object) -> list[Path]:
+    """List the files that a scene or a scene file names. A faulty one has none, and is refused with its entry."""
+    if isinstance(scene, str | PathLike):
+        path = Path(scene)
+        with suppress(KinodynError):
+            scene = parse_scene(read_settings(path)).with_files_in(path.parent)
+    return [mesh.file for mesh in scene.meshes] if isinstance(scene, Scene) else []
 
 
 def package_fingerprint() -> str:

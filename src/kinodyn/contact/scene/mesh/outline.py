@@ -12,7 +12,10 @@ def thinned(triangles: np.ndarray, most: int) -> np.ndarray:
 
     Both the argument and the result are corners in m, shape (n, 3, 3).
     """
-    cell = _FINEST_CELL
+    if len(triangles) <= most:
+        return triangles
+    areas = np.linalg.norm(_area_vectors(triangles), axis=1)
+    cell = max(float(np.sqrt(np.median(areas) * len(triangles) / most)), _FINEST_CELL)
     while len(triangles) > most:
         points, faces = _merged(triangles, cell)
         triangles = points[faces]
@@ -23,7 +26,7 @@ def thinned(triangles: np.ndarray, most: int) -> np.ndarray:
 def creases(triangles: np.ndarray) -> np.ndarray:
     """Return the ends of the edges, shape (e, 2, 3), but for those that cross a flat face."""
     points, faces = _merged(triangles, _FINEST_CELL)
-    normals = np.cross(points[faces[:, 1]] - points[faces[:, 0]], points[faces[:, 2]] - points[faces[:, 0]])
+    normals = _area_vectors(points[faces])
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), np.finfo(float).tiny)
     sides = faces[:, [[0, 1], [1, 2], [0, 2]]].reshape(-1, 2)
     edges, first_sides, edge_of_side, counts = np.unique(
@@ -35,6 +38,10 @@ def creases(triangles: np.ndarray) -> np.ndarray:
     is_crease = counts == 1
     is_crease[edge_of_side[is_bent]] = True
     return points[edges[is_crease]]
+
+
+def _area_vectors(triangles: np.ndarray) -> np.ndarray:
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2.0
 
 
 def _merged(triangles: np.ndarray, cell: float) -> tuple[np.ndarray, np.ndarray]:

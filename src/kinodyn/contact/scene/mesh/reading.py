@@ -28,12 +28,16 @@ _MOVING = 0.5  # m/s; a slower part may have sunk into a cushion
 _THICK = 0.04  # m; the centre of a sphere of this radius never comes near a surface
 _TOUCHING = 0.06  # m of air
 _LEVEL = 0.7  # the upward part of the normal of a face that can be rested on
+_ON_THE_FLOOR = 0.08  # m above the lowest that the body rests
+_FLOOR_PERCENTILE = 5
 _RESOLUTION = 0.025  # m
 
 _SHORTEST_REST = 0.2  # s
-_PASSING_COST = 10.0  # how much a second of passing through counts against one of resting
+# What a second counts for, beside one of resting above the floor.
+_FLOOR_WORTH = 0.1  # the floor is there with or without a mesh
+_PASSING_COST = 10.0
 _CLEARLY_BETTER = 2.0
-_NOTEWORTHY_PASSING = 0.1  # s, and also of the time of resting
+_NOTEWORTHY_PASSING = 0.1  # s, and also as a share of the time of resting
 
 
 class _Probes(NamedTuple):
@@ -45,6 +49,7 @@ class _Probes(NamedTuple):
         frames: Shape (k,).
         is_still: True for one that may rest on a surface, and false for one that may pass through it.
         is_hand: A hand may also rest on a face that is not level.
+        is_on_floor: Whether it is as low as the body ever rests.
         period: The time that one frame stands for, in s.
     """
 
@@ -53,23 +58,31 @@ class _Probes(NamedTuple):
     frames: np.ndarray
     is_still: np.ndarray
     is_hand: np.ndarray
+    is_on_floor: np.ndarray
     period: float
 
 
 class _Fit(NamedTuple):
-    """For how many seconds a person rests on some meshes, and passes through them."""
+    """How a person meets some meshes.
+
+    Attributes:
+        resting: For how many seconds they rest on a part that lies above the floor.
+        as_floor: For how many the meshes are the floor under them.
+        passing: For how many they pass through.
+    """
 
     meshes: list[Mesh]
     resting: float
+    as_floor: float
     passing: float
 
     @property
     def score(self) -> float:
-        return self.resting - _PASSING_COST * self.passing
+        return self.resting + _FLOOR_WORTH * self.as_floor - _PASSING_COST * self.passing
 
     @property
     def is_touched(self) -> bool:
-        return self.resting >= _SHORTEST_REST
+        return self.resting + self.as_floor >= _SHORTEST_REST
 
 
 def matched_to_motion(scene: Scene, motion: Motion) -> Inferred[Scene]:
@@ -131,6 +144,8 @@ def _probes(motion: Motion) -> _Probes:
     radii = motion.skeleton.height * np.array([sphere.radius for sphere in SPHERES])
     is_still = travel <= _STILL * duration
     may_pass = (travel > _MOVING * duration) & (radii > _THICK)
+    undersides = centres_now[..., 2] - radii
+    floor = np.percentile(undersides.min(axis=1), _FLOOR_PERCENTILE)
     rows, spheres = np.nonzero(is_still | may_pass)
     return _Probes(
         centres=centres_now[rows, spheres],
@@ -138,6 +153,7 @@ def _probes(motion: Motion) -> _Probes:
         frames=rows,
         is_still=is_still[rows, spheres],
         is_hand=np.isin(SPHERE_SITES[spheres], HANDS),
+        is_on_floor=undersides[rows, spheres] < floor + _ON_THE_FLOOR,
         period=len(motion) / motion.rate / len(frames),
     )
 
@@ -146,7 +162,7 @@ def _fit(meshes: list[Mesh], probes: _Probes) -> _Fit:
     triangles = np.concatenate([mesh.turned_triangles() + mesh.position for mesh in meshes])
     is_absurd = np.ptp(triangles, axis=(0, 1)).max() < _SMALLEST or np.abs(triangles).max() > FARTHEST_CORNER
     if is_absurd or not len(probes.centres):
-        return _Fit(meshes, resting=0.0, passing=0.0)
+        return _Fit(meshes, resting=0.0, as_floor=0.0, passing=0.0)
     pieces = _pieces_near(triangles, probes)
     normals = np.cross(pieces[:, 1] - pieces[:, 0], pieces[:, 2] - pieces[:, 0])
     is_level = np.abs(normals[:, 2]) > _LEVEL * np.linalg.norm(normals, axis=1)
@@ -160,7 +176,13 @@ def _fit(meshes: list[Mesh], probes: _Probes) -> _Fit:
 
     reaches_any = reach(pieces)
     rests = probes.is_still & np.where(probes.is_hand, reaches_any, reach(pieces[is_level]))
-    return _Fit(meshes, resting=seconds(rests), passing=seconds(~probes.is_still & reaches_any))
+    stands = probes.is_still & probes.is_on_floor
+    return _Fit(
+        meshes,
+        resting=seconds(rests & ~probes.is_on_floor),
+        as_floor=seconds(stands) - seconds(stands & ~rests),
+        passing=seconds(~probes.is_still & reaches_any),
+    )
 
 
 def _pieces_near(triangles: np.ndarray, probes: _Probes) -> np.ndarray:
