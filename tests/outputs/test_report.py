@@ -63,8 +63,12 @@ def test_each_site_that_touches_has_a_colour_and_a_lane_and_a_mesh_is_drawn(all_
             page.goto((tmp_path / name).as_uri())
             page.wait_for_selector("body[data-ready]")
             pictures.add(page.evaluate("document.getElementById('figure').toDataURL()"))
-        legend = dict(page.locator("#legend span").evaluate_all("all => all.map(e => [e.textContent, e.style.color])"))
+        legend = dict(page.locator("#legend label").evaluate_all("all => all.map(e => [e.textContent, e.style.color])"))
         shown = [name.replace("_", " ") for name in SITES if name != "left_forearm"]
         assert len(pictures) == 2
         assert list(legend)[:-1] == shown and len(set(legend.values())) == len(legend)
         assert page.locator("#timeline").bounding_box()["height"] > 14 * len(shown)
+
+        with_trunk = page.evaluate("document.getElementById('force2').toDataURL()")
+        page.get_by_label("trunk").uncheck()
+        assert page.evaluate("document.getElementById('force2').toDataURL()") != with_trunk

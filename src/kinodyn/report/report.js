@@ -20,7 +20,7 @@ for (const [key, value] of Object.entries(data)) if (value.packed) data[key] = a
 let elapsed = data.start;
 const time = data.time.map((step) => (elapsed += step));
 const last = time.length - 1;
-const view = { frame: 0, yaw: -1.0, pitch: 0.25, zoom: 1, playing: false };
+const view = { frame: 0, yaw: -1.0, pitch: 0.25, zoom: 1, playing: false, hidden: new Set() };
 const vector = (columns, index, row) => [0, 1, 2].map((axis) => columns[3 * index + axis][row]);
 const plus = (a, b, factor = 1) => a.map((value, axis) => value + factor * b[axis]);
 const spoken = (name) => name.replaceAll("_", " ");
@@ -113,7 +113,8 @@ function chart(id, title, curves) {
   }
   write(pen, title, LEFT, 11, "left", "#222");
   curves.forEach(({ values, reach, colour, dash, name }, c) => {
-    const edge = (sign) => rows[c].map((i) => [x(time[i]), y(values[i] + sign * (reach[i] || 0) || 0)]);
+    const within = (value) => Math.min(Math.max(y(value), TOP - 4), height - BOTTOM + 4);
+    const edge = (sign) => rows[c].map((i) => [x(time[i]), within(values[i] + sign * (reach[i] || 0) || 0)]);
     if (reach) {
       pen.fillStyle = `${colour}30`;
       pen.beginPath();
@@ -178,7 +179,7 @@ function drawPressure() {
   const { pen, width, height } = blank("pressure");
   const [first, stop] = shownTimes().map(frameAt);
   const at = (k, i) => [0, 1].map((axis) => data.root[axis][i] + data.cop[3 * k + axis][i]);
-  const skip = Math.ceil((stop - first + 1) / 6000);
+  const skip = Math.ceil(((stop - first + 1) * data.contacts.length) / 12000);
   const length = (stop - first) / skip;
   const paths = data.contacts.map((_, k) => Array.from({ length }, (_, i) => at(k, first + skip * i)));
   const known = paths.flat().filter(([x]) => Number.isFinite(x));
@@ -205,8 +206,9 @@ function draw() {
   drawTimeline();
   for (const axis of [0, 1, 2]) {
     const column = (columns, k) => ({ values: columns[3 * k + axis], colour: COLOURS[k] });
-    const curves = data.contacts.map((_, k) => ({ ...column(data.force, k), reach: data.interval[3 * k + axis] }));
-    if (data.measured) curves.push(...data.contacts.map((_, k) => ({ ...column(data.measured, k), dash: [4, 3] })));
+    const shown = [...data.contacts.keys()].filter((k) => !view.hidden.has(k));
+    const curves = shown.map((k) => ({ ...column(data.force, k), reach: data.interval[3 * k + axis] }));
+    if (data.measured) curves.push(...shown.map((k) => ({ ...column(data.measured, k), dash: [4, 3] })));
     chart(`force${axis}`, `Force ${"xyz"[axis]} (${data.unit})`, curves);
   }
   const named = (names, columns) => names.map((name, c) => ({ name, values: columns[c], colour: COMPONENT_COLOURS[c] }));
@@ -228,12 +230,22 @@ function play(began, from) {
 
 const heights = data.contacts.flatMap((_, k) => Array.from(data.cop[3 * k + 2], (z, i) => z + data.root[2][i]));
 const floor = heights.reduce((lowest, z) => (z < lowest ? z : lowest), Infinity);
-const legend = data.contacts.map((name, k) => [spoken(name), COLOURS[k]]);
-if (data.interval.some((column) => column.some(Number.isFinite))) legend.push(["band: 90 % interval", "#555"]);
-if (data.measured) legend.push(["dashed: reference", "#555"]);
-for (const [textContent, colour] of legend) {
-  byId("legend").appendChild(Object.assign(document.createElement("span"), { textContent })).style.color = colour;
+function addToLegend(text, colour, ...controls) {
+  const label = byId("legend").appendChild(document.createElement("label"));
+  label.append(...controls, text);
+  label.style.color = label.style.accentColor = colour;
 }
+
+data.contacts.forEach((name, k) => {
+  const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: true });
+  box.onchange = () => {
+    box.checked ? view.hidden.delete(k) : view.hidden.add(k);
+    draw();
+  };
+  addToLegend(spoken(name), COLOURS[k], box);
+});
+if (data.interval.some((column) => column.some(Number.isFinite))) addToLegend("band: 90 % interval", "#555");
+if (data.measured) addToLegend("dashed: reference", "#555");
 for (const name of data.joints) byId("joint").add(new Option(spoken(name)));
 byId("span").value = time[last] - time[0] > 20 ? "10" : "Infinity";
 byId("timeline").style.height = `${LANE * (data.contacts.length + 1) + BOTTOM + 4}px`;
