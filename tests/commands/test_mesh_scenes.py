@@ -1,7 +1,6 @@
 """A scene with a mesh, through an estimate, a bag and a batch."""
 
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ import trimesh
 import kinodyn
 from kinodyn.contact.scene import Box, Mesh, Scene
 from kinodyn.motion.axes import TO_Z_UP
+from kinodyn.synthetic.gait import walk
 from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 SEAT = 4
@@ -49,14 +49,23 @@ def test_a_mesh_bears_what_its_box_does(body, tmp_path, kind, live):
     np.testing.assert_array_equal(with_mesh.flags, with_box.flags)
 
 
-def test_a_walk_on_a_raised_mesh_is_that_on_its_box(stroll, tmp_path):
-    stage = Box(name="stage", center=(0.0, 0.0, 0.2), size=(8.0, 8.0, 0.4))
-    as_mesh([stage]).export(tmp_path / "stage.obj")
-    motion = replace(stroll.motion, positions=stroll.motion.positions + np.array([0.0, 0.0, 0.4]))
-    on_box = kinodyn.estimate(motion, 70.0, scene=Scene(surfaces=(stage.model_copy(update={"friction": 0.05}),)))
-    on_mesh = kinodyn.estimate(motion, 70.0, scene=Scene(surfaces=(Mesh(file=tmp_path / "stage.obj", friction=0.05),)))
-    assert np.nanmax(on_mesh.forces.friction) == 0.05
-    np.testing.assert_allclose(on_mesh.forces.force, on_box.forces.force, atol=5.0)
+def test_stairs_as_a_mesh_bear_what_their_boxes_do(body, tmp_path):
+    motion, truth = walk(body, steps=5, step_length=0.3, rise=0.17)
+    pressed = truth.force[:, :2, 2] > 300.0
+    cops = truth.cop[:, :2][pressed]
+    treads = []
+    for height in np.unique(cops[:, 2].round(2))[1:]:
+        x = cops[cops[:, 2].round(2) == height, 0]
+        center = ((x.min() + x.max()) / 2.0, 0.0, height / 2.0)
+        treads.append(Box(name=f"{height}", center=center, size=(0.3, 1.0, height), friction=0.6))
+    as_mesh(treads).export(tmp_path / "stairs.obj")
+    stairs = Mesh(file=tmp_path / "stairs.obj", friction=0.6)
+
+    on_boxes = kinodyn.estimate(motion, 70.0, scene=Scene(surfaces=tuple(treads))).forces
+    on_mesh = kinodyn.estimate(motion, 70.0, scene=Scene(surfaces=(stairs,))).forces
+    upstairs = pressed & (truth.cop[:, :2, 2] > 0.1)
+    assert np.mean(on_mesh.friction[:, :2][upstairs] == 0.6) > 0.95
+    np.testing.assert_allclose(on_mesh.force, on_boxes.force, atol=5.0)
 
 
 def test_the_command_says_how_it_read_a_mesh_in_centimetres_with_y_up(sitting, lab, kinodyn_command):

@@ -23,7 +23,7 @@ def readings_of(truth, sensor):
     """Return the stamps and the readings, shape (m, 6), of a perfect sensor that an entry of a rig describes."""
     motion = truth.motion
     segment = kinodyn.SEGMENTS.index(sensor["segment"])
-    site = truth.forces.names.index(sensor["segment"])
+    site = truth.forces.segments.tolist().index(segment)
     segment_to_world = Rotation.from_quat(motion.orientations[:, segment])
     sensor_to_world = segment_to_world * Rotation.from_euler("xyz", sensor.get("rpy_deg", (0, 0, 0)), degrees=True)
     origin = motion.positions[:, segment] + segment_to_world.apply(sensor.get("position", (0.0, 0.0, 0.0)))
