@@ -1,7 +1,7 @@
 """Least squares over wrenches that lie in their cones, by Clarabel's interior-point method.
 
-The dual Newton solver needs a cost that is a sum over the contacts. This one takes any quadratic cost,
-such as one on the joint torques, and is some hundred times slower.
+It takes any quadratic cost and a balance that is all but exact, as the paper's methods need, and is
+some hundred times slower than the dual Newton solver.
 """
 
 from collections.abc import Iterator

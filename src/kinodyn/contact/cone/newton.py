@@ -1,4 +1,6 @@
-"""The cone program solved through its dual, which has six unknowns however many contacts there are.
+"""The cone program solved through its dual, which has an unknown for each row of the balance.
+
+That makes six for the net wrench, however many contacts there are.
 
 The dual. Give the balance a multiplier. The discrepancy cost (Pham et al., Eq. 7) then falls apart into
 one problem for each contact, which a projection on its cone (Pham et al., Eq. 3 and 4) solves:
@@ -32,16 +34,20 @@ from kinodyn.contact.cone.frame import (
     CONTACT,
     Balance,
     Contact,
-    about_com,
+    add_to_net_wrench,
     as_cone,
     as_wrench,
-    set_geometry,
+    begin_contact,
+    plus,
+    row_times,
     set_prior,
     set_required,
+    slack,
+    times,
     wrench_scale,
 )
-from kinodyn.contact.cone.projection import differentiate_projection, project
-from kinodyn.motion.spatial import eliminate
+from kinodyn.contact.cone.projection import Wrench, differentiate_projection, project
+from kinodyn.motion.spatial import vector_at
 
 # Tolerances are on the imbalance's 1-norm, relative to the size of the wrenches at play.
 _TOLERANCE = 1e-9
@@ -84,13 +90,14 @@ def solve_frames(
         count = 0  # of the contacts that touch
         for k in range(contact_count):
             if touching[n, k]:
-                contacts[count].column = k
-                set_geometry(contacts[count], axes[n, k], levers[n, k], bounds[n, k])
+                begin_contact(contacts[count], k, bounds[n, k])
+                add_to_net_wrench(contacts[count], 0, axes[n, k], vector_at(levers[n], k))
                 set_prior(contacts[count], priors[n, k], stds[n, k])
                 count += 1
-        set_required(balances[0], required[n], slack_stds[n])
+        set_required(balances[0], 0, required[n], slack_stds[n])
 
-        if not _solve_frame(contacts[:count], balances[0]):
+        balances[0].multiplier[:6] = 0.0
+        if not solve_frame(contacts[:count], balances[0], _TOLERANCE):
             return wrenches, n
         for contact in contacts[:count]:
             for i in range(6):
@@ -99,18 +106,21 @@ def solve_frames(
 
 
 @kernel
-def _solve_frame(contacts: np.ndarray, balance: Balance) -> bool:
-    """Try Newton's method as it is, and soften the balance only if that fails. Tell whether either worked."""
+def solve_frame(contacts: np.ndarray, balance: Balance, relative_tolerance: float) -> bool:
+    """Try Newton's method from the present multiplier, and soften the balance only if that fails.
+
+    Returns:
+        Whether either worked. Each contact then holds its `wrench`.
+    """
     scale = wrench_scale(contacts, balance)
-    balance.multiplier[:] = 0.0
     balance.softness = 0.0
-    if _newton(contacts, balance, _TOLERANCE * scale, _MAX_STEPS):
+    if _newton(contacts, balance, relative_tolerance * scale, _MAX_STEPS):
         return True
 
     balance.multiplier[:] = 0.0
     for contact in contacts:
         balance.softness += _FIRST_SOFTNESS * as_wrench(contact.variances).normal_force
-    tolerance = _SOFTENED_TOLERANCE * scale
+    tolerance = max(_SOFTENED_TOLERANCE, relative_tolerance) * scale
     for _ in range(_SOFT_STAGES):
         _newton(contacts, balance, tolerance, _MAX_SOFTENED_STEPS)
         balance.softness *= _HARDENING
@@ -133,46 +143,49 @@ def _newton(contacts: np.ndarray, balance: Balance, tolerance: float, max_steps:
 @kernel
 def _evaluate(contacts: np.ndarray, balance: Balance) -> float:
     """Find the wrenches and the imbalance for the present multiplier. Return the imbalance's 1-norm."""
-    for i in range(6):
-        slack = max(balance.slack_variances[i], balance.softness) * balance.multiplier[i]
-        balance.imbalance[i] = balance.required[i] - slack
+    for i in range(balance.row_count):
+        balance.imbalance[i] = balance.required[i] - slack(balance, i)
 
     for contact in contacts:
+        pull = _pull(contact, balance)
         for j in range(6):
-            pull = 0.0
-            for i in range(6):
-                pull += contact.to_com[i, j] * balance.multiplier[i]
-            contact.candidate[j] = contact.prior[j] + contact.variances[j] * pull
+            contact.candidate[j] = contact.prior[j] + contact.variances[j] * pull[j]
         wrench = project(as_wrench(contact.candidate), as_wrench(contact.variances), as_cone(contact.bounds))
         for j in range(6):
             contact.wrench[j] = wrench[j]
-        for i in range(6):
-            balance.imbalance[i] -= about_com(contact, wrench, i)
+        for i in range(contact.row_count):
+            balance.imbalance[contact.rows[i]] -= row_times(contact, i, wrench)
 
     error = 0.0
-    for i in range(6):
+    for i in range(balance.row_count):
         error += abs(balance.imbalance[i])
     return error
 
 
 @kernel
-def _find_step(contacts: np.ndarray, balance: Balance) -> None:
-    """Find the change of the multiplier that would cancel the imbalance if the projections were linear."""
-    system = balance.system
-    for i in range(6):
-        for j in range(6):
-            system[i, j] = 0.0
-        system[i, i] = max(balance.slack_variances[i], balance.softness)
-        system[i, -1] = balance.imbalance[i]
-    for contact in contacts:
-        _add_contact(system, contact)
-    eliminate(system)
-    for i in range(6):
-        balance.step[i] = system[i, -1]
+def _pull(contact: Contact, balance: Balance) -> Wrench:
+    """Return G_k^T times the multiplier."""
+    pull = Wrench(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    for i in range(contact.row_count):
+        pull = plus(pull, as_wrench(contact.matrix[i]), balance.multiplier[contact.rows[i]])
+    return pull
 
 
 @kernel
-def _add_contact(system: np.ndarray, contact: Contact) -> None:
+def _find_step(contacts: np.ndarray, balance: Balance) -> None:
+    """Find the change of the multiplier that would cancel the imbalance if the projections were linear."""
+    for i in range(balance.row_count):
+        for j in range(i, balance.row_count):
+            balance.system[i, j] = 0.0
+        balance.system[i, i] = max(balance.slack_variances[i], balance.softness)
+        balance.step[i] = balance.imbalance[i]
+    for contact in contacts:
+        _add_contact(balance, contact)
+    _solve_system(balance)
+
+
+@kernel
+def _add_contact(balance: Balance, contact: Contact) -> None:
     """Add one contact's G D G^T to the matrix of a Newton step."""
     derivative = differentiate_projection(
         as_wrench(contact.candidate),
@@ -180,16 +193,36 @@ def _add_contact(system: np.ndarray, contact: Contact) -> None:
         as_wrench(contact.variances),
         as_cone(contact.bounds),
     )
-    for i in range(6):
-        outward = about_com(contact, derivative.outward, i)
-        around = about_com(contact, derivative.around, i)
-        for m in range(6):
-            # Entry (i, m) of G D, from D's three terms.
-            entry = contact.to_com[i, m] * derivative.free[m]
-            entry += outward * derivative.outward[m]
-            entry += around * derivative.around[m]
-            for j in range(6):
-                system[i, j] += entry * contact.to_com[j, m]
+    for i in range(contact.row_count):
+        # Row i of G D, from D's three terms.
+        row = times(as_wrench(contact.matrix[i]), derivative.free)
+        row = plus(row, derivative.outward, row_times(contact, i, derivative.outward))
+        row = plus(row, derivative.around, row_times(contact, i, derivative.around))
+        for j in range(i, contact.row_count):
+            balance.system[contact.rows[i], contact.rows[j]] += row_times(contact, j, row)
+
+
+@kernel
+def _solve_system(balance: Balance) -> None:
+    """Turn the right side in `step` into the solution, by symmetric Gaussian elimination.
+
+    The rows of different limbs share no contact, so most of the matrix is zero and is skipped.
+    """
+    size = balance.row_count
+    for pivot in range(size):
+        scale = 1.0 / balance.system[pivot, pivot]
+        for row in range(pivot + 1, size):
+            factor = scale * balance.system[pivot, row]
+            if factor == 0.0:
+                continue
+            for column in range(np.uint64(row), np.uint64(size)):
+                balance.system[row, column] -= factor * balance.system[pivot, column]
+            balance.step[row] -= factor * balance.step[pivot]
+    for row in range(size - 1, -1, -1):
+        rest = balance.step[row]
+        for column in range(np.uint64(row + 1), np.uint64(size)):
+            rest -= balance.system[row, column] * balance.step[column]
+        balance.step[row] = rest / balance.system[row, row]
 
 
 @kernel
@@ -201,7 +234,7 @@ def _line_search(contacts: np.ndarray, balance: Balance, tolerance: float) -> fl
     length = 1.0
     length_taken = 0.0
     for _ in range(_MAX_BISECTIONS):
-        for i in range(6):
+        for i in range(balance.row_count):
             balance.multiplier[i] += (length - length_taken) * balance.step[i]
         length_taken = length
         error = _evaluate(contacts, balance)
@@ -223,6 +256,6 @@ def _line_search(contacts: np.ndarray, balance: Balance, tolerance: float) -> fl
 def _slope_along_step(balance: Balance) -> float:
     """Return the dual's slope along the step. Its gradient is the imbalance."""
     slope = 0.0
-    for i in range(6):
+    for i in range(balance.row_count):
         slope += balance.step[i] * balance.imbalance[i]
     return slope
