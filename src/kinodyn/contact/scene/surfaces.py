@@ -1,149 +1,179 @@
-"""A scene as flat faces and bars, which can be moved to where the body finds them."""
+"""A scene as compiled code holds it: bars and sets of triangles, which can be moved to where the body finds them."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.contact.scene import Box, Handle, Plane, Scene
+from kinodyn.compiled import kernel
+from kinodyn.contact.forces import SITES
+from kinodyn.contact.scene import Box, Handle, Mesh, Plane, Scene, Surface
+from kinodyn.contact.scene.triangles import Tree, build_tree
+from kinodyn.motion.spatial import Vector, assign, cross, dot, norm, plus, scaled, vector
+from kinodyn.records import Record
 
-UP = np.array([0.0, 0.0, 1.0])
+UP = (0.0, 0.0, 1.0)
+PLACED = -1
+"""The `waits_for` of a surface that has its place."""
+
+SURFACE = np.dtype(
+    [
+        # Its own frame, in the world. Its triangles and boxes are given in that frame.
+        ("origin", float, 3),
+        ("rotation", float, (3, 3)),
+        ("friction", float),
+        ("is_two_sided", bool),  # a mesh's triangles may be wound either way
+        # A bar runs from the origin.
+        ("radius", float),  # zero unless it is a bar
+        ("along", float, 3),
+        # Its part of the scene's triangles and boxes.
+        ("first_triangle", np.int64),
+        ("triangle_count", np.int64),
+        ("first_box", np.int64),
+        ("leaf_count", np.int64),
+        # A plane that is defined by touching. Until it is placed, it touches nothing.
+        ("waits_for", np.int64),  # a site, or PLACED
+        ("after", float),  # in s from the start; NaN if it waits for the need of it
+        ("has_normal", bool),
+    ],
+    align=True,
+)
+"""One surface of a scene, where it is now believed to be."""
+
 _TOUCHED_SIZE = (1.2, 1.2)  # m
-_BOX_NORMALS = ((0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0))
+_ENDLESS_SIZE = (1e5, 1e5)  # m
+_SQUARE = 0.5 * np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])
+_BOX_NORMALS = np.vstack([np.eye(3), -np.eye(3)])
 
 
-def surface_frame(normal: np.ndarray, along: np.ndarray | None = None) -> np.ndarray:
-    """Return the rotation, surface to world, whose Z is `normal` and whose X is nearest to `along`.
-
-    By default X is horizontal, and the world's X on a level surface.
-    """
-    z = normal / np.sqrt(normal @ normal)
-    x = np.zeros(3) if along is None else along - (along @ z) * z
-    if x @ x < 1e-8:
-        x = np.array([-z[1], z[0], 0.0]) if abs(z[2]) < 1.0 - 1e-9 else np.array([1.0, 0.0, 0.0])
-    x = x / np.sqrt(x @ x)
-    y = z[[1, 2, 0]] * x[[2, 0, 1]] - z[[2, 0, 1]] * x[[1, 2, 0]]
-    return np.array([x, y, z]).T
-
-
-class Nearness(NamedTuple):
-    """How one site lies relative to each of f faces.
+class Surfaces(NamedTuple):
+    """The surfaces of a scene.
 
     Attributes:
-        gap: Along the normal, shape (f,): negative behind the face, zero if the site straddles it.
-        overhang: From the face's outline to the site, in world axes, shape (f, 3); zero above it.
+        records: Each a `SURFACE`, shape (s,).
+        triangles: Those of all surfaces' trees, shape (t, 3, 3).
+        boxes: Those of all surfaces' trees, shape (b, 2, 3).
     """
 
-    gap: np.ndarray
-    overhang: np.ndarray
+    records: np.ndarray
+    triangles: np.ndarray
+    boxes: np.ndarray
 
 
-@dataclass(eq=False)
-class Bar:
-    """A handle where it is now believed to be."""
+def surfaces_of(scene: Scene) -> Surfaces:
+    """Lay out a scene's surfaces where it lists them."""
+    records = np.zeros(len(scene.surfaces), SURFACE)
+    trees = [Tree(np.empty((0, 3, 3)), np.empty((0, 2, 3)))]
+    triangle_count = 0
+    box_count = 0
+    for record, surface in zip(records, scene.surfaces, strict=True):
+        tree = _lay_out(record, surface)
+        record["first_triangle"] = triangle_count
+        record["triangle_count"] = len(tree.triangles)
+        record["first_box"] = box_count
+        record["leaf_count"] = len(tree.boxes) // 2
+        triangle_count += len(tree.triangles)
+        box_count += len(tree.boxes)
+        trees.append(tree)
+    triangles, boxes = zip(*trees, strict=True)
+    return Surfaces(records, np.concatenate(triangles), np.concatenate(boxes))
 
-    name: str
-    start: np.ndarray
-    along: np.ndarray
-    radius: float
-    friction: float
 
-    def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the point of the axis nearest to a chain of points, and the step from it to the chain."""
-        chain = np.concatenate([points, (points[1:] + points[:-1]) / 2.0])
-        share = np.clip((chain - self.start) @ self.along / (self.along @ self.along + 1e-12), 0.0, 1.0)
-        on_axis = self.start + share[:, None] * self.along
-        best = np.argmin(np.sum((chain - on_axis) ** 2, axis=1))
-        return on_axis[best], chain[best] - on_axis[best]
+def as_found(scene: Scene, surfaces: Surfaces) -> Scene:
+    """Return the scene with its surfaces where `surfaces` now has them."""
+    moved = tuple(map(_as_found, scene.surfaces, surfaces.records))
+    return scene.model_copy(update={"surfaces": moved})
 
 
-class Surfaces:
-    """The faces and bars of a scene. A plane that is defined by touching has no face until it is placed.
+def surface_frame(normal: np.ndarray) -> np.ndarray:
+    """Return the rotation, surface to world, whose Z is `normal` and whose X is horizontal, shape (3, 3)."""
+    rotation = np.empty((3, 3))
+    fill_frame(rotation, tuple(np.asarray(normal, float)), (0.0, 0.0, 0.0))
+    return rotation
 
-    Attributes:
-        names: The surface that each of the f faces belongs to.
-        origins: The faces' centres, shape (f, 3).
-        rotations: Face to world, shape (f, 3, 3).
-        half_sizes: Shape (f, 2); infinite without an edge.
-        shifts: How far each surface has been moved.
+
+@kernel
+def fill_frame(rotation: np.ndarray, normal: Vector, along: Vector) -> None:
+    """Fill a rotation, surface to world, whose Z is `normal` and whose X is nearest to `along`.
+
+    Where `along` does not settle it, X is horizontal, and the world's X on a level surface.
     """
+    z = scaled(normal, 1.0 / norm(normal))
+    x = plus(along, z, -dot(along, z))
+    if dot(x, x) < 1e-8:
+        x = cross(UP, z) if abs(z[2]) < 1.0 - 1e-9 else (1.0, 0.0, 0.0)
+    x = scaled(x, 1.0 / norm(x))
+    y = cross(z, x)
+    for row in range(3):
+        rotation[row, 0] = x[row]
+        rotation[row, 1] = y[row]
+        rotation[row, 2] = z[row]
 
-    def __init__(self, scene: Scene) -> None:
-        self._listed = {surface.name: surface for surface in scene.surfaces}
-        self.shifts = {name: np.zeros(3) for name in self._listed}
-        self.names: list[str] = []
-        self.frictions: list[float] = []
-        self.origins = np.zeros((0, 3))
-        self.rotations = np.zeros((0, 3, 3))
-        self.half_sizes = np.zeros((0, 2))
-        self.bars: list[Bar] = []
-        self.unplaced: list[Plane] = []
-        for surface in scene.surfaces:
-            if isinstance(surface, Handle):
-                start = np.array(surface.start)
-                self.bars.append(Bar(surface.name, start, surface.end - start, surface.radius, surface.friction))
-            elif isinstance(surface, Box):
-                self._add_box(surface)
-            elif surface.point is None:
-                self.unplaced.append(surface)
-            else:
-                frame = surface_frame(np.array(surface.normal))
-                self._add(surface, np.array(surface.point), frame, surface.size or (np.inf, np.inf))
 
-    def nearness(self, points: np.ndarray) -> Nearness:
-        """Relate a site's points, shape (p, 3), to every face."""
-        local = (points - self.origins[:, None]) @ self.rotations
-        gap = np.clip(0.0, local[..., 2].min(axis=1), local[..., 2].max(axis=1))
-        middle = np.clip(0.0, local[..., :2].min(axis=1), local[..., :2].max(axis=1))
-        beyond = middle - np.clip(middle, -self.half_sizes, self.half_sizes)
-        return Nearness(gap, (self.rotations[:, :, :2] @ beyond[:, :, None])[..., 0])
+@kernel
+def move(surface: Record, step: Vector) -> None:
+    """Shift a `SURFACE` in the world."""
+    assign(surface.origin, plus(vector(surface.origin), step, 1.0))
 
-    def move(self, name: str, step: np.ndarray) -> None:
-        """Shift a surface."""
-        self.shifts[name] += step
-        self.origins[[each == name for each in self.names]] += step
-        for bar in self.bars:
-            bar.start = bar.start + step * (bar.name == name)
 
-    def are_near(self, points: np.ndarray, reach: float) -> bool:
-        """Tell whether any of some points, shape (p, 3), could be within `reach` of a surface."""
-        local = np.abs((points - self.origins[:, None]) @ self.rotations)
-        local[..., :2] -= self.half_sizes[:, None]
-        steps = (bar.nearest(points)[1] for bar in self.bars)
-        return bool(self.unplaced or (local.max(axis=2) < reach).any() or any(s @ s < reach**2 for s in steps))
+def _lay_out(record: Record, surface: Surface) -> Tree:
+    """Fill a surface's record but for its place in the scene's arrays, and return its tree."""
+    record["rotation"] = np.eye(3)
+    record["friction"] = surface.friction
+    record["waits_for"] = PLACED
+    if isinstance(surface, Handle):
+        return _lay_out_handle(record, surface)
+    if isinstance(surface, Plane):
+        return _lay_out_plane(record, surface)
+    if isinstance(surface, Box):
+        return _lay_out_box(record, surface)
+    record["origin"] = surface.position
+    record["is_two_sided"] = True
+    return build_tree(surface.triangles() - surface.position)
 
-    def as_found(self) -> tuple[Plane | Box | Handle, ...]:
-        """Return the scene's surfaces where they are now believed to be."""
-        return tuple(
-            surface.model_copy(
-                update={
-                    key: tuple((self.shifts[name] + place).tolist())
-                    for key in ("point", "center", "start", "end")
-                    if (place := getattr(surface, key, None)) is not None
-                }
-            )
-            for name, surface in self._listed.items()
-        )
 
-    def place(self, plane: Plane, point: np.ndarray, normal: np.ndarray) -> None:
-        """Give a plane that is defined by touching its face."""
-        self.unplaced.remove(plane)
-        size = plane.size or _TOUCHED_SIZE
-        self._add(plane, point, surface_frame(normal), size)
-        where = {"point": tuple(point.tolist()), "normal": tuple(normal.tolist()), "size": size}
-        self._listed[plane.name] = plane.model_copy(update=where | {"touched_by": None, "after": None})
+def _lay_out_handle(record: Record, handle: Handle) -> Tree:
+    along = np.subtract(handle.end, handle.start)
+    record["origin"] = handle.start
+    record["along"] = along
+    record["radius"] = handle.radius
+    box = [np.minimum(along, 0.0) - handle.radius, np.maximum(along, 0.0) + handle.radius]
+    return Tree(np.empty((0, 3, 3)), np.array([box, box]))
 
-    def _add_box(self, box: Box) -> None:
-        to_world = Rotation.from_euler("z", box.yaw_deg, degrees=True).as_matrix()
-        for normal in np.array(_BOX_NORMALS, dtype=float):
-            frame = surface_frame(normal)
-            centre = box.center + to_world @ (normal * box.size) / 2.0
-            self._add(box, centre, to_world @ frame, tuple(np.abs(frame.T[:2]) @ box.size))
 
-    def _add(self, surface: Plane | Box, origin: np.ndarray, frame: np.ndarray, size: tuple[float, ...]) -> None:
-        self.names.append(surface.name)
-        self.frictions.append(surface.friction)
-        self.origins = np.concatenate([self.origins, [origin]])
-        self.rotations = np.concatenate([self.rotations, [frame]])
-        self.half_sizes = np.concatenate([self.half_sizes, [np.array(size) / 2.0]])
+def _lay_out_plane(record: Record, plane: Plane) -> Tree:
+    if plane.normal is not None:
+        record["rotation"] = surface_frame(np.array(plane.normal))
+        record["has_normal"] = True
+    if plane.touched_by is None:
+        record["origin"] = plane.point
+    else:
+        record["waits_for"] = SITES.index(plane.touched_by)
+        record["after"] = np.nan if plane.after is None else plane.after
+    width, length = plane.size or (_ENDLESS_SIZE if plane.touched_by is None else _TOUCHED_SIZE)
+    return build_tree(_SQUARE * (width, length, 0.0))
+
+
+def _lay_out_box(record: Record, box: Box) -> Tree:
+    record["origin"] = box.center
+    record["rotation"] = Rotation.from_euler("z", box.yaw_deg, degrees=True).as_matrix()
+    unit_cube = np.concatenate([_SQUARE @ surface_frame(normal).T + 0.5 * normal for normal in _BOX_NORMALS])
+    return build_tree(unit_cube * box.size)
+
+
+def _as_found(surface: Surface, record: Record) -> Surface:
+    origin = tuple(record["origin"].tolist())
+    if isinstance(surface, Handle):
+        end = np.add(surface.end, record["origin"] - surface.start)
+        return surface.model_copy(update={"start": origin, "end": tuple(end.tolist())})
+    if isinstance(surface, Box):
+        return surface.model_copy(update={"center": origin})
+    if isinstance(surface, Mesh):
+        return surface.model_copy(update={"position": origin})
+    if record["waits_for"] != PLACED:
+        return surface
+    if surface.touched_by is None:
+        return surface.model_copy(update={"point": origin})
+    normal = tuple(record["rotation"][:, 2].tolist())
+    placed = {"point": origin, "normal": normal, "size": surface.size or _TOUCHED_SIZE}
+    return surface.model_copy(update=placed | {"touched_by": None, "after": None})

@@ -1,0 +1,1 @@
+"""Which sites touch what, by how near they are and whether the motion needs them. Start at `finder.py`."""

@@ -1,0 +1,220 @@
+"""Letting more of the body touch, as far as the motion needs it.
+
+The sure contacts come first. What they cannot supply of the required wrench is their *imbalance*. While
+there is one, the `STAGES` offer further contacts, ever less likely ones. An offer is taken in proportion
+to the imbalance that it removes. So a hand that only comes near the floor bears nothing, while a hand
+that a poor capture leaves hovering still carries a plank.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from kinodyn.compiled import kernel
+from kinodyn.contact.cone.frame import (
+    BALANCE,
+    CONTACT,
+    add_to_net_wrench,
+    begin_contact,
+    set_prior,
+    set_required,
+    slack,
+)
+from kinodyn.contact.cone.newton import solve_frame
+from kinodyn.contact.sites.table import FEET, HANDS
+from kinodyn.contact.touch.patches import PATCH, Leeway, fill_patch, firmness_of
+from kinodyn.contact.touch.posture import SITE_COUNT, SPHERE_COUNT, ramp, spheres_of
+from kinodyn.contact.touch.supports import ASSUMED, FLOOR, SUPPORT
+from kinodyn.motion.spatial import Indexable, assign, norm, subtract, vector
+from kinodyn.records import Record
+
+
+class Stage(NamedTuple):
+    """An offer of further contacts.
+
+    Attributes:
+        feet: Their leeway.
+        others: That of the other sites.
+        offers_waiting: Whether spheres that wait for need are offered too.
+        least_gain: The imbalance, in body weights, that the offer must remove to be taken at all.
+        full_gain: And to be taken in full.
+    """
+
+    feet: Leeway
+    others: Leeway
+    offers_waiting: bool
+    least_gain: float
+    full_gain: float
+
+
+_PLAIN = Leeway(gap=1.0, speed=1.0)
+_SOME = Leeway(gap=2.0, speed=3.0)
+WIDEST = Leeway(gap=4.0, speed=10.0)
+
+SURE = Stage(_PLAIN, _PLAIN, offers_waiting=False, least_gain=0.0, full_gain=0.0)
+STAGES = (
+    Stage(Leeway(gap=1.5, speed=3.0), _PLAIN, offers_waiting=False, least_gain=0.0, full_gain=0.03),
+    Stage(_PLAIN, _PLAIN, offers_waiting=True, least_gain=0.03, full_gain=0.12),
+    Stage(_SOME, _SOME, offers_waiting=True, least_gain=0.04, full_gain=0.14),
+    Stage(Leeway(gap=3.0, speed=10.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
+)
+
+_BALANCED = 0.01  # body weights
+_NOISE_ALLOWANCE = 0.5  # of the posture's noise, which no gain counts for
+
+# The load, in body weights, from which an offered site is of some and of full use.
+_LEAST_USE = 0.01
+_FULL_USE = 0.06
+
+# The imbalance is a cone program with no prior, in which a firm contact is far cheaper than slack.
+_LEVER = 0.3  # m; turns a moment into a force
+_SLACK = 0.03
+_SLACK_STDS = (_SLACK, _SLACK, _SLACK, _SLACK * _LEVER, _SLACK * _LEVER, _SLACK * _LEVER)
+_NO_PRIOR = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+_TOLERANCE = 1e-5
+
+CONTACT_SET = np.dtype([("firmness", float, SPHERE_COUNT), ("patches", PATCH, SITE_COUNT)])
+"""How firmly each sphere touches, and the patch that this gives each site."""
+
+WEIGHING = np.dtype(
+    [
+        ("supports", SUPPORT, SPHERE_COUNT),
+        ("given", float, SITE_COUNT),  # each site's firmness according to the user, or NaN
+        ("trust", float, SITE_COUNT),  # rises from 0 to 1 after a site was given a support that it did not touch
+        ("taken", CONTACT_SET),
+        ("offered", CONTACT_SET),
+        # Of the latest `imbalance`.
+        ("loads", float, SITE_COUNT),
+        ("contacts", CONTACT, SITE_COUNT),
+        ("balance", BALANCE),
+    ],
+    align=True,
+)
+"""The contacts of one frame while they are being chosen."""
+
+
+@kernel
+def take_sure_contacts(weighing: Record, posture: Record) -> None:
+    """Set the `taken` contacts to those that need no need."""
+    for site in range(SITE_COUNT):
+        if weighing.given[site] > 0.0:
+            _take_as_given(weighing, posture, site)
+        else:
+            for sphere in spheres_of(site):
+                weighing.taken.firmness[sphere] = offered_firmness(weighing, posture, site, sphere, SURE)
+        fill_patch(weighing.taken.patches[site], posture, site, weighing.supports, weighing.taken.firmness)
+
+
+@kernel
+def take_needed_contacts(weighing: Record, posture: Record) -> float:
+    """Add to the `taken` contacts, stage by stage. Return the imbalance that is left, in body weights."""
+    allowance = _NOISE_ALLOWANCE * posture.noise
+    left = imbalance(weighing, posture, weighing.taken, posture.required)
+    for stage in STAGES:
+        if left < max(stage.least_gain + allowance, _BALANCED):
+            break
+        if not _offer(weighing, posture, stage):
+            continue
+        left_with_offer = imbalance(weighing, posture, weighing.offered, posture.required)
+        need = ramp(left - left_with_offer - allowance, stage.least_gain, stage.full_gain)
+        if need > 0.0:
+            is_taken_whole = _take_offer(weighing, posture, need)
+            left = left_with_offer if is_taken_whole else imbalance(weighing, posture, weighing.taken, posture.required)
+    return left
+
+
+@kernel
+def imbalance(weighing: Record, posture: Record, contact_set: Record, required: Indexable) -> float:
+    """Return how much of a required wrench some contacts cannot supply, in body weights.
+
+    It also leaves each site's part in `weighing.loads`, and the unsupplied wrench in `weighing.balance`.
+    """
+    count = 0
+    for site in range(SITE_COUNT):
+        patch = contact_set.patches[site]
+        weighing.loads[site] = 0.0
+        if patch.firmness > 0.0:
+            contact = weighing.contacts[count]
+            force_std = patch.firmness**2
+            moment_std = _LEVER * force_std
+            begin_contact(contact, site, patch.bounds)
+            add_to_net_wrench(contact, 0, patch.rotation, subtract(vector(patch.point), vector(posture.com)))
+            set_prior(contact, _NO_PRIOR, (force_std, force_std, force_std, moment_std, moment_std, moment_std))
+            count += 1
+
+    balance = weighing.balance
+    set_required(balance, 0, required, _SLACK_STDS)
+    assign(balance.multiplier, _NO_PRIOR)
+    solve_frame(weighing.contacts[:count], balance, _TOLERANCE)
+    for contact in weighing.contacts[:count]:
+        weighing.loads[contact.column] = norm(vector(contact.wrench))
+    squared = 0.0
+    for row in range(6):
+        squared += (slack(balance, row) / _SLACK_STDS[row]) ** 2
+    return _SLACK * math.sqrt(squared)
+
+
+@kernel
+def offered_firmness(weighing: Record, posture: Record, site: int, sphere: int, stage: Stage) -> float:
+    """Return how firmly a stage lets a sphere touch."""
+    support = weighing.supports[sphere]
+    is_busy = site in HANDS and posture.held[site - HANDS[0]] > 0.0 and support.surface in (FLOOR, ASSUMED)
+    if weighing.given[site] >= 0.0 or is_busy or (support.waits_for_need and not stage.offers_waiting):
+        return 0.0
+    leeway = _PLAIN if support.surface == ASSUMED else stage.feet if site in FEET else stage.others
+    return weighing.trust[site] * firmness_of(posture, sphere, support, leeway)
+
+
+@kernel
+def _take_as_given(weighing: Record, posture: Record, site: int) -> None:
+    """Let a site's nearest sphere touch as firmly as the user says, and the others as they lie beside it."""
+    least_gap = np.inf
+    for sphere in spheres_of(site):
+        least_gap = min(least_gap, weighing.supports[sphere].gap)
+    for sphere in spheres_of(site):
+        further = weighing.supports[sphere].gap - least_gap
+        weighing.taken.firmness[sphere] = weighing.given[site] * ramp(further, _APART, _BESIDE)
+
+
+_BESIDE = 0.015  # m
+_APART = 0.05  # m
+
+
+@kernel
+def _offer(weighing: Record, posture: Record, stage: Stage) -> bool:
+    """Set the `offered` contacts to the taken ones and those of a stage. Tell whether that adds anything."""
+    taken = weighing.taken
+    offered = weighing.offered
+    adds_anything = False
+    for site in range(SITE_COUNT):
+        adds_to_site = False
+        for sphere in spheres_of(site):
+            firmness = offered_firmness(weighing, posture, site, sphere, stage)
+            adds_to_site |= firmness > taken.firmness[sphere]
+            offered.firmness[sphere] = max(firmness, taken.firmness[sphere])
+        if adds_to_site:
+            fill_patch(offered.patches[site], posture, site, weighing.supports, offered.firmness)
+        else:
+            offered.patches[site] = taken.patches[site]
+        adds_anything |= adds_to_site
+    return adds_anything
+
+
+@kernel
+def _take_offer(weighing: Record, posture: Record, need: float) -> bool:
+    """Take each offered site as far as there is need, and it is of use. Tell whether that left nothing out."""
+    taken = weighing.taken
+    offered = weighing.offered
+    is_whole = True
+    for site in range(SITE_COUNT):
+        share = need * ramp(weighing.loads[site], _LEAST_USE, _FULL_USE)
+        adds_to_site = False
+        for sphere in spheres_of(site):
+            more = offered.firmness[sphere] - taken.firmness[sphere]
+            taken.firmness[sphere] += share * more
+            adds_to_site |= more > 0.0
+        if adds_to_site:
+            fill_patch(taken.patches[site], posture, site, weighing.supports, taken.firmness)
+            is_whole &= share == 1.0 or weighing.loads[site] == 0.0
+    return is_whole
