@@ -21,6 +21,7 @@ SURFACE = np.dtype(
         # Its own frame, in the world. Its triangles and boxes are given in that frame.
         ("origin", float, 3),
         ("rotation", float, (3, 3)),
+        ("raised", float),  # by how much it has been moved up, in m
         ("friction", float),
         ("is_two_sided", bool),  # a mesh's triangles may be wound either way
         # A bar runs from the origin.
@@ -114,6 +115,7 @@ def fill_frame(rotation: np.ndarray, normal: Vector, along: Vector) -> None:
 def move(surface: Record, step: Vector) -> None:
     """Shift a `SURFACE` in the world."""
     assign(surface.origin, plus(vector(surface.origin), step, 1.0))
+    surface.raised += step[2]
 
 
 def _lay_out(record: Record, surface: Surface) -> Tree:

@@ -23,7 +23,7 @@ from kinodyn.contact.cone.frame import (
 )
 from kinodyn.contact.cone.newton import solve_frame
 from kinodyn.contact.sites.table import FEET, HANDS
-from kinodyn.contact.touch.patches import PATCH, Leeway, fill_patch, firmness_of
+from kinodyn.contact.touch.patches import NO_LEEWAY, PATCH, Leeway, fill_patch, firmness_of
 from kinodyn.contact.touch.posture import SITE_COUNT, SPHERE_COUNT, ramp, spheres_of
 from kinodyn.contact.touch.supports import ASSUMED, FLOOR, SUPPORT
 from kinodyn.motion.spatial import Indexable, assign, norm, subtract, vector
@@ -48,14 +48,13 @@ class Stage(NamedTuple):
     full_gain: float
 
 
-_PLAIN = Leeway(gap=1.0, speed=1.0)
 _SOME = Leeway(gap=2.0, speed=3.0)
 WIDEST = Leeway(gap=4.0, speed=10.0)
 
-SURE = Stage(_PLAIN, _PLAIN, offers_waiting=False, least_gain=0.0, full_gain=0.0)
+SURE = Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.0)
 STAGES = (
-    Stage(Leeway(gap=1.5, speed=3.0), _PLAIN, offers_waiting=False, least_gain=0.0, full_gain=0.03),
-    Stage(_PLAIN, _PLAIN, offers_waiting=True, least_gain=0.03, full_gain=0.12),
+    Stage(Leeway(gap=1.5, speed=3.0), NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.03),
+    Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=True, least_gain=0.03, full_gain=0.12),
     Stage(_SOME, _SOME, offers_waiting=True, least_gain=0.04, full_gain=0.14),
     Stage(Leeway(gap=3.0, speed=10.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
 )
@@ -74,8 +73,12 @@ _SLACK_STDS = (_SLACK, _SLACK, _SLACK, _SLACK * _LEVER, _SLACK * _LEVER, _SLACK 
 _NO_PRIOR = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 _TOLERANCE = 1e-5
 
-CONTACT_SET = np.dtype([("firmness", float, SPHERE_COUNT), ("patches", PATCH, SITE_COUNT)])
-"""How firmly each sphere touches, and the patch that this gives each site."""
+# How much further from its support a sphere of a given contact may be than the nearest one, in m.
+_BESIDE = 0.015
+_APART = 0.05
+
+CONTACT_SET = np.dtype([("firmness", float, SPHERE_COUNT), ("patches", PATCH, SITE_COUNT), ("loads", float, SITE_COUNT)])
+"""How firmly each sphere touches, the patch that this gives each site, and the force that `imbalance` put on that."""
 
 WEIGHING = np.dtype(
     [
@@ -84,8 +87,7 @@ WEIGHING = np.dtype(
         ("trust", float, SITE_COUNT),  # rises from 0 to 1 after a site was given a support that it did not touch
         ("taken", CONTACT_SET),
         ("offered", CONTACT_SET),
-        # Of the latest `imbalance`.
-        ("loads", float, SITE_COUNT),
+        # The program of the latest `imbalance`.
         ("contacts", CONTACT, SITE_COUNT),
         ("balance", BALANCE),
     ],
@@ -114,7 +116,7 @@ def take_needed_contacts(weighing: Record, posture: Record) -> float:
     for stage in STAGES:
         if left < max(stage.least_gain + allowance, _BALANCED):
             break
-        if not _offer(weighing, posture, stage):
+        if not offer(weighing, posture, stage):
             continue
         left_with_offer = imbalance(weighing, posture, weighing.offered, posture.required)
         need = ramp(left - left_with_offer - allowance, stage.least_gain, stage.full_gain)
@@ -128,12 +130,12 @@ def take_needed_contacts(weighing: Record, posture: Record) -> float:
 def imbalance(weighing: Record, posture: Record, contact_set: Record, required: Indexable) -> float:
     """Return how much of a required wrench some contacts cannot supply, in body weights.
 
-    It also leaves each site's part in `weighing.loads`, and the unsupplied wrench in `weighing.balance`.
+    It also fills their `loads`.
     """
     count = 0
     for site in range(SITE_COUNT):
         patch = contact_set.patches[site]
-        weighing.loads[site] = 0.0
+        contact_set.loads[site] = 0.0
         if patch.firmness > 0.0:
             contact = weighing.contacts[count]
             force_std = patch.firmness**2
@@ -148,7 +150,7 @@ def imbalance(weighing: Record, posture: Record, contact_set: Record, required: 
     assign(balance.multiplier, _NO_PRIOR)
     solve_frame(weighing.contacts[:count], balance, _TOLERANCE)
     for contact in weighing.contacts[:count]:
-        weighing.loads[contact.column] = norm(vector(contact.wrench))
+        contact_set.loads[contact.column] = norm(vector(contact.wrench))
     squared = 0.0
     for row in range(6):
         squared += (slack(balance, row) / _SLACK_STDS[row]) ** 2
@@ -162,7 +164,11 @@ def offered_firmness(weighing: Record, posture: Record, site: int, sphere: int, 
     is_busy = site in HANDS and posture.held[site - HANDS[0]] > 0.0 and support.surface in (FLOOR, ASSUMED)
     if weighing.given[site] >= 0.0 or is_busy or (support.waits_for_need and not stage.offers_waiting):
         return 0.0
-    leeway = _PLAIN if support.surface == ASSUMED else stage.feet if site in FEET else stage.others
+    leeway = stage.feet if site in FEET else stage.others
+    if support.surface == ASSUMED:
+        leeway = NO_LEEWAY
+    elif support.surface != FLOOR and leeway.gap > _SOME.gap:
+        leeway = _SOME  # a listed surface that is further off has drifted, and is moved instead
     return weighing.trust[site] * firmness_of(posture, sphere, support, leeway)
 
 
@@ -177,12 +183,8 @@ def _take_as_given(weighing: Record, posture: Record, site: int) -> None:
         weighing.taken.firmness[sphere] = weighing.given[site] * ramp(further, _APART, _BESIDE)
 
 
-_BESIDE = 0.015  # m
-_APART = 0.05  # m
-
-
 @kernel
-def _offer(weighing: Record, posture: Record, stage: Stage) -> bool:
+def offer(weighing: Record, posture: Record, stage: Stage) -> bool:
     """Set the `offered` contacts to the taken ones and those of a stage. Tell whether that adds anything."""
     taken = weighing.taken
     offered = weighing.offered
@@ -208,7 +210,7 @@ def _take_offer(weighing: Record, posture: Record, need: float) -> bool:
     offered = weighing.offered
     is_whole = True
     for site in range(SITE_COUNT):
-        share = need * ramp(weighing.loads[site], _LEAST_USE, _FULL_USE)
+        share = need * ramp(offered.loads[site], _LEAST_USE, _FULL_USE)
         adds_to_site = False
         for sphere in spheres_of(site):
             more = offered.firmness[sphere] - taken.firmness[sphere]
@@ -216,5 +218,6 @@ def _take_offer(weighing: Record, posture: Record, need: float) -> bool:
             adds_to_site |= more > 0.0
         if adds_to_site:
             fill_patch(taken.patches[site], posture, site, weighing.supports, taken.firmness)
-            is_whole &= share == 1.0 or weighing.loads[site] == 0.0
+            is_whole &= share == 1.0 or offered.loads[site] == 0.0
+        taken.loads[site] = offered.loads[site]
     return is_whole

@@ -14,7 +14,6 @@ from kinodyn.contact.scene.surfaces import fill_frame
 from kinodyn.contact.sites.geometry import SPHERE_SEGMENTS, SPHERE_SITES
 from kinodyn.contact.sites.table import ALL_SITES, FEET
 from kinodyn.contact.touch.posture import axis_of, ramp, spheres_of
-from kinodyn.contact.touch.supports import ASSUMED
 from kinodyn.motion.spatial import Vector, assign, dot, plus, scaled, subtract, vector, vector_at
 from kinodyn.records import Record
 
@@ -27,13 +26,12 @@ PATCH = np.dtype(
         ("bounds", float, 4),
         # Of the support of the site's firmest sphere.
         ("gap", float),
-        ("assumed", float),
+        ("surface", float),
     ]
 )
 """The rectangle in which one site touches."""
 
-TOLERANCES = np.array([site.tolerance for site in ALL_SITES])
-
+_TOLERANCES = np.array([site.tolerance for site in ALL_SITES])
 _HALF_WIDTHS = np.array([site.half_width for site in ALL_SITES])
 _GRIP_TOLERANCE = 0.04  # m; closed fingers are seldom captured well
 _GRIP_HALF_SIZE = 0.04  # m
@@ -58,25 +56,42 @@ class Leeway(NamedTuple):
     speed: float
 
 
+NO_LEEWAY = Leeway(gap=1.0, speed=1.0)
+
+
 @kernel
 def firmness_of(posture: Record, sphere: int, support: Record, leeway: Leeway) -> float:
     """Return how firmly a sphere touches its `SUPPORT`, from 0 to 1."""
     site = SPHERE_SITES[sphere]
     is_grasp = math.isinf(support.friction)
-    gap = support.gap / (leeway.gap * (_GRIP_TOLERANCE if is_grasp else TOLERANCES[site]))
+    gap = support.gap / (leeway.gap * tolerance_of(site, support))
     if gap >= _GONE:
         return 0.0
-    if site in FEET:
-        speed = _slip_of_foot(posture, sphere) / _FOOT_SPEED
-    else:
-        speed = posture.spheres[sphere].speed / (_GRIP_SPEED if is_grasp else _PRESSED_SPEED)
+    speed = slip_of(posture, sphere) / (_FOOT_SPEED if site in FEET else _GRIP_SPEED if is_grasp else _PRESSED_SPEED)
     return ramp(math.sqrt(gap**2 + (speed / leeway.speed) ** 2), _GONE, _SURE)
 
 
 @kernel
-def _slip_of_foot(posture: Record, sphere: int) -> float:
-    """Return a foot's speed, but forgive it a backward slide, as on a treadmill."""
+def is_within_reach(site: int, supports: np.ndarray, leeway: Leeway) -> bool:
+    """Tell whether any sphere of a site is near enough to its `SUPPORT` to have some firmness."""
+    for sphere in spheres_of(site):
+        if supports[sphere].gap < _GONE * leeway.gap * tolerance_of(site, supports[sphere]):
+            return True
+    return False
+
+
+@kernel
+def tolerance_of(site: int, support: Record) -> float:
+    """Return the air, in m, that is common between a site and a `SUPPORT` that it touches."""
+    return _GRIP_TOLERANCE if math.isinf(support.friction) else _TOLERANCES[site]
+
+
+@kernel
+def slip_of(posture: Record, sphere: int) -> float:
+    """Return a sphere's speed, but forgive a foot a backward slide, as on a treadmill."""
     speed = posture.spheres[sphere].speed
+    if SPHERE_SITES[sphere] not in FEET:
+        return speed
     velocity = vector_at(posture.velocities, SPHERE_SEGMENTS[sphere])
     forward = axis_of(posture, 0, (1.0, 0.0, 0.0))
     is_upright = abs(forward[2]) < 0.7
@@ -94,7 +109,7 @@ def fill_patch(patch: Record, posture: Record, site: int, supports: np.ndarray, 
         return
     support = supports[leader]
     patch.gap = support.gap
-    patch.assumed = support.surface == ASSUMED
+    patch.surface = support.surface
 
     middle = (0.0, 0.0, 0.0)
     total_share = 0.0

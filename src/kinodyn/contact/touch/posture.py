@@ -28,6 +28,8 @@ SPHERE_COUNT = len(SPHERES)
 FIRST_OTHER_SITE = len(FEET)
 """The sites from here on are not feet."""
 
+IS_WELL_CAPTURED = np.array([sphere.is_well_captured for sphere in SPHERES])
+
 STILL = 0.12  # m/s
 RESTING = 0.4  # m/s; a hand or foot that is pressed on still rolls and gives
 CARRIED = 0.4  # body weights; a body that requires less upward force is as good as falling
@@ -143,6 +145,16 @@ def speed_of(posture: Record, site: int) -> float:
 def underside(posture: Record, sphere: int) -> float:
     """Return the height of a sphere's lowest point."""
     return posture.spheres[sphere].centre[2] - posture.spheres[sphere].radius
+
+
+@kernel
+def underside_of(posture: Record, site: int) -> float:
+    """Return the height of the lowest point of a site's well-captured spheres."""
+    lowest = np.inf
+    for sphere in spheres_of(site):
+        if IS_WELL_CAPTURED[sphere]:
+            lowest = min(lowest, underside(posture, sphere))
+    return lowest
 
 
 @kernel

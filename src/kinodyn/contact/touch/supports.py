@@ -1,6 +1,7 @@
 """What each sphere of the body would rest on: the nearest of the floor and the scene's surfaces."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,17 +35,32 @@ SUPPORT = np.dtype(
 LEVEL_ENOUGH = 0.5
 """The least upward part of a normal on which a body can lie or stand."""
 
-CAN_GRASP = np.array([site.can_grasp for site in ALL_SITES])
+NEAR_THE_FLOOR = 0.15
+"""In m. A listed surface that is no higher, such as a mat or the floor of a scanned room, is like the floor."""
 
-_REACHES = np.array([site.reaches for site in ALL_SITES])
-_SINKING = 0.06  # m by which the capture's errors can push a sphere into a surface, or its radius if that is more
+CAN_GRASP = np.array([site.can_grasp for site in ALL_SITES])
+REACHES = np.array([site.reaches for site in ALL_SITES])
+
 _FLOOR_MISFIT = 0.03  # m; a listed surface at the floor's level wins over it
-_NEAR_THE_FLOOR = 0.15  # m
-_ASKEW_MISFIT = 0.05  # m
 _BEHIND_THE_LIMB = 0.1  # m by which a hip or a shoulder may lie behind the face that its limb touches
 _ON_TOP_OF_A_BAR = 0.9  # the upward part of the normal
 _SEARCH_RADIUS = 0.35  # m
 _DEEPEST_TREE = 64
+
+
+class Search(NamedTuple):
+    """How a sphere is matched to faces.
+
+    Attributes:
+        askew_misfit: In m, for a face that neither looks up nor lies along the palm or the sole.
+        sinking: How deep the sphere may lie in the face, in m, or its radius if that is more.
+    """
+
+    askew_misfit: float
+    sinking: float
+
+
+_IN_PLACE = Search(askew_misfit=0.05, sinking=0.06)
 
 
 @kernel
@@ -60,28 +76,25 @@ def find_supports(supports: np.ndarray, posture: Record, surfaces: Surfaces, flo
         support.friction = friction
         support.gap = max(z - sphere.radius - floor, 0.0)
         support.misfit = min(support.gap + _FLOOR_MISFIT, _SEARCH_RADIUS)
-        support.waits_for_need = _REACHES[SPHERE_SITES[index]]
+        support.waits_for_need = REACHES[SPHERE_SITES[index]]
 
     is_any_listed = False
     for surface in range(len(surfaces.records)):
         if _distance_from_bounds(surfaces, surface, vector(posture.com)) > posture.height:
             continue
         for index in range(SPHERE_COUNT):
-            if try_surface(supports[index], posture, index, surfaces, surface, _ASKEW_MISFIT):
+            if try_surface(supports[index], posture, index, surfaces, surface, _IN_PLACE):
                 is_any_listed = True
-                _wait_near_the_floor(supports[index], SPHERE_SITES[index], floor)
+                is_low = supports[index].point[2] < floor + NEAR_THE_FLOOR
+                supports[index].waits_for_need |= REACHES[SPHERE_SITES[index]] and is_low
     return is_any_listed
 
 
 @kernel
 def try_surface(
-    support: Record, posture: Record, sphere: int, surfaces: Surfaces, surface: int, askew_misfit: float
+    support: Record, posture: Record, sphere: int, surfaces: Surfaces, surface: int, search: Search
 ) -> bool:
-    """Make a surface a sphere's support if it fits better than the present one, and tell whether it does.
-
-    Args:
-        askew_misfit: In m, for a face that neither looks up nor lies along the palm or the sole.
-    """
+    """Make a surface a sphere's support if it fits better than the present one, and tell whether it does."""
     record = surfaces.records[surface]
     distance = _distance_from_bounds(surfaces, surface, vector(posture.spheres[sphere].centre))
     if record.waits_for != PLACED or distance - posture.spheres[sphere].radius > support.misfit:
@@ -89,17 +102,10 @@ def try_surface(
     if record.radius > 0.0:
         fits_better = _try_bar(support, posture, sphere, record)
     else:
-        fits_better = _try_faces(support, posture, sphere, surfaces, record, askew_misfit)
+        fits_better = _try_faces(support, posture, sphere, surfaces, record, search)
     if fits_better:
         support.surface = surface
     return fits_better
-
-
-@kernel
-def _wait_near_the_floor(support: Record, site: int, floor: float) -> None:
-    """Treat a mat, or the floor of a scanned room, as the floor."""
-    is_low = support.point[2] < floor + _NEAR_THE_FLOOR
-    support.waits_for_need |= _REACHES[site] and is_low
 
 
 @kernel
@@ -133,7 +139,7 @@ def _try_bar(support: Record, posture: Record, sphere: int, bar: Record) -> bool
 
 @kernel
 def _try_faces(
-    support: Record, posture: Record, sphere: int, surfaces: Surfaces, surface: Record, askew_misfit: float
+    support: Record, posture: Record, sphere: int, surfaces: Surfaces, surface: Record, search: Search
 ) -> bool:
     """Search a surface's tree, the nearer child first, and skip the nodes that are too far to fit better."""
     centre = _in_own_frame(surface, vector(posture.spheres[sphere].centre))
@@ -163,9 +169,9 @@ def _try_faces(
                 continue
             point = add(vector(surface.origin), matrix_times(surface.rotation, point))
             normal = matrix_times(surface.rotation, normal)
-            fits_better |= _try_face(support, posture, sphere, point, normal, askew_misfit)
+            fits_better |= _try_face(support, posture, sphere, point, normal, search)
             if surface.is_two_sided:
-                fits_better |= _try_face(support, posture, sphere, point, scaled(normal, -1.0), askew_misfit)
+                fits_better |= _try_face(support, posture, sphere, point, scaled(normal, -1.0), search)
     if fits_better:
         support.friction = surface.friction
     return fits_better
@@ -173,7 +179,7 @@ def _try_faces(
 
 @kernel
 def _try_face(
-    support: Record, posture: Record, sphere: int, point: Vector, normal: Vector, askew_misfit: float
+    support: Record, posture: Record, sphere: int, point: Vector, normal: Vector, search: Search
 ) -> bool:
     """Try one side of a face, given its normal and its point nearest to the sphere."""
     site = SPHERE_SITES[sphere]
@@ -188,8 +194,8 @@ def _try_face(
     # A foot presses with its sole, and a hand with either side.
     along_back = dot(back_of(posture, site), normal)
     facing = abs(along_back) if CAN_GRASP[site] else along_back if site in FEET else 0.0
-    misfit = math.hypot(height, beyond_edge) + askew_misfit * (1.0 - max(normal[2], facing))
-    if misfit >= support.misfit or height < -max(_SINKING, radius) or not comes_from_the_front:
+    misfit = math.hypot(height, beyond_edge) + search.askew_misfit * (1.0 - max(normal[2], facing))
+    if misfit >= support.misfit or height < -max(search.sinking, radius) or not comes_from_the_front:
         return False
 
     assign(support.point, point)
