@@ -9,7 +9,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.touch.patches import cone_bounds
 from kinodyn.dynamics.wrenches import moment_matrix, net_wrench_matrix
+from kinodyn.records import Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +24,6 @@ class Patch:
         rotation: Patch to world, shape (3, 3). Its Z is the surface's normal and its X lies along the patch.
         half_size: Along its X and its Y, in m.
         friction: Infinite for a grasp, which can also pull and twist.
-        firmness: 1 at rest on the surface, towards 0 as the site leaves it or slips.
-        assumed: Whether the scene has no surface here, and the motion alone calls for one.
-        on_elbow: Whether a hand's forearm lies on the surface too.
     """
 
     site: int
@@ -32,9 +31,12 @@ class Patch:
     rotation: np.ndarray
     half_size: tuple[float, float]
     friction: float
-    firmness: float = 1.0
-    assumed: bool = False
-    on_elbow: bool = False
+
+    @classmethod
+    def of(cls, site: int, record: Record) -> Self:
+        """Copy a site's `PATCH` out of compiled code."""
+        friction, half_width, half_length, _ = record["bounds"].tolist()
+        return cls(site, record["point"].copy(), record["rotation"].copy(), (half_length, half_width), friction)
 
     @property
     def is_grasp(self) -> bool:
@@ -49,9 +51,7 @@ class Patch:
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """Its cone: the friction, then the largest moment about each axis per newton of normal force, in m."""
-        half_length, half_width = self.half_size
-        torsion = 0.5 * min(self.friction, 1.0) * math.hypot(half_length, half_width)
-        return self.friction, half_width, half_length, torsion
+        return cone_bounds(float(self.friction), *map(float, self.half_size))
 
     def wrench_in_contact_frame(self, force: np.ndarray, moment: np.ndarray, about: np.ndarray) -> np.ndarray:
         """Express a wrench in the patch's frame (Pham et al., Eq. 2, but with the force first).

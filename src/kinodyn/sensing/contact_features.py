@@ -1,14 +1,14 @@
 """The features of each contact in a frame where more than the feet carry the body."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
 
-from kinodyn.contact.patch import Patch
-from kinodyn.contact.rules.posture import Posture
+from kinodyn.compiled import kernel
 from kinodyn.contact.sites.geometry import LIMB_ROOTS, SITE_SEGMENTS
-from kinodyn.dynamics.momentum import AT_REST
-from kinodyn.records import as_numbers, as_records
+from kinodyn.contact.touch.cues import palm_of
+from kinodyn.motion.spatial import Vector, assign, matrix_times, scaled, subtract, turned_about_z, vector, vector_at
+from kinodyn.records import Record
 
 CONTACT_FEATURES = np.dtype(
     [
@@ -28,40 +28,40 @@ CONTACT_FEATURES = np.dtype(
 LEAST_EFFORT_FACTOR = 2.0
 """The feature `least_effort_force` is that force times this."""
 
-
-def heading_to_world(heading: float) -> np.ndarray:
-    """Return the rotation about Z by a heading in rad, shape (3, 3)."""
-    cos = np.cos(heading)
-    sin = np.sin(heading)
-    return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+_AT_REST = (0.0, 0.0, 1.0)
+_NONE = (0.0, 0.0, 0.0)
 
 
-def contact_features(
-    posture: Posture, sharp_force: np.ndarray, patches: Sequence[Patch], least_effort: np.ndarray
-) -> np.ndarray:
-    """Return the `CONTACT_FEATURES` of k contacts, shape (k,).
+@kernel
+def fill_features(contact: Record, site: int, posture: Record, sharp_force: Vector, heading: float) -> None:
+    """Fill the `features` of a `DESCRIBED_CONTACT` from its other fields.
 
     Args:
+        contact: It touches.
+        site: Its index.
         posture: The frame.
-        sharp_force: The required force through a sharper filter, in the world, in body weights, shape (3,).
-        patches: The contacts.
-        least_effort: Their wrenches of least effort, in their own frames, in body weights, shape (k, 6).
+        sharp_force: The required force through a sharper filter, in the world, in body weights.
+        heading: Of the pelvis, in rad.
     """
-    required_force = posture.wrench[:3]
-    in_world = np.zeros(len(patches), CONTACT_FEATURES)
-    in_world["pelvis_velocity"] = 0.5 * posture.velocities[0]
-    in_world["com_acceleration"] = 2.0 * (required_force - AT_REST)
-    in_world["impact"] = 4.0 * (sharp_force - required_force)
-    for features, patch, wrench in zip(in_world, patches, least_effort, strict=True):
-        limb_root = posture.positions[LIMB_ROOTS[patch.site]]
-        features["least_effort_force"] = LEAST_EFFORT_FACTOR * patch.rotation @ wrench[:3]
-        features["from_com"] = 3.0 * (patch.point - posture.com) / posture.height
-        features["from_limb_root"] = 4.0 * (patch.point - limb_root) / posture.height
-        features["velocity"] = posture.velocities[SITE_SEGMENTS[patch.site]]
-        if patch.is_grasp:
-            _, knuckles, _ = posture.points[patch.site]
-            features["from_palm"] = 10.0 * (patch.point - knuckles)
-        else:
-            features["normal"] = patch.normal
-    vectors = as_numbers(in_world).reshape(len(patches), -1, 3) @ heading_to_world(posture.heading)
-    return as_records(vectors.reshape(len(patches), -1), CONTACT_FEATURES)
+    features = contact.features
+    point = vector(contact.patch.point)
+    rotation = contact.patch.rotation
+    is_grasp = math.isinf(contact.patch.bounds[0])
+    required_force = vector(posture.required)
+    limb_root = vector_at(posture.positions, LIMB_ROOTS[site])
+    force = matrix_times(rotation, vector(contact.least_effort))
+
+    _write(features.least_effort_force, force, LEAST_EFFORT_FACTOR, heading)
+    _write(features.from_com, subtract(point, vector(posture.com)), 3.0 / posture.height, heading)
+    _write(features.from_limb_root, subtract(point, limb_root), 4.0 / posture.height, heading)
+    _write(features.from_palm, subtract(point, palm_of(posture, site)) if is_grasp else _NONE, 10.0, heading)
+    _write(features.normal, _NONE if is_grasp else vector_at(rotation.T, 2), 1.0, heading)
+    _write(features.velocity, vector_at(posture.velocities, SITE_SEGMENTS[site]), 1.0, heading)
+    _write(features.pelvis_velocity, vector_at(posture.velocities, 0), 0.5, heading)
+    _write(features.com_acceleration, subtract(required_force, _AT_REST), 2.0, heading)
+    _write(features.impact, subtract(sharp_force, required_force), 4.0, heading)
+
+
+@kernel
+def _write(feature: np.ndarray, in_world: Vector, factor: float, heading: float) -> None:
+    assign(feature, turned_about_z(scaled(in_world, factor), -heading))

@@ -5,25 +5,17 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.body.body import Body
 from kinodyn.compiled import kernel
-from kinodyn.contact.cone.least_squares import failing_at
-from kinodyn.contact.forces import SITES, Flag
-from kinodyn.contact.patch import Patch
-from kinodyn.contact.rules.finder import ContactFinder
-from kinodyn.contact.rules.posture import Posture
-from kinodyn.contact.rules.survey import WATCHED_SEGMENTS, survey
+from kinodyn.contact.forces import Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.geometry import site_centres
-from kinodyn.contact.sites.table import FEET
 from kinodyn.dynamics.held.loads import LoadSamples
 from kinodyn.dynamics.held.mixing import required_in_newtons
 from kinodyn.dynamics.joints.loads import free_joint_moments
 from kinodyn.dynamics.momentum import required_wrench_at
-from kinodyn.motion.derivatives import derivatives
 from kinodyn.sensing.blocks import Block, Poses
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE, centroidal_states
-from kinodyn.sensing.contact_features import contact_features
-from kinodyn.sensing.description import JOINT_DYNAMICS, Description, MultiContact, Steps
-from kinodyn.sensing.effort import least_effort
+from kinodyn.sensing.contacts import ContactDescriber
+from kinodyn.sensing.description import JOINT_DYNAMICS, Description, Steps
 from kinodyn.sensing.features import observe
 from kinodyn.sensing.signals import COM
 from kinodyn.sensing.timing import PERIOD, TICK
@@ -32,16 +24,6 @@ PUBLISHED_SMOOTHING = 0.05
 """The standard deviation of the Gaussian with which Pham et al. smooth every signal, in s."""
 
 _PUBLISHED_REACH = 0.2  # s
-
-# The widths of the filters for a frame that is not plain gait, and how far they reach, in s.
-_SHARP_FORCE_WIDTH = 0.015
-_VELOCITY_WIDTH = 0.0245
-_FORCE_WIDTH = 0.035
-_MOMENT_WIDTH = 0.06
-_POSTURE_REACH = 0.25
-
-_LEVEL = 0.999  # the least upward part of the normal of level ground
-_NO_OVERRIDE = np.full(len(SITES), np.nan)
 _MISSING = int(Flag.MISSING)
 
 
@@ -56,77 +38,41 @@ class Describer:
 
     def __init__(self, body: Body, scene: Scene, *, joint_dynamics: bool = False) -> None:
         self._body = body
-        self._finder = ContactFinder(scene)
+        self._floor_friction = scene.floor_friction
+        self._contacts = ContactDescriber(body, scene)
         self._adds_joint_dynamics = joint_dynamics
-        skeleton = body.skeleton
-        self._leg_length = skeleton.leg_length
-        self._sole = (skeleton.heel[0], skeleton.heel[2], skeleton.toe_tip[0], skeleton.toe_tip[2])
+        self._leg_length = body.skeleton.leg_length
 
     @property
     def scene(self) -> Scene:
         """The scene, with its surfaces where they are now believed to be."""
-        return self._finder.scene
+        return self._contacts.scene
 
     def describe(self, block: Block) -> Description:
         """Describe the next block."""
         if block.flags[0] & _MISSING:
             return Description.missing(block.time)
-        if block.starts_stretch:
-            self._finder.restart()
         poses = block.poses
         states, features, following, lag = _states_and_steps(
             poses.time, poses.signals, block.loads, self._leg_length, block.time, block.steps, block.latest_step
         )
+        flags = block.flags.copy()
+        frames, contacts = self._contacts.describe(block, states, flags)
         description = Description(
             time=block.time,
-            flags=block.flags.copy(),
+            flags=flags,
             own=block.own,
             starts_stretch=block.starts_stretch,
-            floor_friction=self._finder.floor_friction,
+            floor_friction=self._floor_friction,
             states=states,
             steps=Steps(features, following, lag),
+            frames=frames,
+            contacts=contacts,
             contact_override=block.contact_override,
         )
-        self._add_contacts(description, block)
         if self._adds_joint_dynamics:
             description.joint_dynamics = joint_dynamics(self._body, poses, block.frames[block.own], block.loads)
         return description
-
-    def _add_contacts(self, description: Description, block: Block) -> None:
-        """Glance at each own frame, and examine those that may not be plain gait."""
-        poses = block.poses
-        frames = block.frames[block.own]
-        com = poses.signals[frames, COM]
-        glances = survey(poses.time, poses.positions, poses.orientations, com, self._sole, WATCHED_SEGMENTS, frames)
-        upward_forces = description.states["medium_force"][block.own, 2].tolist()
-        overrides = None if block.contact_override is None else block.contact_override[block.own]
-
-        for row, (frame, glance) in enumerate(zip(frames.tolist(), glances.tolist(), strict=True)):
-            override = _NO_OVERRIDE if overrides is None else overrides[row]
-            more_than_feet = overrides is not None and 1.0 in override[len(FEET) :]
-            time = float(poses.time[frame])
-            if more_than_feet or not self._finder.passes(time, upward_forces[row], glance, poses.positions[frame]):
-                _, is_steady, _ = glance
-                self._examine(description, row, poses, frame, bool(is_steady), override)
-
-    def _examine(
-        self, description: Description, row: int, poses: Poses, frame: int, is_steady: bool, override: np.ndarray
-    ) -> None:
-        posture = posture_at(self._body, poses, frame)
-        contacts = self._finder.examine(posture, is_steady, override)
-        patches = tuple(contacts.patches)
-        description.flags[description.own][row] |= contacts.flags
-        if contacts.multi_contact:
-            sharp_force = _required_wrench(poses, posture.time, _SHARP_FORCE_WIDTH)[:3]
-            with failing_at(posture.time):
-                wrenches = least_effort(self._body, posture, patches)
-            features = contact_features(posture, sharp_force, patches, wrenches)
-            description.multi_contact[row] = MultiContact(patches, posture.wrench, posture.heading, wrenches, features)
-        elif patches and (contacts.flags or not all(map(self._is_level_floor, patches))):
-            description.foot_patches[row] = patches
-
-    def _is_level_floor(self, patch: Patch) -> bool:
-        return patch.normal[2] >= _LEVEL and patch.friction == self._finder.floor_friction
 
 
 @kernel
@@ -159,31 +105,6 @@ def _states_and_steps(
         states[row] = states_at_steps[following[row]]
         lag[row] = 0.0
     return states, features, following, lag
-
-
-def posture_at(body: Body, poses: Poses, frame: int) -> Posture:
-    """Gather what the rules for contacts need to know of the pose with the index `frame`."""
-    time = float(poses.time[frame])
-    near = poses.between(time - _POSTURE_REACH, time + _POSTURE_REACH)
-    flat_positions = near.positions.reshape(len(near.time), -1)
-    _, velocities, _ = derivatives(near.time, flat_positions, np.array([time]), _VELOCITY_WIDTH)[0]
-    force = _required_wrench(poses, time, _FORCE_WIDTH)[:3]
-    moment = _required_wrench(poses, time, _MOMENT_WIDTH)[3:]
-    return Posture(
-        skeleton=body.skeleton,
-        height=body.skeleton.height,
-        time=time,
-        positions=poses.positions[frame],
-        rotations=Rotation.from_quat(poses.orientations[frame]).as_matrix(),
-        velocities=velocities.reshape(-1, 3),
-        com=poses.signals[frame, COM],
-        wrench=np.concatenate([force, moment]),
-    )
-
-
-def _required_wrench(poses: Poses, time: float, width: float) -> np.ndarray:
-    near = poses.between(time - _POSTURE_REACH, time + _POSTURE_REACH)
-    return required_wrench_at(near.time, near.com_and_spin(), np.array([time]), width)[0]
 
 
 def joint_dynamics(body: Body, poses: Poses, frames: np.ndarray, loads: LoadSamples | None = None) -> np.ndarray:

@@ -1,17 +1,39 @@
 """What the first stage of the pipeline says about a block of frames."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from kinodyn.body.segments import JOINTS
 from kinodyn.contact.forces import SITES, Flag
-from kinodyn.contact.patch import Patch
+from kinodyn.contact.touch.patches import PATCH
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE
+from kinodyn.sensing.contact_features import CONTACT_FEATURES
 from kinodyn.sensing.features import FEATURE_COUNT
 
 _MISSING = int(Flag.MISSING)
+
+DESCRIBED_FRAME = np.dtype(
+    [
+        ("whole_body", float),  # 0 while only feet on the ground carry the body, and 1 once anything else does
+        ("has_patches", float),  # 0 in plain gait, where nothing but the feet can touch, and only level floor
+        # Where `whole_body` is not 0.
+        ("heading", float),  # of the pelvis, in rad
+        ("required", float, 6),  # the force, then the moment about the centre of mass, in the world, in body weights
+    ]
+)
+"""How the body is carried in one frame."""
+
+DESCRIBED_CONTACT = np.dtype(
+    [
+        ("patch", PATCH),
+        # Where the frame's `whole_body` is not 0.
+        ("least_effort", float, 6),  # the physical prior, in the patch's frame, in body weights
+        ("features", CONTACT_FEATURES),
+    ]
+)
+"""How one site touches in a frame that has patches."""
 
 JOINT_DYNAMICS = np.dtype(
     [
@@ -41,32 +63,9 @@ class Steps(NamedTuple):
     lag: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class MultiContact:
-    """A frame in which more than feet on the ground carry the body. Wrenches are in body weights.
-
-    Attributes:
-        patches: Its k contacts.
-        required: The force, then the moment about the centre of mass, in the world, shape (6,).
-        heading: Of the pelvis, in rad.
-        least_effort: The physical prior: the wrenches that strain the joints least, each in its patch's
-            frame, shape (k, 6).
-        features: The `CONTACT_FEATURES` of each contact, shape (k,).
-    """
-
-    patches: tuple[Patch, ...]
-    required: np.ndarray
-    heading: float
-    least_effort: np.ndarray
-    features: np.ndarray
-
-
 @dataclass(eq=False, slots=True)
 class Description:
     """What the motion says about the n frames of a block, before any method has a say.
-
-    Most frames are plain gait: nothing but the feet can touch, and the ground under them is level floor.
-    The others are flagged UNKNOWN_CONTACT, or are listed by their index among the block's own frames.
 
     Attributes:
         time: In s, shape (n,).
@@ -76,10 +75,9 @@ class Description:
         floor_friction: The coefficient of the floor.
         states: The `CENTROIDAL_STATE` of each frame, shape (n,).
         steps: The features at 100 Hz.
+        frames: The `DESCRIBED_FRAME` of each own frame.
+        contacts: The `DESCRIBED_CONTACT` of each site in each own frame.
         contact_override: For each site 1, 0 or NaN, as `estimate_contacts` takes it, shape (n, sites).
-        foot_patches: The frames in which only feet touch, but on a slope, with another friction, or
-            out of balance.
-        multi_contact: The frames in which other sites touch too.
         joint_dynamics: For a method that needs them, the `JOINT_DYNAMICS` of each own frame.
     """
 
@@ -90,9 +88,9 @@ class Description:
     floor_friction: float
     states: np.ndarray
     steps: Steps
+    frames: np.ndarray
+    contacts: np.ndarray
     contact_override: np.ndarray | None = None
-    foot_patches: dict[int, tuple[Patch, ...]] = field(default_factory=dict)
-    multi_contact: dict[int, MultiContact] = field(default_factory=dict)
     joint_dynamics: np.ndarray | None = None
 
     @classmethod
@@ -106,12 +104,19 @@ class Description:
             floor_friction=np.nan,
             states=np.full(1, np.nan, CENTROIDAL_STATE),
             steps=Steps(np.empty((0, 2, FEATURE_COUNT), np.float32), following=np.array([-1]), lag=np.zeros(1)),
+            frames=np.zeros(1, DESCRIBED_FRAME),
+            contacts=np.zeros((1, len(SITES)), DESCRIBED_CONTACT),
         )
 
     @property
     def weight(self) -> np.ndarray:
         """The unit of force in each own frame: the weight of the person and what they carry then, in N."""
         return self.states["weight"][self.own]
+
+    @property
+    def has_patches(self) -> bool:
+        """Whether any own frame is not plain gait."""
+        return bool(np.count_nonzero(self.frames["has_patches"]))
 
     @property
     def is_missing(self) -> bool:

@@ -11,10 +11,9 @@ A description is, in this order:
 | centroidal state    | 1                                                 |
 | features            | `step_count` times 2, in the order of `FEATURES`  |
 | contact override    | `override_count`: one number for each site, or 0  |
-| patch               | `patch_count`                                     |
-| required, heading   | 1, if `is_multi_contact`                          |
-| least-effort wrench | `patch_count`, if `is_multi_contact`              |
-| contact features    | `patch_count`, if `is_multi_contact`              |
+| described frame     | 1                                                 |
+| touching sites      | `contact_count`: the index of each                |
+| described contact   | `contact_count`                                   |
 | joint dynamics      | `joint_dynamics_count`: 1 or 0                    |
 
 A proposal is its header, one proposed frame, and one proposed contact for each site.
@@ -28,16 +27,14 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.contact.forces import SITES
-from kinodyn.contact.patch import Patch
 from kinodyn.errors import InvalidInput
 from kinodyn.records import as_numbers, as_records, column_names
 from kinodyn.sensing import features
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE
-from kinodyn.sensing.contact_features import CONTACT_FEATURES
-from kinodyn.sensing.description import JOINT_DYNAMICS, Description, MultiContact, Steps
+from kinodyn.sensing.description import DESCRIBED_CONTACT, DESCRIBED_FRAME, JOINT_DYNAMICS, Description, Steps
 from kinodyn.sensing.proposal import PROPOSED_CONTACT, PROPOSED_FRAME, Proposal
 
-LAYOUT = f"wire-3 {features.LAYOUT} {len(SITES)}-sites"
+LAYOUT = f"wire-4 {features.LAYOUT} {len(SITES)}-sites"
 """Names all the layouts below. A node refuses values that come with another name."""
 
 _THE_FRAME = 0
@@ -51,8 +48,7 @@ class _DescriptionHeader(NamedTuple):
     lag: float
     step_count: float
     override_count: float
-    patch_count: float
-    is_multi_contact: float
+    contact_count: float
     joint_dynamics_count: float
 
 
@@ -117,17 +113,25 @@ _STATE = _Layout(
     "footprints.half_length",
     "leg_length",
 )
-_CONTACT_FEATURES = _Layout(
-    CONTACT_FEATURES,
-    "least_effort_force",
-    "from_com",
-    "from_limb_root",
-    "from_palm",
-    "normal",
-    "velocity",
-    "pelvis_velocity",
-    "com_acceleration",
-    "impact",
+_DESCRIBED_FRAME = _Layout(DESCRIBED_FRAME, "whole_body", "has_patches", "heading", "required")
+_DESCRIBED_CONTACT = _Layout(
+    DESCRIBED_CONTACT,
+    "patch.firmness",
+    "patch.point",
+    "patch.rotation",
+    "patch.bounds",
+    "patch.gap",
+    "patch.surface",
+    "least_effort",
+    "features.least_effort_force",
+    "features.from_com",
+    "features.from_limb_root",
+    "features.from_palm",
+    "features.normal",
+    "features.velocity",
+    "features.pelvis_velocity",
+    "features.com_acceleration",
+    "features.impact",
 )
 _JOINT_DYNAMICS = _Layout(
     JOINT_DYNAMICS, "com", "required", "pelvis_to_world", "site_centres", "joint_centres", "free_moments"
@@ -142,8 +146,8 @@ _PROPOSED_CONTACT = _Layout(
 
 def write_description(description: Description) -> np.ndarray:
     """Lay out the description of a live block."""
-    multi_contact = description.multi_contact.get(_THE_FRAME)
-    patches = multi_contact.patches if multi_contact else description.foot_patches.get(_THE_FRAME, ())
+    contacts = description.contacts[_THE_FRAME]
+    (sites,) = contacts["patch"]["firmness"].nonzero()
     override = np.empty(0) if description.contact_override is None else description.contact_override
     header = _DescriptionHeader(
         time=description.time[_THE_FRAME],
@@ -153,16 +157,13 @@ def write_description(description: Description) -> np.ndarray:
         lag=description.steps.lag[_THE_FRAME],
         step_count=len(description.steps.features),
         override_count=override.size,
-        patch_count=len(patches),
-        is_multi_contact=multi_contact is not None,
+        contact_count=len(sites),
         joint_dynamics_count=description.joint_dynamics is not None,
     )
     parts = [np.array(header, float), _STATE.write(description.states), description.steps.features, override]
-    parts += [_write_patch(patch) for patch in patches]
-    if multi_contact:
-        parts.append(np.append(multi_contact.required, multi_contact.heading))
-        parts.append(multi_contact.least_effort)
-        parts.append(_CONTACT_FEATURES.write(multi_contact.features))
+    parts.append(_DESCRIBED_FRAME.write(description.frames))
+    if len(sites):
+        parts += [sites, _DESCRIBED_CONTACT.write(contacts[sites])]
     if description.joint_dynamics is not None:
         parts.append(_JOINT_DYNAMICS.write(description.joint_dynamics))
     return np.concatenate(parts, axis=None)
@@ -175,6 +176,7 @@ def read_description(values: np.ndarray) -> Description:
         states = _STATE.read(reader, 1)
         step_features = reader.take(header.step_count * 2 * features.FEATURE_COUNT).astype(np.float32)
         step_features = step_features.reshape(-1, 2, features.FEATURE_COUNT)
+        override = reader.take(header.override_count).reshape(1, len(SITES)) if header.override_count else None
         description = Description(
             time=np.array([header.time]),
             flags=np.array([int(header.flags)]),
@@ -183,14 +185,10 @@ def read_description(values: np.ndarray) -> Description:
             floor_friction=header.floor_friction,
             states=states,
             steps=Steps(step_features, following=np.array([len(step_features) - 1]), lag=np.array([header.lag])),
+            frames=_DESCRIBED_FRAME.read(reader, 1),
+            contacts=_read_contacts(reader, header.contact_count),
+            contact_override=override,
         )
-        if header.override_count:
-            description.contact_override = reader.take(header.override_count).reshape(1, len(SITES))
-        patches = tuple(_read_patch(reader) for _ in range(int(header.patch_count)))
-        if header.is_multi_contact:
-            description.multi_contact[_THE_FRAME] = _read_multi_contact(reader, patches)
-        elif patches:
-            description.foot_patches[_THE_FRAME] = patches
         if header.joint_dynamics_count:
             description.joint_dynamics = _JOINT_DYNAMICS.read(reader, 1)
     return description
@@ -220,35 +218,14 @@ def read_proposal(values: np.ndarray) -> Proposal:
         )
 
 
-def _write_patch(patch: Patch) -> np.ndarray:
-    scalars = [patch.site, *patch.half_size, patch.friction, patch.firmness, patch.assumed, patch.on_elbow]
-    return np.concatenate([scalars, patch.point, patch.rotation], axis=None)
-
-
-def _read_patch(reader: _Reader) -> Patch:
-    site, half_length, half_width, friction, firmness, assumed, on_elbow = reader.take(7).tolist()
-    if site not in range(len(SITES)):
-        raise ValueError(f"there is no site {site}")
-    return Patch(
-        site=int(site),
-        point=reader.take(3),
-        rotation=reader.take(9).reshape(3, 3),
-        half_size=(half_length, half_width),
-        friction=friction,
-        firmness=firmness,
-        assumed=bool(assumed),
-        on_elbow=bool(on_elbow),
-    )
-
-
-def _read_multi_contact(reader: _Reader, patches: tuple[Patch, ...]) -> MultiContact:
-    return MultiContact(
-        patches=patches,
-        required=reader.take(6),
-        heading=reader.take(1).item(),
-        least_effort=reader.take(6 * len(patches)).reshape(-1, 6),
-        features=_CONTACT_FEATURES.read(reader, len(patches)),
-    )
+def _read_contacts(reader: _Reader, count: float) -> np.ndarray:
+    contacts = np.zeros((1, len(SITES)), DESCRIBED_CONTACT)
+    if count:
+        sites = reader.take(count).tolist()
+        if not set(sites) <= set(range(len(SITES))):
+            raise ValueError(f"not all of {sites} are sites")
+        contacts[_THE_FRAME, [int(site) for site in sites]] = _DESCRIBED_CONTACT.read(reader, count)
+    return contacts
 
 
 @contextmanager

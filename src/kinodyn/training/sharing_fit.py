@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.spatial.transform import Rotation
 from torch import Tensor
 
 from kinodyn.body.body import Body
@@ -13,17 +14,19 @@ from kinodyn.body.carried import with_loads
 from kinodyn.body.segments import MIRROR
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Scene
+from kinodyn.dynamics.held.loads import HeldLoads
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.blocks import whole_file_blocks
-from kinodyn.sensing.contact_features import LEAST_EFFORT_FACTOR, heading_to_world
+from kinodyn.sensing.contact_features import LEAST_EFFORT_FACTOR
 from kinodyn.sensing.describe import Describer
-from kinodyn.sensing.description import MultiContact
 from kinodyn.sensing.methods.default import sharing
 from kinodyn.sensing.methods.default.sharing import SharingWeights
 from kinodyn.training.fit import descend, schedule
 
 _INPUT_COUNT = len(sharing.INPUT_NAMES)
 _LEAST_EFFORT_COLUMNS = [sharing.INPUT_NAMES.index(f"features.least_effort_force[{axis}]") for axis in range(3)]
+
+_MOSTLY = 0.5  # the least `whole_body` of a frame to learn from
 
 _WIDTH = 48
 _BATCH = 256
@@ -56,19 +59,23 @@ def shares_of(motion: Motion, body: Body, scene: Scene, truth: ContactForces) ->
     """Find the contacts as an estimate would, and pair them with the true forces."""
     body = with_loads(body, scene.loads)
     describer = Describer(body, scene)
-    frames: dict[int, MultiContact] = {}
-    for rows, block in whole_file_blocks(motion, body):
-        frames |= {rows[own_row]: frame for own_row, frame in describer.describe(block).multi_contact.items()}
+    parts = []
+    for rows, block in whole_file_blocks(motion, body, held=HeldLoads.of(scene.loads)):
+        description = describer.describe(block)
+        kept = description.frames["whole_body"] > _MOSTLY
+        in_world = truth.force[rows[kept]] / description.weight[kept, None, None]
+        parts.append(_shares(description.contacts[kept], description.frames["heading"][kept], in_world))
+    return Shares(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
-    inputs = np.zeros((len(frames), len(SITES), _INPUT_COUNT), np.float32)
-    touching = np.zeros((len(frames), len(SITES)), np.float32)
-    forces = (truth.force[list(frames)] / body.weight).astype(np.float32)
-    for index, frame in enumerate(frames.values()):
-        sites = [patch.site for patch in frame.patches]
-        inputs[index, sites] = sharing.sharing_inputs(frame.patches, frame.features)
-        touching[index, sites] = 1.0
-        # The vertical force stays apart, since it may be known where the horizontal ones are NaN.
-        forces[index, :, :2] = forces[index, :, :2] @ heading_to_world(frame.heading)[:2, :2]
+
+def _shares(contacts: np.ndarray, headings: np.ndarray, forces_in_world: np.ndarray) -> Shares:
+    inputs = np.zeros((*contacts.shape, _INPUT_COUNT), np.float32)
+    touching = np.zeros(contacts.shape, np.float32)
+    sharing.fill_examples(inputs, touching, contacts)
+    # The vertical force stays apart, since it may be known where the horizontal ones are NaN.
+    heading_to_world = Rotation.from_rotvec(np.outer(headings, [0.0, 0.0, 1.0])).as_matrix()
+    forces = forces_in_world.astype(np.float32)
+    forces[..., :2] = forces_in_world[..., :2] @ heading_to_world[:, :2, :2]
     return Shares(inputs, touching, forces)
 
 
@@ -119,7 +126,7 @@ def _fresh_weights(rng: np.random.Generator) -> SharingWeights:
 
 
 def _forward(weights: Sequence[Tensor], inputs: Tensor, touching: Tensor) -> Tensor:
-    """Do as `SharingWeights.run`, up to its outputs, for a batch of frames."""
+    """Do as `fill_corrections`, up to its outputs, for a batch of frames."""
     alone, together, answer = weights
     own = touching * torch.relu(inputs @ alone[:-1] + alone[-1])
     others = own.sum(dim=1, keepdim=True) - own

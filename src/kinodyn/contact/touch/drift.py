@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
 from kinodyn.compiled import kernel
 from kinodyn.contact.scene.surfaces import PLACED, UP, Surfaces, fill_frame, move
 from kinodyn.contact.sites.geometry import FIRST_SPHERES
 from kinodyn.contact.sites.table import FEET, HANDS
 from kinodyn.contact.touch.posture import STILL, back_of, centre_of, speed_of, spheres_of
-from kinodyn.contact.touch.supports import NEAR_THE_FLOOR, SUPPORT, Search, try_surface
+from kinodyn.contact.touch.supports import NEAR_THE_FLOOR, Search, try_surface
 from kinodyn.motion.spatial import Vector, assign, dot, norm, plus, scaled, subtract, vector, vector_at
 from kinodyn.records import Record
 
@@ -27,21 +25,26 @@ _AT_REST = 0.5 * STILL
 
 
 @kernel
-def fetch_surface(surfaces: Surfaces, posture: Record, site: int, ground: float) -> bool:
-    """Move the surface that fits a still site best to it, if one is near. Tell whether that was done."""
-    sphere, support = _nearest_after_drift(surfaces, posture, site, ground)
+def fetch_surface(support: Record, surfaces: Surfaces, posture: Record, site: int, ground: float) -> bool:
+    """Move the surface that fits a still site best to it, if one is near. Tell whether that was done.
+
+    The `SUPPORT` is only room to work in.
+    """
+    sphere = _nearest_after_drift(support, surfaces, posture, site, ground)
     if sphere >= 0:
         move(surfaces.records[support.surface], _step_to(posture, sphere, support))
     return sphere >= 0
 
 
 @kernel
-def fetch_face_under_palm(surfaces: Surfaces, posture: Record, hand: int, ground: float, floor: float) -> bool:
+def fetch_face_under_palm(
+    support: Record, surfaces: Surfaces, posture: Record, hand: int, ground: float, floor: float
+) -> bool:
     """Do as `fetch_surface`, but only for a face that a flat hand lies beside or inside of.
 
     The hand may also be as far above it as the `ground` is above the scene's `floor`.
     """
-    sphere, support = _nearest_after_drift(surfaces, posture, hand, ground)
+    sphere = _nearest_after_drift(support, surfaces, posture, hand, ground)
     if sphere < 0 or surfaces.records[support.surface].radius > 0.0:
         return False
     surface = surfaces.records[support.surface]
@@ -70,11 +73,10 @@ def place_touched_plane(surfaces: Surfaces, posture: Record, site: int, elapsed:
 
 
 @kernel
-def _nearest_after_drift(surfaces: Surfaces, posture: Record, site: int, ground: float) -> tuple[int, Record]:
-    """Return the one of a site's first two spheres that fits a surface best, or -1, and its `SUPPORT`."""
-    support = np.zeros(1, SUPPORT)[0]
+def _nearest_after_drift(support: Record, surfaces: Surfaces, posture: Record, site: int, ground: float) -> int:
+    """Return the one of a site's first two spheres that fits a surface best, or -1. Fill its `SUPPORT`."""
     if site in FEET or speed_of(posture, site) > STILL:
-        return -1, support
+        return -1
     nearest = -1
     support.misfit = _LARGEST_DRIFT
     for sphere in spheres_of(site):
@@ -82,7 +84,7 @@ def _nearest_after_drift(surfaces: Surfaces, posture: Record, site: int, ground:
             is_main = sphere < FIRST_SPHERES[site] + 2
             if is_main and try_surface(support, posture, sphere, surfaces, surface, _AFTER_DRIFT):
                 nearest = sphere
-    return (nearest if support.point[2] > ground + NEAR_THE_FLOOR else -1), support
+    return nearest if support.point[2] > ground + NEAR_THE_FLOOR else -1
 
 
 @kernel

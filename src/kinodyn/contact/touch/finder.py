@@ -11,6 +11,7 @@ import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.contact.forces import Flag
+from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.surfaces import Surfaces
 from kinodyn.contact.sites.table import FEET, HANDS, SEAT
 from kinodyn.contact.touch.assumed import ASSUMPTION, apply_assumptions, assume
@@ -21,7 +22,7 @@ from kinodyn.contact.touch.lack import is_aloft, is_free, leans_towards, likelie
 from kinodyn.contact.touch.need import WEIGHING, WIDEST, take_needed_contacts, take_sure_contacts
 from kinodyn.contact.touch.patches import NO_LEEWAY, is_within_reach
 from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, RESTING, SITE_COUNT, STILL, ramp, speed_of, underside_of
-from kinodyn.contact.touch.supports import ASSUMED, FLOOR, LEVEL_ENOUGH, find_supports
+from kinodyn.contact.touch.supports import ASSUMED, FLOOR, LEVEL_ENOUGH, SUPPORT, find_supports
 from kinodyn.records import Record
 
 FINDER = np.dtype(
@@ -31,12 +32,13 @@ FINDER = np.dtype(
         ("floor_friction", float),
         ("start_time", float),
         # Of the stretch so far.
-        ("ground", float),  # NaN before its first frame
+        ("ground", float),
         ("latest_time", float),
         ("balanced_until", float),
         ("assumptions", ASSUMPTION, SITE_COUNT),
         # Of the latest frame.
         ("weighing", WEIGHING),
+        ("drifted", SUPPORT),
         ("whole_body", float),  # 0 while only feet on the ground carry the body, and 1 once anything else does
         ("flags", np.int64),
     ],
@@ -66,25 +68,22 @@ _DOUBTFUL_LOAD = 0.1
 _DOUBTFUL_GAP = 0.12
 
 
-def new_finder(floor: float, floor_friction: float) -> np.ndarray:
-    """Return an array of one `FINDER`, for a scene with this floor."""
-    finders = np.zeros(1, FINDER)
-    finders["floor"] = floor
-    finders["floor_friction"] = floor_friction
-    finders["start_time"] = np.nan
-    finders["ground"] = np.nan
-    return finders
+def fill_floor(finder: Record, scene: Scene) -> None:
+    """Prepare a `FINDER` for a recording in a scene."""
+    finder["floor"] = scene.floor
+    finder["floor_friction"] = scene.floor_friction
+    finder["start_time"] = np.nan
 
 
 @kernel
-def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, in_gait_too: bool) -> None:
+def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first: bool, in_gait_too: bool) -> None:
     """Advance a `FINDER` to the next `POSTURE`. Its `weighing.given` must be filled; its `weighing.taken` will be.
 
     Args:
+        is_first: Whether the posture begins a stretch.
         in_gait_too: Whether the feet's patches are wanted even where they plainly walk on the floor.
     """
     weighing = finder.weighing
-    is_first = math.isnan(finder.ground)
     if is_first:
         _begin_stretch(finder, posture, surfaces)
     elapsed = posture.time - finder.latest_time
@@ -223,7 +222,7 @@ def _fetch_faces_under_palms(finder: Record, posture: Record, surfaces: Surfaces
     for hand in HANDS:
         is_loose = weighing.taken.patches[hand].firmness == 0.0 and is_free(weighing, posture, hand)
         may_lean = is_loose and (is_bent(posture) or leans_towards(weighing, posture, hand))
-        if may_lean and fetch_face_under_palm(surfaces, posture, hand, finder.ground, finder.floor):
+        if may_lean and fetch_face_under_palm(finder.drifted, surfaces, posture, hand, finder.ground, finder.floor):
             was_any = _begin_to_trust(weighing, hand)
     return was_any
 
@@ -250,7 +249,7 @@ def _assume_steps(finder: Record, posture: Record) -> bool:
 def _bring_surface(finder: Record, posture: Record, surfaces: Surfaces, site: int) -> bool:
     elapsed = posture.time - finder.start_time
     is_placed = place_touched_plane(surfaces, posture, site, elapsed, True)
-    return is_placed or fetch_surface(surfaces, posture, site, finder.ground)
+    return is_placed or fetch_surface(finder.drifted, surfaces, posture, site, finder.ground)
 
 
 @kernel
@@ -263,10 +262,10 @@ def _begin_to_trust(weighing: Record, site: int) -> bool:
 @kernel
 def _has_known_hold(patches: np.ndarray) -> bool:
     """Tell whether anything but a foot touches the floor or a listed surface."""
+    has_one = False
     for patch in patches[FIRST_OTHER_SITE:]:
-        if patch.firmness > 0.0 and patch.surface != ASSUMED:
-            return True
-    return False
+        has_one |= patch.firmness > 0.0 and patch.surface != ASSUMED
+    return has_one
 
 
 @kernel

@@ -16,7 +16,6 @@ from kinodyn.contact.touch.posture import (
     CARRIED,
     IS_WELL_CAPTURED,
     RESTING,
-    SITE_COUNT,
     SPHERE_COUNT,
     STILL,
     ramp,
@@ -85,10 +84,10 @@ def is_hanging(posture: Record, patches: np.ndarray) -> bool:
 @kernel
 def is_held(patches: np.ndarray) -> bool:
     """Tell whether any site touches something other than the floor."""
-    for site in range(SITE_COUNT):
-        if _is_on_something(patches[site]):
-            return True
-    return False
+    is_any = False
+    for patch in patches:
+        is_any |= _is_on_something(patch)
+    return is_any
 
 
 @kernel

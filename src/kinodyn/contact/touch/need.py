@@ -77,7 +77,9 @@ _TOLERANCE = 1e-5
 _BESIDE = 0.015
 _APART = 0.05
 
-CONTACT_SET = np.dtype([("firmness", float, SPHERE_COUNT), ("patches", PATCH, SITE_COUNT), ("loads", float, SITE_COUNT)])
+CONTACT_SET = np.dtype(
+    [("firmness", float, SPHERE_COUNT), ("patches", PATCH, SITE_COUNT), ("loads", float, SITE_COUNT)]
+)
 """How firmly each sphere touches, the patch that this gives each site, and the force that `imbalance` put on that."""
 
 WEIGHING = np.dtype(

@@ -11,7 +11,19 @@ from kinodyn.contact.scene.triangles import distance_to_box, nearest_on_segment,
 from kinodyn.contact.sites.geometry import LIMB_ROOTS, SPHERE_SITES
 from kinodyn.contact.sites.table import ALL_SITES, FEET
 from kinodyn.contact.touch.posture import SPHERE_COUNT, back_of
-from kinodyn.motion.spatial import Vector, add, assign, dot, matrix_times, norm, plus, scaled, subtract, vector, vector_at
+from kinodyn.motion.spatial import (
+    Vector,
+    add,
+    assign,
+    dot,
+    matrix_times,
+    norm,
+    plus,
+    scaled,
+    subtract,
+    vector,
+    vector_at,
+)
 from kinodyn.records import Record
 
 # What a support is, if it is not the index of a scene's surface.
@@ -178,9 +190,7 @@ def _try_faces(
 
 
 @kernel
-def _try_face(
-    support: Record, posture: Record, sphere: int, point: Vector, normal: Vector, search: Search
-) -> bool:
+def _try_face(support: Record, posture: Record, sphere: int, point: Vector, normal: Vector, search: Search) -> bool:
     """Try one side of a face, given its normal and its point nearest to the sphere."""
     site = SPHERE_SITES[sphere]
     radius = posture.spheres[sphere].radius

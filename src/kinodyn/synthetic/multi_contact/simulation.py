@@ -1,6 +1,5 @@
 """Simulated leaning, pushing, sitting and hanging, with the weight shared by least effort."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +8,15 @@ from kinodyn.body.body import Body
 from kinodyn.contact.cone.least_squares import least_squares_in_cones
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.patch import Patch, StackedPatches
-from kinodyn.contact.rules.finder import ContactFinder
-from kinodyn.contact.rules.posture import Posture
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.table import FEET, HANDS
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.balance import contact_forces
-from kinodyn.sensing.blocks import Poses
-from kinodyn.sensing.describe import posture_at
-from kinodyn.sensing.effort import AVERAGE_STRENGTHS, least_effort
+from kinodyn.sensing.blocks import whole_file_blocks
+from kinodyn.sensing.centroidal import centroidal_states
+from kinodyn.sensing.contacts import ContactDescriber
+from kinodyn.sensing.effort import AVERAGE_STRENGTHS
 from kinodyn.sensing.proposal import Proposal
-from kinodyn.sensing.signals import COM, signals
 from kinodyn.synthetic.capture_errors import smooth_noise
 from kinodyn.synthetic.multi_contact.scripts import SCRIPTS
 from kinodyn.synthetic.posing import blend, pose
@@ -80,26 +77,30 @@ def simulate_multi_contact(
     internal[:, HANDS, 2] += press
     internal *= settled[..., None]
 
-    finder = ContactFinder(script.scene)
-    poses = Poses(time, motion.positions, motion.orientations, signals(motion, body))
-    proposal = Proposal.unknown(time, np.zeros(len(time), int), body.weight, poses.signals[:, COM])
-    for frame in range(len(time)):
-        posture = posture_at(body, poses, frame)
-        found = finder.examine(posture, steady=True, override=1.0 * (settled[frame] > 0.0))
-        patches = [replace(patch, firmness=settled[frame, patch.site] ** 0.5) for patch in found.patches]
-        wrenches = least_effort(body, posture, patches, strengths)
-        sites = [patch.site for patch in patches]
-        if not set(sites) <= set(FEET):
-            wrenches[:, :3] += internal[frame, sites]
-            wrenches = _rebalanced(wrenches, patches, posture)
-        proposal.set_frame(frame, patches, wrenches, required=posture.wrench)
-    return Simulation(motion, script.scene, contact_forces(proposal, proposal.contacts["wrench"].copy()))
+    describer = ContactDescriber(body, script.scene, strengths=strengths, in_gait_too=True)
+    forces = ContactForces.unknown(time, SITES)
+    for rows, block in whole_file_blocks(motion, body, contact_override=np.sqrt(settled)):
+        poses = block.poses
+        states = centroidal_states(poses.time, poses.signals, block.loads, body.skeleton.leg_length, block.time)
+        frames, contacts = describer.describe(block, states, block.flags.copy())
+        coms = states["com"][block.own]
+        proposal = Proposal.unknown(time[rows], np.zeros(len(rows), int), body.weight, coms)
+        for row, required in enumerate(frames["required"]):
+            (sites,) = contacts["patch"]["firmness"][row].nonzero()
+            patches = [Patch.of(site, contacts["patch"][row, site]) for site in sites.tolist()]
+            wrenches = contacts["least_effort"][row, sites]
+            if not set(sites) <= set(FEET):
+                wrenches[:, :3] += internal[rows[row], sites]
+                wrenches = _rebalanced(wrenches, patches, coms[row], required)
+            proposal.set_frame(row, patches, wrenches, required=required)
+        forces[rows] = contact_forces(proposal, proposal.contacts["wrench"].copy())
+    return Simulation(motion, script.scene, forces)
 
 
-def _rebalanced(wished: np.ndarray, patches: list[Patch], posture: Posture) -> np.ndarray:
-    """Keep to the wrenches that hands and seat wish for, as far as the feet can make up for them."""
+def _rebalanced(wished: np.ndarray, patches: list[Patch], com: np.ndarray, required: np.ndarray) -> np.ndarray:
+    """Keep to the wrenches that the other sites wish for, as far as the feet can make up for them."""
     stacked = StackedPatches.of(patches)
     weights = np.concatenate([_FOOT_WEIGHTS if patch.site in FEET else _OTHER_WEIGHTS for patch in patches])
-    matrix = np.vstack([np.diag(weights), _BALANCE_WEIGHT * stacked.net_wrench_matrix(posture.com)])
-    target = np.append(weights * wished.ravel(), _BALANCE_WEIGHT * posture.wrench)
+    matrix = np.vstack([np.diag(weights), _BALANCE_WEIGHT * stacked.net_wrench_matrix(com)])
+    target = np.append(weights * wished.ravel(), _BALANCE_WEIGHT * required)
     return least_squares_in_cones(matrix, target, stacked.bounds)

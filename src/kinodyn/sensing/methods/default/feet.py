@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.compiled import kernel
-from kinodyn.contact.forces import Flag
 from kinodyn.motion.spatial import Vector, add, assign, cross, plus, store, subtract, turned_about_z, vector
 from kinodyn.records import Record
 from kinodyn.sensing.proposal import Proposal
@@ -29,8 +28,6 @@ _TRUST_IN_COP = 0.92  # in brisk motion the moment may shift force between the f
 _ROLL_TO_PITCH_STD = 0.5
 _TWIST_TO_PITCH_STD = 0.3
 
-_UNKNOWN_CONTACT = int(Flag.UNKNOWN_CONTACT)
-
 
 class Widening(NamedTuple):
     """Factors on the network's deviations, which it learnt from its errors on the people that it was trained on.
@@ -48,7 +45,7 @@ class Widening(NamedTuple):
 def propose_on_level_ground(
     proposal: Proposal, states: np.ndarray, feet: np.ndarray, friction: float, widening: Widening
 ) -> None:
-    """Propose the feet alone in each frame that has no proposal yet and is not flagged UNKNOWN_CONTACT.
+    """Propose the feet alone in each frame.
 
     Args:
         proposal: For n frames. It is filled in.
@@ -57,16 +54,13 @@ def propose_on_level_ground(
         friction: Of the floor.
         widening: The model's.
     """
-    _propose(
-        proposal.frames, proposal.contacts, proposal.flags, states, feet, friction, widening.balance, widening.intervals
-    )
+    _propose(proposal.frames, proposal.contacts, states, feet, friction, widening.balance, widening.intervals)
 
 
 @kernel
 def _propose(
     frames: np.ndarray,
     contacts: np.ndarray,
-    flags: np.ndarray,
     states: np.ndarray,
     feet: np.ndarray,
     friction: float,
@@ -74,8 +68,6 @@ def _propose(
     interval_widening: np.ndarray,
 ) -> None:
     for row in range(len(frames)):
-        if frames[row].known > 0.0 or flags[row] & _UNKNOWN_CONTACT:
-            continue
         state = states[row]
         _write_frame(frames[row], state, feet[row])
         for foot in range(2):

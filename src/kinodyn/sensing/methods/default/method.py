@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from kinodyn.contact.forces import Flag
+from kinodyn.contact.forces import SITES, Flag
 from kinodyn.sensing.description import Description
 from kinodyn.sensing.methods.default import impulse
 from kinodyn.sensing.methods.default.decode import at_frames, decode, decode_with_override, no_answers_yet
 from kinodyn.sensing.methods.default.feet import propose_on_level_ground
 from kinodyn.sensing.methods.default.model import Model
-from kinodyn.sensing.methods.default.sharing import propose_multi_contact
-from kinodyn.sensing.methods.default.surfaces import propose_on_surfaces
+from kinodyn.sensing.methods.default.surfaces import move_onto_surfaces
+from kinodyn.sensing.methods.default.whole_body import blend_in_whole_body
 from kinodyn.sensing.methods.method import Method
 from kinodyn.sensing.proposal import Proposal
 
@@ -25,6 +25,7 @@ class DefaultMethod(Method):
         super().__init__(model_file, live=live)
         self.model = Model.read(model_file, live=live)
         self.model_name = self.model.name
+        self._is_trained = np.isin(SITES, self.model.sites)
         self.restart()
 
     def restart(self) -> None:
@@ -41,15 +42,11 @@ class DefaultMethod(Method):
 
         own = description.own
         states = description.states[own]
-        friction = description.floor_friction
-        widening = self.model.widening
         proposal = Proposal.unknown(description.time[own], flags[own], description.weight, states["com"])
-        for row, multi_contact in description.multi_contact.items():
-            propose_multi_contact(proposal, row, multi_contact, self.model.sharing, self.model.sites)
-        if description.foot_patches:
-            propose_on_surfaces(proposal, description.foot_patches, states, feet[own], friction, widening)
-        # Every frame that is left is plain gait, unless its contacts are unknown.
-        propose_on_level_ground(proposal, states, feet[own], friction, widening)
+        propose_on_level_ground(proposal, states, feet[own], description.floor_friction, self.model.widening)
+        if description.has_patches:
+            move_onto_surfaces(description.frames, description.contacts, proposal.contacts)
+            blend_in_whole_body(proposal, description, self.model.sharing, self._is_trained)
         return proposal
 
     def foot_priors(self, description: Description) -> tuple[np.ndarray, np.ndarray]:

@@ -1,23 +1,22 @@
-"""The proposal for a frame in which more than the feet carry the body.
+"""The small network that corrects the share of least effort, one instant at a time.
 
-A small network corrects the share of least effort, one instant at a time. Every contact passes through
-the same weights and sees the sum of the others, so any set of contacts will do. A site that the model
-was not trained for keeps its share of least effort, with a wide error bar.
+Every contact passes through the same weights and sees the sum of the others, so any set of contacts
+will do. It learnt from some sites only, and so has no say where others carry the body.
 """
 
-from collections.abc import Collection, Sequence
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.contact.forces import SITES, Flag
-from kinodyn.contact.patch import Patch
-from kinodyn.contact.sites.table import FEET
-from kinodyn.dynamics.momentum import AT_REST
-from kinodyn.records import as_numbers, column_names
-from kinodyn.sensing.contact_features import CONTACT_FEATURES, heading_to_world
-from kinodyn.sensing.description import MultiContact
-from kinodyn.sensing.proposal import Proposal
+from kinodyn.compiled import kernel
+from kinodyn.contact.forces import SITES
+from kinodyn.contact.sites.table import FEET, HANDS, SEAT
+from kinodyn.contact.touch.posture import SITE_COUNT, ramp
+from kinodyn.contact.touch.supports import ASSUMED
+from kinodyn.motion.spatial import assign
+from kinodyn.records import Record, column_names
+from kinodyn.sensing.contact_features import CONTACT_FEATURES
 
 LAYOUT = "sharing-1"
 """Names the network's inputs in a model file."""
@@ -31,7 +30,7 @@ INPUTS = np.dtype(
         ("is_grasp", float),
         ("firmness", float),
         ("assumed", float),
-        ("on_elbow", float),
+        ("spare", float),  # always zero; it keeps its place so that every model file of this layout fits
         ("side", float),  # 1 for the left, -1 for the right, and 0 for neither
     ]
 )
@@ -47,17 +46,17 @@ CHANGE_UNIT = 0.2
 STD_UNIT = 0.05
 LOG_STD_RANGE = (-2.0, 3.0)
 
+CORRECTION = np.dtype(
+    [
+        ("change", float, 3),  # of a contact's force, in the heading frame, in body weights
+        ("std", float),  # of its force then
+    ]
+)
+"""What the network says of one contact."""
+
 _LARGEST_INPUT = 4.0
-_UNTRAINED_STD = 0.2  # body weights
-
-# How far the contacts may miss the required force and moment: at rest, and per body weight of briskness.
-_CALM_TOTAL_STD = np.repeat([0.001, 0.004], 3)
-_BRISK_TOTAL_STD = np.repeat([0.6, 1.0], 3)
-_MOST_BRISKNESS = 0.5
-
-_FORCE_TO_WRENCH_STD = np.repeat([1.0, 0.05], 3)  # a moment is as uncertain as its force is at 5 cm
-_FEET_YIELD = 4.0  # the feet make up what the other contacts leave
-_CALM_RESIDUAL = 0.25  # body weights, or those times m
+_FULLY_PRESENT = 0.25  # a contact that is less firm fades out of the network's view
+_SIDES = np.array([name.startswith("left") - name.startswith("right") for name in SITES], float)
 
 
 class SharingWeights(NamedTuple):
@@ -73,88 +72,98 @@ class SharingWeights(NamedTuple):
     together: np.ndarray
     answer: np.ndarray
 
-    def run(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Answer for k contacts, from `sharing_inputs`.
 
-        Returns:
-            Each one's change of force in the heading frame, shape (k, 3), and the standard deviation of
-            its force, shape (k,). Both are in body weights.
-        """
-        own = np.maximum(_affine(inputs, self.alone), 0.0)
-        others = own.sum(axis=0) - own
-        mixed = np.maximum(_affine(np.hstack([own, others]), self.together), 0.0)
-        outputs = _affine(mixed, self.answer)
-        changes = CHANGE_UNIT * outputs[:, :3]
-        stds = STD_UNIT * np.exp(np.clip(outputs[:, 3], *LOG_STD_RANGE))
-        return changes, stds
-
-
-def propose_multi_contact(
-    proposal: Proposal, row: int, frame: MultiContact, weights: SharingWeights, trained_sites: Collection[str]
+@kernel
+def fill_corrections(
+    corrections: np.ndarray, contacts: np.ndarray, is_trained: np.ndarray, weights: SharingWeights
 ) -> None:
-    """Propose the contacts of one frame.
+    """Run the network on one frame.
 
     Args:
-        proposal: It is filled in.
-        row: The frame's index in it.
-        frame: The contacts, with their share of least effort.
+        corrections: Gets a `CORRECTION` for each site that touches and that the network knows.
+        contacts: The `DESCRIBED_CONTACT` of each site.
+        is_trained: Whether the network knows each site.
         weights: The network.
-        trained_sites: The names of the sites that the network knows.
     """
-    wrenches, stds = _learnt_share(frame, weights, trained_sites)
-    sites = [patch.site for patch in frame.patches]
-    wrench_std = np.outer(stds, _FORCE_TO_WRENCH_STD)
-    wrench_std[[site in FEET for site in sites]] *= _FEET_YIELD
-    force_std = np.zeros((len(SITES), 1))
-    force_std[sites, 0] = stds
+    width = weights.alone.shape[1]
+    inputs = np.empty(1, INPUTS)
+    encodings = np.zeros((SITE_COUNT, width), np.float32)
+    total = np.zeros(width, np.float32)
+    for site in range(SITE_COUNT):
+        presence = presence_of(contacts[site]) * is_trained[site]
+        if presence > 0.0:
+            _affine(_fill_inputs(inputs, contacts[site], site), weights.alone, encodings[site])
+            for unit in range(width):
+                encodings[site, unit] = presence * max(encodings[site, unit], 0.0)
+                total[unit] += encodings[site, unit]
 
-    briskness = float(np.linalg.norm(frame.required[:3] - AT_REST))
-    proposal.flags[row] &= ~int(Flag.UNEXPLAINED)  # so far it was said of the feet alone
-    proposal.set_frame(
-        row,
-        frame.patches,
-        wrenches,
-        required=frame.required,
-        total_std=_CALM_TOTAL_STD + _BRISK_TOTAL_STD * min(briskness, _MOST_BRISKNESS),
-        wrench_std=wrench_std,
-        force_std=force_std,
-        largest_residual=_CALM_RESIDUAL + briskness,
-    )
-
-
-def _learnt_share(
-    frame: MultiContact, weights: SharingWeights, trained_sites: Collection[str]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each contact's wrench in its patch's frame, shape (k, 6), and its force's deviation, shape (k,)."""
-    trained = np.flatnonzero([SITES[patch.site] in trained_sites for patch in frame.patches])
-    inputs = sharing_inputs(frame.patches, frame.features)
-    changes, learnt_stds = weights.run(inputs[trained])
-    changes_in_world = changes @ heading_to_world(frame.heading).T
-
-    wrenches = frame.least_effort.copy()
-    for contact, change in zip(trained, changes_in_world, strict=True):
-        wrenches[contact, :3] += change @ frame.patches[contact].rotation
-    stds = np.full(len(wrenches), _UNTRAINED_STD)
-    stds[trained] = learnt_stds
-    return wrenches, stds
+    own_and_others = np.empty(2 * width, np.float32)
+    mixed = np.empty(width, np.float32)
+    outputs = np.empty(weights.answer.shape[1], np.float32)
+    for site in range(SITE_COUNT):
+        presence = presence_of(contacts[site]) * is_trained[site]
+        if presence > 0.0:
+            for unit in range(width):
+                own_and_others[unit] = encodings[site, unit]
+                own_and_others[width + unit] = total[unit] - encodings[site, unit]
+            _affine(own_and_others, weights.together, mixed)
+            for unit in range(width):
+                mixed[unit] = max(mixed[unit], 0.0)
+            _affine(mixed, weights.answer, outputs)
+            unit_change = presence * CHANGE_UNIT
+            assign(
+                corrections[site].change, (unit_change * outputs[0], unit_change * outputs[1], unit_change * outputs[2])
+            )
+            corrections[site].std = STD_UNIT * math.exp(min(max(outputs[3], LOG_STD_RANGE[0]), LOG_STD_RANGE[1]))
 
 
-def sharing_inputs(patches: Sequence[Patch], features: np.ndarray) -> np.ndarray:
-    """Return the `INPUTS` of k contacts as numbers, shape (k, 35), from their `CONTACT_FEATURES`."""
-    inputs = np.empty(len(patches), INPUTS)
-    inputs["features"] = features
-    for contact, patch in zip(inputs, patches, strict=True):
-        name = SITES[patch.site]
-        contact["is_foot"] = name.endswith("foot")
-        contact["is_hand"] = name.endswith("hand")
-        contact["is_seat"] = name == "seat"
-        contact["is_grasp"] = patch.is_grasp
-        contact["firmness"] = patch.firmness
-        contact["assumed"] = patch.assumed
-        contact["on_elbow"] = patch.on_elbow
-        contact["side"] = name.startswith("left") - name.startswith("right")
-    return np.clip(as_numbers(inputs), -_LARGEST_INPUT, _LARGEST_INPUT)
+@kernel
+def fill_examples(inputs: np.ndarray, touching: np.ndarray, contacts: np.ndarray) -> None:
+    """Fill what the network would see of n frames, for training.
+
+    Args:
+        inputs: Zeros, shape (n, sites, 35).
+        touching: Zeros, shape (n, sites). It gets 1 for each contact that counts in full.
+        contacts: Each a `DESCRIBED_CONTACT`, shape (n, sites).
+    """
+    room = np.empty(1, INPUTS)
+    for row, site in np.ndindex(contacts.shape):
+        if presence_of(contacts[row, site]) == 1.0:
+            assign(inputs[row, site], _fill_inputs(room, contacts[row, site], site))
+            touching[row, site] = 1.0
 
 
-def _affine(inputs: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    return inputs @ matrix[:-1] + matrix[-1]
+@kernel
+def presence_of(contact: Record) -> float:
+    """Return how fully a `DESCRIBED_CONTACT` counts, from 0 to 1."""
+    return ramp(contact.patch.firmness, 0.0, _FULLY_PRESENT)
+
+
+@kernel
+def _fill_inputs(room: np.ndarray, contact: Record, site: int) -> np.ndarray:
+    """Fill an array of one `INPUTS` for a site's `DESCRIBED_CONTACT`, and return it as numbers, shape (35,)."""
+    inputs = room[0]
+    inputs.features = contact.features
+    inputs.is_foot = site in FEET
+    inputs.is_hand = site in HANDS
+    inputs.is_seat = site == SEAT
+    inputs.is_grasp = math.isinf(contact.patch.bounds[0])
+    inputs.firmness = contact.patch.firmness
+    inputs.assumed = contact.patch.surface == ASSUMED
+    inputs.spare = 0.0
+    inputs.side = _SIDES[site]
+    numbers = room.view(np.float64)
+    for column in range(len(numbers)):
+        numbers[column] = min(max(numbers[column], -_LARGEST_INPUT), _LARGEST_INPUT)
+    return numbers
+
+
+@kernel
+def _affine(inputs: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
+    for column in range(len(out)):
+        out[column] = matrix[len(inputs), column]
+    for row in range(len(inputs)):
+        factor = np.float32(inputs[row])
+        if factor != 0.0:
+            for column in range(len(out)):
+                out[column] += factor * matrix[row, column]

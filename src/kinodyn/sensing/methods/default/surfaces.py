@@ -1,76 +1,52 @@
-"""The proposal for feet on a slope or on another friction than the floor's.
+"""Feet in gait on a slope, or on another friction than the floor's.
 
-The LSTM learnt on level floors. So its wrenches are first balanced as if on one, and what comes of
-that is the prior for the surfaces that the feet really stand on.
+The LSTM learnt on level floors. Its forces stay the prior, and its footprints are moved onto the surfaces
+that the feet really stand on, whose cones then hold.
 """
-
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from kinodyn.contact.forces import ContactForces
-from kinodyn.contact.patch import Patch, patches_of
-from kinodyn.sensing.balance import balance
-from kinodyn.sensing.methods.default.feet import Widening, propose_on_level_ground
-from kinodyn.sensing.proposal import Proposal
+from kinodyn.compiled import kernel
+from kinodyn.contact.scene.surfaces import fill_frame
+from kinodyn.contact.sites.table import FEET
+from kinodyn.contact.touch.supports import LEVEL_ENOUGH
+from kinodyn.motion.spatial import assign, cross, dot, matrix_times, plus, subtract, vector, vector_at
+from kinodyn.records import Record
 
-_COP_FREEDOM = (0.03, 0.02)  # m by which a centre of pressure may move to suit a slope, along and across
-_WRENCH_STD = np.repeat([1.0, 0.05], 3)
-_TOTAL_STD = np.repeat([0.05, 1.0], 3)  # the feet keep their force, and may give up their moment
+_GRIPPING = 1.0  # the friction from which a footprint can twist as hard as on any floor
 
 
-def propose_on_surfaces(
-    proposal: Proposal,
-    foot_patches: Mapping[int, Sequence[Patch]],
-    states: np.ndarray,
-    feet: np.ndarray,
-    floor_friction: float,
-    widening: Widening,
-) -> None:
-    """Propose the feet of some frames on the surfaces under them.
+@kernel
+def move_onto_surfaces(frames: np.ndarray, described: np.ndarray, proposed: np.ndarray) -> None:
+    """Move the proposed feet of n frames onto the surfaces under them.
 
     Args:
-        proposal: For n frames. It is filled in.
-        foot_patches: The surfaces, by frame.
-        states: Each a `CENTROIDAL_STATE`, shape (n,).
-        feet: Each a `FOOT_PRIOR`, shape (n, 2).
-        floor_friction: For a foot that is on none of the surfaces.
-        widening: The model's.
+        frames: Each a `DESCRIBED_FRAME`, shape (n,).
+        described: Each a `DESCRIBED_CONTACT`, shape (n, sites).
+        proposed: Each a `PROPOSED_CONTACT`, shape (n, sites).
     """
-    rows = list(foot_patches)
-    weight = proposal.weight[rows]
-    as_if_level = Proposal.unknown(proposal.time[rows], proposal.flags[rows], weight, states["com"][rows])
-    propose_on_level_ground(as_if_level, states[rows], feet[rows], floor_friction, widening)
-    level = balance(as_if_level)
-    totals = level.about_com().sum(axis=1) / weight[:, None]
-
-    for index, row in enumerate(rows):
-        patches = _onto_surfaces(patches_of(level, index, _COP_FREEDOM), foot_patches[row])
-        proposal.set_frame(
-            row,
-            patches,
-            np.array([_wrench_in_patch(level, index, patch) for patch in patches]) / weight[index],
-            required=as_if_level.frames["required"][index],
-            total=totals[index],
-            total_std=_TOTAL_STD,
-            wrench_std=_WRENCH_STD,
-            force_std=as_if_level.contacts["force_std"][index],
-        )
+    for row in range(len(frames)):
+        for foot in FEET:
+            patch = described[row, foot].patch
+            if frames[row].has_patches and patch.firmness > 0.0 and patch.rotation[2, 2] > LEVEL_ENOUGH:
+                _move_onto(proposed[row, foot], patch)
 
 
-def _onto_surfaces(level_patches: Sequence[Patch], surfaces: Sequence[Patch]) -> list[Patch]:
-    """Move each patch straight up or down onto the surface under its foot, if there is one."""
-    surface_under = {surface.site: surface for surface in surfaces}
-    patches = []
-    for patch in level_patches:
-        if surface := surface_under.get(patch.site):
-            rise = (surface.point - patch.point) @ surface.normal / surface.normal[2]
-            patch = replace(surface, point=patch.point + np.array([0.0, 0.0, rise]), half_size=patch.half_size)
-        patches.append(patch)
-    return patches
+@kernel
+def _move_onto(contact: Record, patch: Record) -> None:
+    """Move a footprint straight up or down, and keep its force, its centre of pressure and its twist."""
+    normal = vector_at(patch.rotation.T, 2)
+    contact.point[2] += dot(subtract(vector(patch.point), vector(contact.point)), normal) / normal[2]
+    friction = patch.bounds[0]
+    contact.bounds[3] *= min(friction / min(contact.bounds[0], _GRIPPING), 1.0)
+    contact.bounds[0] = friction
 
-
-def _wrench_in_patch(forces: ContactForces, row: int, patch: Patch) -> np.ndarray:
-    """Return a contact's wrench in a patch's frame, as if its centre of pressure were the patch's centre."""
-    return patch.wrench_in_contact_frame(forces.force[row, patch.site], forces.moment[row, patch.site], patch.point)
+    level_force = vector(contact.wrench)
+    level_moment = vector(contact.wrench[3:])
+    force_in_world = matrix_times(contact.rotation, level_force)
+    fill_frame(contact.rotation, normal, vector_at(contact.rotation.T, 0))
+    if level_force[2] > 0.0:
+        cop = (-level_moment[1] / level_force[2], level_moment[0] / level_force[2], 0.0)
+        twist = subtract(level_moment, cross(cop, level_force))
+        force = matrix_times(contact.rotation.T, force_in_world)
+        assign(contact.wrench, force + plus(twist, cross(cop, force), 1.0))

@@ -20,7 +20,7 @@ from kinodyn.sensing.methods.pham.frame import Frame
 from kinodyn.sensing.methods.pham.network import WholeBodyNetwork
 from kinodyn.sensing.proposal import Proposal
 
-_NO_FORCES = int(Flag.MISSING | Flag.UNKNOWN_CONTACT)
+_NO_FORCES = int(Flag.MISSING)
 
 
 class PublishedMethod(Method):

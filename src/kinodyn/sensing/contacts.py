@@ -1,0 +1,168 @@
+"""The part of a description that says what touches: each contact's patch, share of least effort and features."""
+
+import math
+
+import numpy as np
+
+from kinodyn.body.body import Body
+from kinodyn.compiled import kernel
+from kinodyn.contact.scene import Scene
+from kinodyn.contact.scene.surfaces import Surfaces, as_found, surfaces_of
+from kinodyn.contact.sites.table import FEET
+from kinodyn.contact.touch.finder import FINDER, fill_floor, find_contacts
+from kinodyn.contact.touch.posture import POSTURE, SITE_COUNT, axis_of, fill_person, fill_pose
+from kinodyn.motion.spatial import add, assign, norm, scaled, subtract, turned_about_z, vector
+from kinodyn.records import Record
+from kinodyn.sensing.blocks import Block
+from kinodyn.sensing.contact_features import fill_features
+from kinodyn.sensing.description import DESCRIBED_CONTACT, DESCRIBED_FRAME
+from kinodyn.sensing.effort import AVERAGE_STRENGTHS, EFFORT, least_effort
+
+_MEMORY = np.dtype([("posture", POSTURE), ("finder", FINDER), ("effort", EFFORT), ("in_gait_too", bool)], align=True)
+
+_LEVEL = 0.999  # the least upward part of the normal of level ground
+_NO_OVERRIDE = np.empty((0, SITE_COUNT))
+
+
+class ContactDescriber:
+    """Follows the contacts through the blocks of one recording or stream, which must come in order.
+
+    Args:
+        body: The person, with what they carry throughout.
+        scene: What can be touched besides the floor.
+        strengths: Of the joints, like `AVERAGE_STRENGTHS`.
+        in_gait_too: Whether to take every frame for a whole-body one, even where only feet touch.
+    """
+
+    def __init__(
+        self, body: Body, scene: Scene, *, strengths: np.ndarray = AVERAGE_STRENGTHS, in_gait_too: bool = False
+    ) -> None:
+        self._scene = scene
+        self._surfaces = surfaces_of(scene)
+        self._memory = np.zeros(1, _MEMORY)  # a record can only live in an array
+        fill_person(self._memory["posture"][0], body)
+        fill_floor(self._memory["finder"][0], scene)
+        self._memory["effort"]["strengths"] = strengths
+        self._memory["in_gait_too"] = in_gait_too
+
+    @property
+    def scene(self) -> Scene:
+        """The scene, with its surfaces where they are now believed to be."""
+        return as_found(self._scene, self._surfaces)
+
+    def describe(self, block: Block, states: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Describe the contacts in the next block's own frames.
+
+        Args:
+            block: It has n frames. An override between 0 and 1 is taken as that contact's firmness.
+            states: The `CENTROIDAL_STATE` of each, shape (n,).
+            flags: Of each, shape (n,). It gains `UNEXPLAINED` and `ASSUMED_CONTACT`.
+
+        Returns:
+            The `frames` and the `contacts` of a `Description`.
+        """
+        own = block.own
+        poses = block.poses
+        override = block.contact_override
+        frames = np.zeros(own.stop - own.start, DESCRIBED_FRAME)
+        contacts = np.zeros((len(frames), SITE_COUNT), DESCRIBED_CONTACT)
+        _describe(
+            self._memory,
+            *self._surfaces,
+            block.starts_stretch,
+            poses.time,
+            poses.positions,
+            poses.orientations,
+            block.frames[own],
+            states[own],
+            block.loads.always_held,
+            _NO_OVERRIDE if override is None else np.ascontiguousarray(override[own], float),
+            frames,
+            contacts,
+            flags[own],
+        )
+        return frames, contacts
+
+
+@kernel
+def _describe(
+    memories: np.ndarray,
+    surface_records: np.ndarray,
+    triangles: np.ndarray,
+    boxes: np.ndarray,
+    starts_stretch: bool,
+    time: np.ndarray,
+    positions: np.ndarray,
+    orientations: np.ndarray,
+    pose_indices: np.ndarray,
+    states: np.ndarray,
+    always_held: tuple[float, float],
+    override: np.ndarray,
+    frames: np.ndarray,
+    contacts: np.ndarray,
+    flags: np.ndarray,
+) -> None:
+    """Take plain arrays, since numba is slow to recognise a named tuple that Python hands it."""
+    memory = memories[0]
+    posture = memory.posture
+    finder = memory.finder
+    surfaces = Surfaces(surface_records, triangles, boxes)
+    for row in range(len(frames)):
+        fill_pose(posture, time, positions, orientations, pose_indices[row])
+        _fill_dynamics(posture, states[row], always_held)
+        for site in range(SITE_COUNT):
+            finder.weighing.given[site] = override[row, site] if len(override) else np.nan
+        find_contacts(finder, posture, surfaces, starts_stretch and row == 0, memory.in_gait_too)
+
+        flags[row] |= finder.flags
+        frame = frames[row]
+        patches = finder.weighing.taken.patches
+        frame.whole_body = 1.0 if memory.in_gait_too else finder.whole_body
+        frame.has_patches = frame.whole_body > 0.0 or _is_a_foot_off_the_floor(patches, finder.floor_friction)
+        if frame.has_patches:
+            for site in range(SITE_COUNT):
+                if patches[site].firmness > 0.0:
+                    contacts[row, site].patch = patches[site]
+        if frame.whole_body > 0.0:
+            _share_by_effort(frame, contacts[row], memory, states[row])
+
+
+@kernel
+def _fill_dynamics(posture: Record, state: Record, always_held: tuple[float, float]) -> None:
+    """Take the force from between the medium and the broad filter, and the noisier moment from the broad one."""
+    medium_force = vector(state.medium_force)
+    broad_force = vector(state.broad_force)
+    force = scaled(add(medium_force, broad_force), 0.5)
+    moment = vector(state.broad_moment)
+    assign(posture.required, turned_about_z(force, state.heading) + turned_about_z(moment, state.heading))
+    assign(posture.com, state.com)
+    posture.noise = norm(subtract(medium_force, broad_force)) + norm(subtract(vector(state.moment), moment))
+    for side in range(2):
+        posture.held[side] = (state.held[side] - always_held[side]) / state.weight
+
+
+@kernel
+def _is_a_foot_off_the_floor(patches: np.ndarray, floor_friction: float) -> bool:
+    """Tell whether a foot touches a slope, or something with another friction."""
+    for foot in FEET:
+        patch = patches[foot]
+        if patch.firmness > 0.0 and (patch.rotation[2, 2] < _LEVEL or patch.bounds[0] != floor_friction):
+            return True
+    return False
+
+
+@kernel
+def _share_by_effort(frame: Record, contacts: np.ndarray, memory: Record, state: Record) -> None:
+    """Fill the rest of a whole-body frame and of its contacts."""
+    posture = memory.posture
+    leftward = axis_of(posture, 0, (0.0, 1.0, 0.0))
+    frame.heading = math.atan2(-leftward[0], leftward[1])
+    assign(frame.required, posture.required)
+
+    wrenches = np.empty((SITE_COUNT, 6))
+    least_effort(memory.effort, posture, memory.finder.weighing.taken.patches, wrenches)
+    sharp_force = turned_about_z(vector(state.sharp_force), state.heading)
+    for site in range(SITE_COUNT):
+        if contacts[site].patch.firmness > 0.0:
+            assign(contacts[site].least_effort, wrenches[site])
+            fill_features(contacts[site], site, posture, sharp_force, frame.heading)
