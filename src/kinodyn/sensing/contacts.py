@@ -9,8 +9,9 @@ from kinodyn.compiled import kernel
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.surfaces import Surfaces, as_found, surfaces_of
 from kinodyn.contact.sites.table import FEET
+from kinodyn.contact.touch.cues import uprightness
 from kinodyn.contact.touch.finder import FINDER, fill_floor, find_contacts
-from kinodyn.contact.touch.posture import POSTURE, SITE_COUNT, axis_of, fill_person, fill_pose
+from kinodyn.contact.touch.posture import POSTURE, SITE_COUNT, axis_of, fill_person, fill_pose, ramp
 from kinodyn.motion.spatial import add, assign, norm, scaled, subtract, turned_about_z, vector
 from kinodyn.records import Record
 from kinodyn.sensing.blocks import Block
@@ -21,6 +22,11 @@ from kinodyn.sensing.effort import AVERAGE_STRENGTHS, EFFORT, least_effort
 _MEMORY = np.dtype([("posture", POSTURE), ("finder", FINDER), ("effort", EFFORT), ("in_gait_too", bool)], align=True)
 
 _LEVEL = 0.999  # the least upward part of the normal of level ground
+
+# The trunk's uprightness in the gait that the LSTM learnt from, and where that no longer says much.
+_UPRIGHT_ENOUGH = 0.85
+_BOWED_LOW = 0.65
+
 _NO_OVERRIDE = np.empty((0, SITE_COUNT))
 
 
@@ -123,6 +129,11 @@ def _describe(
             for site in range(SITE_COUNT):
                 if patches[site].firmness > 0.0:
                     contacts[row, site].patch = patches[site]
+        frame.unlike_gait = max(frame.whole_body, ramp(uprightness(posture), _UPRIGHT_ENOUGH, _BOWED_LOW))
+        if frame.unlike_gait > 0.0:
+            leftward = axis_of(posture, 0, (0.0, 1.0, 0.0))
+            frame.heading = math.atan2(-leftward[0], leftward[1])
+            assign(frame.required, posture.required)
         if frame.whole_body > 0.0:
             _share_by_effort(frame, contacts[row], memory, states[row])
 
@@ -153,12 +164,8 @@ def _is_a_foot_off_the_floor(patches: np.ndarray, floor_friction: float) -> bool
 
 @kernel
 def _share_by_effort(frame: Record, contacts: np.ndarray, memory: Record, state: Record) -> None:
-    """Fill the rest of a whole-body frame and of its contacts."""
+    """Fill the rest of the contacts of a whole-body frame."""
     posture = memory.posture
-    leftward = axis_of(posture, 0, (0.0, 1.0, 0.0))
-    frame.heading = math.atan2(-leftward[0], leftward[1])
-    assign(frame.required, posture.required)
-
     wrenches = np.empty((SITE_COUNT, 6))
     least_effort(memory.effort, posture, memory.finder.weighing.taken.patches, wrenches)
     sharp_force = turned_about_z(vector(state.sharp_force), state.heading)

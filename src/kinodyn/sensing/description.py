@@ -8,6 +8,7 @@ import numpy as np
 from kinodyn.body.segments import JOINTS
 from kinodyn.contact.forces import SITES, Flag
 from kinodyn.contact.touch.patches import PATCH
+from kinodyn.records import as_numbers
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE
 from kinodyn.sensing.contact_features import CONTACT_FEATURES
 from kinodyn.sensing.features import FEATURE_COUNT
@@ -17,13 +18,14 @@ _MISSING = int(Flag.MISSING)
 DESCRIBED_FRAME = np.dtype(
     [
         ("whole_body", float),  # 0 while only feet on the ground carry the body, and 1 once anything else does
-        ("has_patches", float),  # 0 in plain gait, where nothing but the feet can touch, and only level floor
-        # Where `whole_body` is not 0.
+        ("unlike_gait", float),  # from 0 to 1: at least `whole_body`, and 1 too where the trunk is bowed low
+        ("has_patches", float),  # 0 where nothing but the feet can touch, and only level floor
+        # Where `unlike_gait` is not 0.
         ("heading", float),  # of the pelvis, in rad
         ("required", float, 6),  # the force, then the moment about the centre of mass, in the world, in body weights
     ]
 )
-"""How the body is carried in one frame."""
+"""How the body is carried in one frame. In plain gait all of it is zero."""
 
 DESCRIBED_CONTACT = np.dtype(
     [
@@ -114,9 +116,9 @@ class Description:
         return self.states["weight"][self.own]
 
     @property
-    def has_patches(self) -> bool:
-        """Whether any own frame is not plain gait."""
-        return bool(np.count_nonzero(self.frames["has_patches"]))
+    def is_plain_gait(self) -> bool:
+        """Whether every own frame is upright, with nothing but feet on level floor."""
+        return not np.count_nonzero(as_numbers(self.frames))
 
     @property
     def is_missing(self) -> bool:

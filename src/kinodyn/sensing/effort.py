@@ -62,6 +62,7 @@ EFFORT = np.dtype(
 # The imbalance that costs as much as one joint at its limit.
 _FORCE_TOLERANCE = 0.01  # body weights
 _MOMENT_TOLERANCE = 0.005  # body weights times body height
+_NOISE_TOLERANCE = 0.1  # of the posture's noise, which falls mostly on the moment
 
 _CAPACITIES = np.array([site.capacity for site in ALL_SITES])
 _CAPACITY_LEVER = 0.05  # body heights; turns a site's largest force into its largest moment
@@ -88,7 +89,7 @@ def least_effort(effort: Record, posture: Record, patches: np.ndarray, wrenches:
             count += 1
     _require_torques(effort, posture)
     force_std = _FORCE_TOLERANCE
-    moment_std = _MOMENT_TOLERANCE * posture.height
+    moment_std = _MOMENT_TOLERANCE * posture.height + _NOISE_TOLERANCE * posture.noise
     stds = (force_std, force_std, force_std, moment_std, moment_std, moment_std)
     set_required(effort.balance, _NET_WRENCH_ROW, posture.required, stds)
 

@@ -113,7 +113,7 @@ _STATE = _Layout(
     "footprints.half_length",
     "leg_length",
 )
-_DESCRIBED_FRAME = _Layout(DESCRIBED_FRAME, "whole_body", "has_patches", "heading", "required")
+_DESCRIBED_FRAME = _Layout(DESCRIBED_FRAME, "whole_body", "unlike_gait", "has_patches", "heading", "required")
 _DESCRIBED_CONTACT = _Layout(
     DESCRIBED_CONTACT,
     "patch.firmness",

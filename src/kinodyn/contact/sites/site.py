@@ -16,8 +16,8 @@ class Sphere(NamedTuple):
         segment: One of `SEGMENTS`.
         centre: Gives its centre in that segment's frame, in m, shape (3,), for a person's skeleton.
         radius: In body heights. It is zero for a point on the skin.
-        is_well_captured: False for toes and fingers, whose bending most captures miss. They can touch,
-            but do not show where the floor is.
+        is_well_captured: False for toes and fingers, whose bending most captures miss, and for the skull,
+            whose size they do. They can touch, but do not push the floor down.
     """
 
     segment: str

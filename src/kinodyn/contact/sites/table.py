@@ -45,7 +45,7 @@ def _foot(side: Side) -> Site:
     heel = Sphere(foot, lambda skeleton: mirror * skeleton.heel, radius=0.0)
     ball = Sphere(toe, lambda skeleton: np.array([0.0, 0.0, skeleton.toe_tip[2]]), radius=0.0)
     tip = Sphere(toe, lambda skeleton: mirror * skeleton.toe_tip, radius=0.0, is_well_captured=False)
-    return Site(foot, foot, (heel, ball, tip, at_joint(foot, _ANKLE)), half_width=0.026, tolerance=0.04, capacity=3.0)
+    return Site(foot, foot, (heel, ball, tip, at_joint(foot, _ANKLE)), half_width=0.026, tolerance=0.03, capacity=3.0)
 
 
 def _hand(side: Side) -> Site:
@@ -84,7 +84,7 @@ def _trunk() -> Site:
 
 
 def _head() -> Site:
-    skull = Sphere("head", lambda skeleton: 0.45 * skeleton.head_top, _HEAD)
+    skull = Sphere("head", lambda skeleton: 0.45 * skeleton.head_top, _HEAD, is_well_captured=False)
     return Site("head", "head", (skull,), half_width=0.015, capacity=0.5)
 
 

@@ -55,16 +55,22 @@ def is_standing(posture: Record) -> bool:
 
 
 @kernel
+def uprightness(posture: Record) -> float:
+    """Return the cosine between the vertical and the line from the pelvis to the neck."""
+    return _upward_part(trunk_axis(posture))
+
+
+@kernel
 def is_bent(posture: Record) -> bool:
     """Tell whether the trunk leans."""
-    return _upward_part(trunk_axis(posture)) < _UPRIGHT
+    return uprightness(posture) < _UPRIGHT
 
 
 @kernel
 def is_overhead(posture: Record, hand: int) -> bool:
     """Tell whether a hand is above the neck of a person who does not lie."""
     is_high = palm_of(posture, hand)[2] > posture.positions[_NECK, 2] + _ABOVE_THE_NECK
-    return is_high and _upward_part(trunk_axis(posture)) > _RAISED_TRUNK
+    return is_high and uprightness(posture) > _RAISED_TRUNK
 
 
 @kernel

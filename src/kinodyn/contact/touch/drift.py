@@ -4,9 +4,8 @@ import math
 
 from kinodyn.compiled import kernel
 from kinodyn.contact.scene.surfaces import PLACED, UP, Surfaces, fill_frame, move
-from kinodyn.contact.sites.geometry import FIRST_SPHERES
 from kinodyn.contact.sites.table import FEET, HANDS
-from kinodyn.contact.touch.posture import STILL, back_of, centre_of, speed_of, spheres_of
+from kinodyn.contact.touch.posture import STILL, back_of, centre_of, main_spheres_of, speed_of
 from kinodyn.contact.touch.supports import NEAR_THE_FLOOR, Search, try_surface
 from kinodyn.motion.spatial import Vector, assign, dot, norm, plus, scaled, subtract, vector, vector_at
 from kinodyn.records import Record
@@ -79,10 +78,9 @@ def _nearest_after_drift(support: Record, surfaces: Surfaces, posture: Record, s
         return -1
     nearest = -1
     support.misfit = _LARGEST_DRIFT
-    for sphere in spheres_of(site):
+    for sphere in main_spheres_of(site):
         for surface in range(len(surfaces.records)):
-            is_main = sphere < FIRST_SPHERES[site] + 2
-            if is_main and try_surface(support, posture, sphere, surfaces, surface, _AFTER_DRIFT):
+            if try_surface(support, posture, sphere, surfaces, surface, _AFTER_DRIFT):
                 nearest = sphere
     return nearest if support.point[2] > ground + NEAR_THE_FLOOR else -1
 
@@ -114,9 +112,9 @@ def _normal_under(posture: Record, site: int) -> Vector:
 def _point_of_touch(posture: Record, site: int, normal: Vector) -> Vector:
     """Return where a plane with some normal first meets one of a site's first two spheres."""
     point = centre_of(posture, site)
-    for index in spheres_of(site):
+    for index in main_spheres_of(site):
         sphere = posture.spheres[index]
         on_skin = plus(vector(sphere.centre), normal, -sphere.radius)
-        if index < FIRST_SPHERES[site] + 2 and dot(subtract(on_skin, point), normal) < 0.0:
+        if dot(subtract(on_skin, point), normal) < 0.0:
             point = on_skin
     return point

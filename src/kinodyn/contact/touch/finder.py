@@ -17,9 +17,9 @@ from kinodyn.contact.sites.table import FEET, HANDS, SEAT
 from kinodyn.contact.touch.assumed import ASSUMPTION, apply_assumptions, assume
 from kinodyn.contact.touch.cues import is_bent, is_calm, is_level
 from kinodyn.contact.touch.drift import fetch_face_under_palm, fetch_surface, place_touched_plane
-from kinodyn.contact.touch.ground import ALOFT, follow_ground, is_hanging, is_held, is_off_the_ground, lowest_point
+from kinodyn.contact.touch.ground import ALOFT, first_ground, follow_ground, is_hanging, is_held, is_off_the_ground
 from kinodyn.contact.touch.lack import is_aloft, is_free, leans_towards, likeliest_sites, overhang
-from kinodyn.contact.touch.need import WEIGHING, WIDEST, take_needed_contacts, take_sure_contacts
+from kinodyn.contact.touch.need import WEIGHING, WIDEST, let_contacts_linger, take_needed_contacts, take_sure_contacts
 from kinodyn.contact.touch.patches import NO_LEEWAY, is_within_reach
 from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, RESTING, SITE_COUNT, STILL, ramp, speed_of, underside_of
 from kinodyn.contact.touch.supports import ASSUMED, FLOOR, LEVEL_ENOUGH, SUPPORT, find_supports
@@ -89,7 +89,7 @@ def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first:
     elapsed = posture.time - finder.latest_time
     finder.latest_time = posture.time
     finder.ground = follow_ground(finder.ground, posture, weighing.taken.patches, elapsed)
-    finder.whole_body = _feet_lifted(finder, posture)
+    finder.whole_body = max(_feet_lifted(finder, posture), finder.whole_body - elapsed / _SETTLING_TIME)
     finder.flags = 0
     for site in range(SITE_COUNT):
         weighing.trust[site] = min(weighing.trust[site] + elapsed / _SETTLING_TIME, 1.0)
@@ -100,6 +100,7 @@ def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first:
         finder.balanced_until = posture.time
         for site in range(SITE_COUNT):
             weighing.taken.patches[site].firmness = 0.0
+        weighing.lingering[:] = 0.0
         return
 
     if _support_given_sites(finder, posture, surfaces):
@@ -112,6 +113,7 @@ def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first:
         _find_all_supports(finder, posture, surfaces)
         take_sure_contacts(weighing, posture)
         take_needed_contacts(weighing, posture)
+    let_contacts_linger(weighing, posture, elapsed)
     _sum_up(finder)
 
 
@@ -122,11 +124,13 @@ def _begin_stretch(finder: Record, posture: Record, surfaces: Surfaces) -> None:
         finder.start_time = posture.time
     finder.latest_time = posture.time
     finder.balanced_until = posture.time
+    finder.whole_body = 0.0
+    finder.weighing.lingering[:] = 0.0
     for site in range(SITE_COUNT):
         finder.assumptions[site].is_made = False
         finder.weighing.trust[site] = 1.0
 
-    finder.ground = lowest_point(posture)
+    finder.ground = first_ground(posture)
     _find_all_supports(finder, posture, surfaces)
     take_sure_contacts(finder.weighing, posture)
     if finder.ground > finder.floor + ALOFT and is_off_the_ground(posture, finder.weighing.taken.patches):
@@ -272,7 +276,10 @@ def _has_known_hold(patches: np.ndarray) -> bool:
 def _feet_lifted(finder: Record, posture: Record) -> float:
     """Return, from 0 to 1, how clearly both feet are off the ground while another site is nearer to it."""
     feet = min(underside_of(posture, FEET[0]), underside_of(posture, FEET[1]))
-    return ramp(feet - max(finder.ground, lowest_point(posture)), *_FEET_LIFTED)
+    lowest_other = np.inf
+    for site in range(FIRST_OTHER_SITE, SITE_COUNT):
+        lowest_other = min(lowest_other, underside_of(posture, site))
+    return ramp(feet - max(finder.ground, lowest_other), *_FEET_LIFTED)
 
 
 @kernel

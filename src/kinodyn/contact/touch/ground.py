@@ -10,7 +10,7 @@ import numpy as np
 from kinodyn.compiled import kernel
 from kinodyn.contact.sites.geometry import SPHERE_SEGMENTS, SPHERE_SITES
 from kinodyn.contact.sites.table import FEET, HANDS
-from kinodyn.contact.touch.cues import is_overhead, is_standing
+from kinodyn.contact.touch.cues import is_level, is_overhead, is_standing
 from kinodyn.contact.touch.patches import slip_of
 from kinodyn.contact.touch.posture import (
     CARRIED,
@@ -29,17 +29,18 @@ ALOFT = 0.08
 """In m. A part that is higher does not stand on the ground, whatever the capture's errors."""
 
 _SETTLING_TIME = 0.04  # s
-_DEEPEST = 0.04  # m by which a moving part may dip under the ground
+_GIVE = 0.03  # m by which flesh and errors of shape let any part but a level sole sink into the ground
+_DEEPEST = 0.04  # m by which a moving part may dip further
 
 
 @kernel
-def lowest_point(posture: Record) -> float:
-    """Return the height of the body's lowest well-captured point, which is the first guess of the ground."""
-    lowest = np.inf
+def first_ground(posture: Record) -> float:
+    """Guess the ground from the body's lowest well-captured part."""
+    ground = np.inf
     for sphere in range(SPHERE_COUNT):
         if IS_WELL_CAPTURED[sphere]:
-            lowest = min(lowest, underside(posture, sphere))
-    return lowest
+            ground = min(ground, underside(posture, sphere) + 0.5 * _give(posture, sphere))
+    return ground
 
 
 @kernel
@@ -52,21 +53,29 @@ def is_off_the_ground(posture: Record, patches: np.ndarray) -> bool:
 @kernel
 def follow_ground(ground: float, posture: Record, patches: np.ndarray, elapsed: float) -> float:
     """Return the ground's new height, given the `PATCH`es of the frame that came `elapsed` seconds before."""
-    lowest = -1
-    lowest_that_may_press = -1
+    # The sphere that presses the ground down furthest, and the one that keeps it from rising.
+    pressing = 0
+    ceiling = np.inf
+    lowest = 0
+    clearance = np.inf
     for sphere in range(SPHERE_COUNT):
-        if not IS_WELL_CAPTURED[sphere]:
-            continue
-        lowest = _lower(posture, lowest, sphere)
         site = SPHERE_SITES[sphere]
-        if not REACHES[site] or patches[site].firmness > 0.0:
-            lowest_that_may_press = _lower(posture, lowest_that_may_press, sphere)
+        height = underside(posture, sphere)
+        sunk_height = height + _give(posture, sphere)
+        may_press = IS_WELL_CAPTURED[sphere] and (not REACHES[site] or patches[site].firmness > 0.0)
+        if may_press and sunk_height < ceiling:
+            pressing = sphere
+            ceiling = sunk_height
+        surest_height = height if IS_WELL_CAPTURED[sphere] else sunk_height
+        if surest_height < clearance:
+            lowest = sphere
+            clearance = surest_height
 
-    if underside(posture, lowest_that_may_press) < ground:
-        ground = min(ground, underside(posture, lowest_that_may_press) + _DEEPEST)
-        return _towards(ground, posture, lowest_that_may_press, elapsed)
-    if underside(posture, lowest) > ground and _may_rise(posture, patches, SPHERE_SITES[lowest]):
-        return _towards(ground, posture, lowest, elapsed)
+    if ceiling < ground:
+        ground = min(ground, ceiling + _DEEPEST)
+        return ground + _rest(posture, pressing, elapsed) * (ceiling - ground)
+    if clearance > ground and _may_rise(posture, patches, SPHERE_SITES[lowest]):
+        return ground + _rest(posture, lowest, elapsed) * (clearance - ground)
     return ground
 
 
@@ -104,14 +113,14 @@ def _may_rise(posture: Record, patches: np.ndarray, lowest_site: int) -> bool:
 
 
 @kernel
-def _towards(ground: float, posture: Record, sphere: int, elapsed: float) -> float:
-    """Draw the ground towards a sphere's underside, as far as that rests."""
+def _rest(posture: Record, sphere: int, elapsed: float) -> float:
+    """Return the share of the way to a sphere that the ground goes in some seconds, by how well that rests."""
     keeps_height = ramp(abs(posture.velocities[SPHERE_SEGMENTS[sphere], 2]), 1.5 * STILL, 0.5 * STILL)
-    rests = keeps_height * ramp(slip_of(posture, sphere), 2.0 * RESTING, RESTING)
-    share = -np.expm1(-rests * elapsed / _SETTLING_TIME)
-    return ground + share * (underside(posture, sphere) - ground)
+    keeps_place = ramp(slip_of(posture, sphere), 2.0 * RESTING, RESTING)
+    return -np.expm1(-keeps_height * keeps_place * elapsed / _SETTLING_TIME)
 
 
 @kernel
-def _lower(posture: Record, so_far: int, sphere: int) -> int:
-    return sphere if so_far < 0 or underside(posture, sphere) < underside(posture, so_far) else so_far
+def _give(posture: Record, sphere: int) -> float:
+    site = SPHERE_SITES[sphere]
+    return 0.0 if site in FEET and IS_WELL_CAPTURED[sphere] and is_level(posture, site) else _GIVE

@@ -24,7 +24,7 @@ from kinodyn.contact.cone.frame import (
 from kinodyn.contact.cone.newton import solve_frame
 from kinodyn.contact.sites.table import FEET, HANDS
 from kinodyn.contact.touch.patches import NO_LEEWAY, PATCH, Leeway, fill_patch, firmness_of
-from kinodyn.contact.touch.posture import SITE_COUNT, SPHERE_COUNT, ramp, spheres_of
+from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, SITE_COUNT, SPHERE_COUNT, ramp, spheres_of
 from kinodyn.contact.touch.supports import ASSUMED, FLOOR, SUPPORT
 from kinodyn.motion.spatial import Indexable, assign, norm, subtract, vector
 from kinodyn.records import Record
@@ -48,16 +48,21 @@ class Stage(NamedTuple):
     full_gain: float
 
 
+_LOOSE_GRIP = Leeway(gap=2.0, speed=1.0)  # a grasp can balance anything, so need says little about a fast hand
 _SOME = Leeway(gap=2.0, speed=3.0)
 WIDEST = Leeway(gap=4.0, speed=10.0)
 
 SURE = Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.0)
+_NEAR = Stage(_SOME, _SOME, offers_waiting=True, least_gain=0.04, full_gain=0.14)
 STAGES = (
     Stage(Leeway(gap=1.5, speed=3.0), NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.03),
     Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=True, least_gain=0.03, full_gain=0.12),
-    Stage(_SOME, _SOME, offers_waiting=True, least_gain=0.04, full_gain=0.14),
+    _NEAR,
     Stage(Leeway(gap=3.0, speed=10.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
 )
+
+_LINGERING_TIME = 0.2  # s
+_FORGOTTEN = 0.1  # a lingering firmness fades towards minus this, and so comes to an end
 
 _BALANCED = 0.01  # body weights
 _NOISE_ALLOWANCE = 0.5  # of the posture's noise, which no gain counts for
@@ -87,6 +92,7 @@ WEIGHING = np.dtype(
         ("supports", SUPPORT, SPHERE_COUNT),
         ("given", float, SITE_COUNT),  # each site's firmness according to the user, or NaN
         ("trust", float, SITE_COUNT),  # rises from 0 to 1 after a site was given a support that it did not touch
+        ("lingering", float, SPHERE_COUNT),  # the firmness in the frame before
         ("taken", CONTACT_SET),
         ("offered", CONTACT_SET),
         # The program of the latest `imbalance`.
@@ -129,6 +135,24 @@ def take_needed_contacts(weighing: Record, posture: Record) -> float:
 
 
 @kernel
+def let_contacts_linger(weighing: Record, posture: Record, elapsed: float) -> None:
+    """Keep what was needed some seconds ago, fading, as long as it stays near. Need is noisy, and contacts are not."""
+    taken = weighing.taken
+    fading = math.exp(-elapsed / _LINGERING_TIME)
+    for site in range(FIRST_OTHER_SITE, SITE_COUNT):
+        has_changed = False
+        for sphere in spheres_of(site):
+            earlier = fading * weighing.lingering[sphere] - _FORGOTTEN * (1.0 - fading)
+            if earlier > taken.firmness[sphere]:
+                earlier = min(earlier, offered_firmness(weighing, posture, site, sphere, _NEAR))
+            has_changed |= earlier > taken.firmness[sphere]
+            taken.firmness[sphere] = max(earlier, taken.firmness[sphere])
+            weighing.lingering[sphere] = taken.firmness[sphere]
+        if has_changed:
+            fill_patch(taken.patches[site], posture, site, weighing.supports, taken.firmness)
+
+
+@kernel
 def imbalance(weighing: Record, posture: Record, contact_set: Record, required: Indexable) -> float:
     """Return how much of a required wrench some contacts cannot supply, in body weights.
 
@@ -167,6 +191,8 @@ def offered_firmness(weighing: Record, posture: Record, site: int, sphere: int, 
     if weighing.given[site] >= 0.0 or is_busy or (support.waits_for_need and not stage.offers_waiting):
         return 0.0
     leeway = stage.feet if site in FEET else stage.others
+    if math.isinf(support.friction) and stage.feet.gap > 1.0:
+        leeway = _LOOSE_GRIP
     if support.surface == ASSUMED:
         leeway = NO_LEEWAY
     elif support.surface != FLOOR and leeway.gap > _SOME.gap:

@@ -125,10 +125,16 @@ def spheres_of(site: int) -> range:
 
 
 @kernel
+def main_spheres_of(site: int) -> tuple[int, int]:
+    """Return the indices of a site's first two spheres, or of its only one twice."""
+    first = FIRST_SPHERES[site]
+    return first, min(first + 1, FIRST_SPHERES[site + 1] - 1)
+
+
+@kernel
 def centre_of(posture: Record, site: int) -> Vector:
     """Return the point midway between a site's first two spheres."""
-    first = FIRST_SPHERES[site]
-    second = min(first + 1, FIRST_SPHERES[site + 1] - 1)
+    first, second = main_spheres_of(site)
     return scaled(add(vector(posture.spheres[first].centre), vector(posture.spheres[second].centre)), 0.5)
 
 
@@ -149,12 +155,9 @@ def underside(posture: Record, sphere: int) -> float:
 
 @kernel
 def underside_of(posture: Record, site: int) -> float:
-    """Return the height of the lowest point of a site's well-captured spheres."""
-    lowest = np.inf
-    for sphere in spheres_of(site):
-        if IS_WELL_CAPTURED[sphere]:
-            lowest = min(lowest, underside(posture, sphere))
-    return lowest
+    """Return the height of the lowest point of a site's first two spheres, which leaves out toes and fingers."""
+    first, second = main_spheres_of(site)
+    return min(underside(posture, first), underside(posture, second))
 
 
 @kernel

@@ -9,7 +9,8 @@ from kinodyn.compiled import kernel
 from kinodyn.contact.scene.surfaces import PLACED, UP, Surfaces
 from kinodyn.contact.scene.triangles import distance_to_box, nearest_on_segment, nearest_on_triangle
 from kinodyn.contact.sites.geometry import LIMB_ROOTS, SPHERE_SITES
-from kinodyn.contact.sites.table import ALL_SITES, FEET
+from kinodyn.contact.sites.table import ALL_SITES, FEET, SEAT
+from kinodyn.contact.touch.cues import could_rest_unseen
 from kinodyn.contact.touch.posture import SPHERE_COUNT, back_of
 from kinodyn.motion.spatial import (
     Vector,
@@ -145,7 +146,9 @@ def _try_bar(support: Record, posture: Record, sphere: int, bar: Record) -> bool
     assign(support.point, plus(on_axis, normal, bar.radius))
     assign(support.normal, normal)
     support.friction = bar.friction
-    support.waits_for_need = normal[2] < _ON_TOP_OF_A_BAR
+    # Hands that hold a bar bring the chest and the thighs to it, whether or not these lean on it.
+    sits_on_it = site == SEAT and normal[2] > _ON_TOP_OF_A_BAR and could_rest_unseen(posture, SEAT)
+    support.waits_for_need = not (is_foot or sits_on_it)
     return True
 
 

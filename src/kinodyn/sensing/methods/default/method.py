@@ -44,7 +44,7 @@ class DefaultMethod(Method):
         states = description.states[own]
         proposal = Proposal.unknown(description.time[own], flags[own], description.weight, states["com"])
         propose_on_level_ground(proposal, states, feet[own], description.floor_friction, self.model.widening)
-        if description.has_patches:
+        if not description.is_plain_gait:
             move_onto_surfaces(description.frames, description.contacts, proposal.contacts)
             blend_in_whole_body(proposal, description, self.model.sharing, self._is_trained)
         return proposal

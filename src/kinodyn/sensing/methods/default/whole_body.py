@@ -2,6 +2,8 @@
 
 Its prior is the share of least effort, which the sharing network corrects. It is blended with the proposal
 for gait by the frame's `whole_body`, so that no force jumps when a hand or a knee comes or goes.
+
+Where the trunk is bowed low, the LSTM still shares the force between the feet, but no longer sets its total.
 """
 
 import math
@@ -12,7 +14,7 @@ from kinodyn.compiled import kernel
 from kinodyn.contact.forces import Flag
 from kinodyn.contact.sites.table import FEET
 from kinodyn.contact.touch.posture import SITE_COUNT, ramp
-from kinodyn.motion.spatial import add, assign, matrix_times, norm, scaled, subtract, turned_about_z, vector
+from kinodyn.motion.spatial import add, assign, cross, matrix_times, norm, scaled, subtract, turned_about_z, vector
 from kinodyn.records import Record
 from kinodyn.sensing.description import Description
 from kinodyn.sensing.methods.default.blending import blend_contact, blend_values
@@ -69,6 +71,8 @@ def _blend_in(
     whole_body = np.zeros(SITE_COUNT, PROPOSED_CONTACT)
     for row in range(len(frames)):
         described = described_frames[row]
+        blend_values(frames[row].required, vector(described.required), described.unlike_gait)
+        blend_values(frames[row].total, vector(described.required), described.unlike_gait)
         if described.whole_body == 0.0:
             continue
         briskness = norm(subtract(vector(described.required), _AT_REST))
@@ -88,7 +92,7 @@ def _blend_in(
                 for axis in range(3):
                     whole_body[site].force_std[axis] = math.hypot(whole_body[site].force_std[axis], learnt_std)
             blend_contact(contacts[row, site], whole_body[site], described.whole_body)
-        _blend_totals(frames[row], described, briskness)
+        _blend_totals(frames[row], described, described_contacts[row], briskness)
         if described.whole_body > _MOSTLY:
             flags[row] &= ~_UNEXPLAINED  # so far it was said of the feet alone
 
@@ -125,13 +129,29 @@ def _propose(contact: Record, site: int, described: Record, correction: Record, 
 
 
 @kernel
-def _blend_totals(frame: Record, described: Record, briskness: float) -> None:
-    """Blend a `PROPOSED_FRAME`."""
+def _blend_totals(frame: Record, described: Record, contacts: np.ndarray, briskness: float) -> None:
+    """Blend a `PROPOSED_FRAME` towards the net wrench of the `DESCRIBED_CONTACT`s' share of least effort.
+
+    Only a grasp lets the sharing network change that total, since all that it learnt from real forces had one.
+    """
+    force = (0.0, 0.0, 0.0)
+    moment = (0.0, 0.0, 0.0)
+    grasping = 0.0
+    for contact in contacts:
+        patch = contact.patch
+        if patch.firmness > 0.0:
+            own_force = matrix_times(patch.rotation, vector(contact.least_effort))
+            own_moment = matrix_times(patch.rotation, vector(contact.least_effort[3:]))
+            force = add(force, own_force)
+            moment = add(add(moment, own_moment), cross(subtract(vector(patch.point), vector(frame.com)), own_force))
+            grasping = max(grasping, presence_of(contact) * math.isinf(patch.bounds[0]))
+
     share = described.whole_body
-    force_std = _TOTAL_FORCE_STDS[0] + _TOTAL_FORCE_STDS[1] * min(briskness, _MOST_BRISKNESS)
-    moment_std = _TOTAL_MOMENT_STDS[0] + _TOTAL_MOMENT_STDS[1] * min(briskness, _MOST_BRISKNESS)
-    blend_values(frame.required, described.required, share)
-    blend_values(frame.total, described.required, share)
+    looseness = grasping * min(briskness, _MOST_BRISKNESS)
+    force_std = _TOTAL_FORCE_STDS[0] + _TOTAL_FORCE_STDS[1] * looseness
+    moment_std = _TOTAL_MOMENT_STDS[0] + _TOTAL_MOMENT_STDS[1] * looseness
+    blend_values(frame.required[3:], described.required[3:], share)
+    blend_values(frame.total, force + moment, share)
     blend_values(frame.total_std, (force_std, force_std, force_std, moment_std, moment_std, moment_std), share)
     frame.least_force = NEGLIGIBLE_FORCE
     if share > _MOSTLY:
