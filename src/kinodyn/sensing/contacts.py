@@ -24,8 +24,8 @@ _MEMORY = np.dtype([("posture", POSTURE), ("finder", FINDER), ("effort", EFFORT)
 _LEVEL = 0.999  # the least upward part of the normal of level ground
 
 # The trunk's uprightness in the gait that the LSTM learnt from, and where that no longer says much.
-_UPRIGHT_ENOUGH = 0.85
-_BOWED_LOW = 0.65
+_UPRIGHT_ENOUGH = 0.75
+_BOWED_LOW = 0.5
 
 _NO_OVERRIDE = np.empty((0, SITE_COUNT))
 

@@ -68,7 +68,7 @@ def _seat() -> Site:
 def _shin(side: Side) -> Site:
     lower_leg = f"{side}_lower_leg"
     spheres = (at_joint(lower_leg, _KNEE), on_bone(f"{side}_foot", 0.4, _CALF))
-    return Site(f"{side}_shin", lower_leg, spheres, half_width=0.02, capacity=3.0)
+    return Site(f"{side}_shin", lower_leg, spheres, half_width=0.02, tolerance=0.02, capacity=1.5)
 
 
 def _forearm(side: Side) -> Site:

@@ -105,13 +105,13 @@ def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first:
 
     if _support_given_sites(finder, posture, surfaces):
         _find_all_supports(finder, posture, surfaces)
-    take_sure_contacts(weighing, posture)
+    take_sure_contacts(weighing, posture, elapsed)
     left = take_needed_contacts(weighing, posture)
     if _add_supports(finder, posture, surfaces, left, is_first):
         if is_first:
             weighing.trust[:] = 1.0
         _find_all_supports(finder, posture, surfaces)
-        take_sure_contacts(weighing, posture)
+        take_sure_contacts(weighing, posture, elapsed)
         take_needed_contacts(weighing, posture)
     let_contacts_linger(weighing, posture, elapsed)
     _sum_up(finder)
@@ -132,7 +132,8 @@ def _begin_stretch(finder: Record, posture: Record, surfaces: Surfaces) -> None:
 
     finder.ground = first_ground(posture)
     _find_all_supports(finder, posture, surfaces)
-    take_sure_contacts(finder.weighing, posture)
+    take_sure_contacts(finder.weighing, posture, np.inf)
+    let_contacts_linger(finder.weighing, posture, np.inf)
     if finder.ground > finder.floor + ALOFT and is_off_the_ground(posture, finder.weighing.taken.patches):
         finder.ground = finder.floor
 

@@ -52,7 +52,7 @@ _LOOSE_GRIP = Leeway(gap=2.0, speed=1.0)  # a grasp can balance anything, so nee
 _SOME = Leeway(gap=2.0, speed=3.0)
 WIDEST = Leeway(gap=4.0, speed=10.0)
 
-SURE = Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.0)
+_SURE = Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.0)
 _NEAR = Stage(_SOME, _SOME, offers_waiting=True, least_gain=0.04, full_gain=0.14)
 STAGES = (
     Stage(Leeway(gap=1.5, speed=3.0), NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.03),
@@ -61,6 +61,7 @@ STAGES = (
     Stage(Leeway(gap=3.0, speed=10.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
 )
 
+_GROWING_TIME = 0.3  # s
 _LINGERING_TIME = 0.2  # s
 _FORGOTTEN = 0.1  # a lingering firmness fades towards minus this, and so comes to an end
 
@@ -105,14 +106,19 @@ WEIGHING = np.dtype(
 
 
 @kernel
-def take_sure_contacts(weighing: Record, posture: Record) -> None:
-    """Set the `taken` contacts to those that need no need."""
+def take_sure_contacts(weighing: Record, posture: Record, elapsed: float) -> None:
+    """Set the `taken` contacts to those that need no need, some seconds after the frame before.
+
+    But for hands and feet they grow slowly, since a knee that passes close to the floor does not rest on it.
+    """
     for site in range(SITE_COUNT):
+        growth = 1.0 if site in FEET or site in HANDS else elapsed / _GROWING_TIME
         if weighing.given[site] > 0.0:
             _take_as_given(weighing, posture, site)
         else:
             for sphere in spheres_of(site):
-                weighing.taken.firmness[sphere] = offered_firmness(weighing, posture, site, sphere, SURE)
+                firmness = offered_firmness(weighing, posture, site, sphere, _SURE)
+                weighing.taken.firmness[sphere] = min(firmness, weighing.lingering[sphere] + growth)
         fill_patch(weighing.taken.patches[site], posture, site, weighing.supports, weighing.taken.firmness)
 
 

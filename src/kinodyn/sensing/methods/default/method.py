@@ -11,6 +11,7 @@ from kinodyn.sensing.methods.default.decode import at_frames, decode, decode_wit
 from kinodyn.sensing.methods.default.feet import propose_on_level_ground
 from kinodyn.sensing.methods.default.model import Model
 from kinodyn.sensing.methods.default.surfaces import move_onto_surfaces
+from kinodyn.sensing.methods.default.vertical_impulse import keep_vertical_impulse, no_excess
 from kinodyn.sensing.methods.default.whole_body import blend_in_whole_body
 from kinodyn.sensing.methods.method import Method
 from kinodyn.sensing.proposal import Proposal
@@ -29,6 +30,10 @@ class DefaultMethod(Method):
         self.restart()
 
     def restart(self) -> None:
+        self._excess = no_excess()
+        self._restart_network()
+
+    def _restart_network(self) -> None:
         self._network_state = self.model.weights.state_at_rest()
         self._earlier_answers = no_answers_yet()
         self._has_stepped = False
@@ -47,6 +52,9 @@ class DefaultMethod(Method):
         if not description.is_plain_gait:
             move_onto_surfaces(description.frames, description.contacts, proposal.contacts)
             blend_in_whole_body(proposal, description, self.model.sharing, self._is_trained)
+        keep_vertical_impulse(
+            self._excess, proposal.time, proposal.flags, proposal.frames, proposal.contacts, description.frames
+        )
         return proposal
 
     def foot_priors(self, description: Description) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +64,7 @@ class DefaultMethod(Method):
             A `FOOT_PRIOR` for each foot in each of the n frames, shape (n, 2), and the frames' flags, shape (n,).
         """
         if not self.live:
-            self.restart()  # whole-file blocks overlap, and each has its own run-up
+            self._restart_network()  # whole-file blocks overlap, and each has its own run-up
         steps = description.steps
         answers_at_steps = self.model.answer(steps.features, self._network_state)
         answers = at_frames(answers_at_steps, self._earlier_answers, steps.following, steps.lag)
