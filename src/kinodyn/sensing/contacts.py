@@ -6,20 +6,25 @@ import numpy as np
 
 from kinodyn.body.body import Body
 from kinodyn.compiled import kernel
+from kinodyn.contact.forces import Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.surfaces import Surfaces, as_found, surfaces_of
 from kinodyn.contact.sites.table import FEET
 from kinodyn.contact.touch.cues import uprightness
 from kinodyn.contact.touch.finder import FINDER, fill_floor, find_contacts
-from kinodyn.contact.touch.posture import POSTURE, SITE_COUNT, axis_of, fill_person, fill_pose, ramp
-from kinodyn.motion.spatial import add, assign, norm, scaled, subtract, turned_about_z, vector
+from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, POSTURE, SITE_COUNT, axis_of, fill_person, fill_pose, ramp
+from kinodyn.contact.touch.supports import FLOOR
+from kinodyn.motion.spatial import Vector, add, assign, norm, scaled, subtract, turned_about_z, vector
 from kinodyn.records import Record
 from kinodyn.sensing.blocks import Block
 from kinodyn.sensing.contact_features import fill_features
 from kinodyn.sensing.description import DESCRIBED_CONTACT, DESCRIBED_FRAME
 from kinodyn.sensing.effort import AVERAGE_STRENGTHS, EFFORT, least_effort
 
-_MEMORY = np.dtype([("posture", POSTURE), ("finder", FINDER), ("effort", EFFORT), ("in_gait_too", bool)], align=True)
+_MEMORY = np.dtype(
+    [("posture", POSTURE), ("finder", FINDER), ("effort", EFFORT), ("latest_floor_work", float), ("in_gait_too", bool)],
+    align=True,
+)
 
 _LEVEL = 0.999  # the least upward part of the normal of level ground
 
@@ -27,6 +32,11 @@ _LEVEL = 0.999  # the least upward part of the normal of level ground
 _UPRIGHT_ENOUGH = 0.75
 _BOWED_LOW = 0.5
 
+# Nor does it know the scramble back to the feet, after another site has borne this many body weights on the floor.
+_FLOOR_WORK_LOAD = 0.2
+_RECOVERY_TIMES = (1.0, 0.6)  # s after which that is over, and up to which it counts in full
+
+_ONE_SIDED = int(Flag.ONE_SIDED)
 _NO_OVERRIDE = np.empty((0, SITE_COUNT))
 
 
@@ -113,9 +123,11 @@ def _describe(
     posture = memory.posture
     finder = memory.finder
     surfaces = Surfaces(surface_records, triangles, boxes)
+    if starts_stretch:
+        memory.latest_floor_work = -np.inf
     for row in range(len(frames)):
         fill_pose(posture, time, positions, orientations, pose_indices[row])
-        _fill_dynamics(posture, states[row], always_held)
+        _fill_dynamics(posture, states[row], flags[row], always_held)
         for site in range(SITE_COUNT):
             finder.weighing.given[site] = override[row, site] if len(override) else np.nan
         find_contacts(finder, posture, surfaces, starts_stretch and row == 0, memory.in_gait_too)
@@ -129,7 +141,7 @@ def _describe(
             for site in range(SITE_COUNT):
                 if patches[site].firmness > 0.0:
                     contacts[row, site].patch = patches[site]
-        frame.unlike_gait = max(frame.whole_body, ramp(uprightness(posture), _UPRIGHT_ENOUGH, _BOWED_LOW))
+        frame.unlike_gait = _unlike_gait(memory, frame.whole_body)
         if frame.unlike_gait > 0.0:
             leftward = axis_of(posture, 0, (0.0, 1.0, 0.0))
             frame.heading = math.atan2(-leftward[0], leftward[1])
@@ -139,15 +151,37 @@ def _describe(
 
 
 @kernel
-def _fill_dynamics(posture: Record, state: Record, always_held: tuple[float, float]) -> None:
-    """Take the force from between the medium and the broad filter, and the noisier moment from the broad one."""
-    medium_force = vector(state.medium_force)
-    broad_force = vector(state.broad_force)
-    force = scaled(add(medium_force, broad_force), 0.5)
+def steady_force(state: Record, flags: int) -> Vector:
+    """Return the force that a `CENTROIDAL_STATE` requires where no network cleans it, in its heading frame.
+
+    It lies between the medium and the broad filter's. Where they see to one side only, the medium one is too wild.
+    """
+    if flags & _ONE_SIDED:
+        return vector(state.broad_force)
+    return scaled(add(vector(state.medium_force), vector(state.broad_force)), 0.5)
+
+
+@kernel
+def _unlike_gait(memory: Record, whole_body: float) -> float:
+    posture = memory.posture
+    taken = memory.finder.weighing.taken
+    for site in range(FIRST_OTHER_SITE, SITE_COUNT):
+        patch = taken.patches[site]
+        if patch.firmness > 0.0 and patch.surface == FLOOR and taken.loads[site] > _FLOOR_WORK_LOAD:
+            memory.latest_floor_work = posture.time
+    recovering = ramp(posture.time - memory.latest_floor_work, *_RECOVERY_TIMES)
+    return max(whole_body, recovering, ramp(uprightness(posture), _UPRIGHT_ENOUGH, _BOWED_LOW))
+
+
+@kernel
+def _fill_dynamics(posture: Record, state: Record, flags: int, always_held: tuple[float, float]) -> None:
+    """Take the moment, which is noisy, from the broad filter."""
+    force = steady_force(state, flags)
     moment = vector(state.broad_moment)
     assign(posture.required, turned_about_z(force, state.heading) + turned_about_z(moment, state.heading))
     assign(posture.com, state.com)
-    posture.noise = norm(subtract(medium_force, broad_force)) + norm(subtract(vector(state.moment), moment))
+    posture.noise = norm(subtract(vector(state.medium_force), vector(state.broad_force)))
+    posture.noise += norm(subtract(vector(state.moment), moment))
     for side in range(2):
         posture.held[side] = (state.held[side] - always_held[side]) / state.weight
 

@@ -11,7 +11,6 @@ from kinodyn.contact.sites.geometry import site_centres
 from kinodyn.dynamics.held.loads import LoadSamples
 from kinodyn.dynamics.held.mixing import required_in_newtons
 from kinodyn.dynamics.joints.loads import free_joint_moments
-from kinodyn.dynamics.momentum import required_wrench_at
 from kinodyn.sensing.blocks import Block, Poses
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE, centroidal_states
 from kinodyn.sensing.contacts import ContactDescriber

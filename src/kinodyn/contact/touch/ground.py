@@ -30,6 +30,7 @@ ALOFT = 0.08
 
 _SETTLING_TIME = 0.04  # s
 _GIVE = 0.03  # m by which flesh and errors of shape let any part but a level sole sink into the ground
+_LARGEST_DRIFT = 0.2  # m; only a foot takes the ground up further, as onto a step
 _DEEPEST = 0.04  # m by which a moving part may dip further
 
 
@@ -74,7 +75,7 @@ def follow_ground(ground: float, posture: Record, patches: np.ndarray, elapsed: 
     if ceiling < ground:
         ground = min(ground, ceiling + _DEEPEST)
         return ground + _rest(posture, pressing, elapsed) * (ceiling - ground)
-    if clearance > ground and _may_rise(posture, patches, SPHERE_SITES[lowest]):
+    if clearance > ground and _may_rise(posture, patches, SPHERE_SITES[lowest], clearance - ground):
         return ground + _rest(posture, lowest, elapsed) * (clearance - ground)
     return ground
 
@@ -105,7 +106,9 @@ def _is_on_something(patch: Record) -> bool:
 
 
 @kernel
-def _may_rise(posture: Record, patches: np.ndarray, lowest_site: int) -> bool:
+def _may_rise(posture: Record, patches: np.ndarray, lowest_site: int, by: float) -> bool:
+    if lowest_site not in FEET and by > _LARGEST_DRIFT:
+        return False
     patch = patches[lowest_site]
     has_climbed_a_step = lowest_site in FEET and patch.firmness > 0.0 and patch.surface == ASSUMED
     is_free = not is_held(patches) and not is_hanging(posture, patches)

@@ -53,7 +53,14 @@ class DefaultMethod(Method):
             move_onto_surfaces(description.frames, description.contacts, proposal.contacts)
             blend_in_whole_body(proposal, description, self.model.sharing, self._is_trained)
         keep_vertical_impulse(
-            self._excess, proposal.time, proposal.flags, proposal.frames, proposal.contacts, description.frames
+            self._excess,
+            proposal.time,
+            proposal.flags,
+            proposal.frames,
+            proposal.contacts,
+            description.frames,
+            states,
+            description.floor_friction,
         )
         return proposal
 

@@ -13,13 +13,14 @@ from kinodyn.compiled import kernel
 from kinodyn.contact.forces import Flag
 from kinodyn.contact.touch.posture import ramp
 from kinodyn.records import Record
+from kinodyn.sensing.contacts import steady_force
 
 _MEMORY = np.dtype([("time", float), ("excess", float)])  # in s, and in body weights times s
 
 _REPAYMENT_TIME = 0.25  # s
 _FORGETTING_TIME = 2.0  # s
 _LARGEST_CHANGE = 0.3  # of a frame's wrenches
-_NOISE = (0.15, 0.3)  # body weights; a smaller difference is the filters' own, and a larger one counts in full
+_NOISE = (0.1, 0.2)  # body weights; a smaller difference is the filters' own, and a larger one counts in full
 _UNEXPLAINED = int(Flag.UNEXPLAINED)
 
 
@@ -38,6 +39,8 @@ def keep_vertical_impulse(
     frames: np.ndarray,
     contacts: np.ndarray,
     described: np.ndarray,
+    states: np.ndarray,
+    friction: float,
 ) -> None:
     """Scale the wrenches that are proposed for n frames.
 
@@ -48,6 +51,8 @@ def keep_vertical_impulse(
         frames: Each a `PROPOSED_FRAME`, shape (n,).
         contacts: Each a `PROPOSED_CONTACT`, shape (n, sites).
         described: Each a `DESCRIBED_FRAME`, shape (n,).
+        states: Each a `CENTROIDAL_STATE`, shape (n,).
+        friction: Of the floor.
     """
     memory = memories[0]
     for row in range(len(time)):
@@ -58,8 +63,8 @@ def keep_vertical_impulse(
         memory.excess *= math.exp(-elapsed / _FORGETTING_TIME)
         if flags[row] & _UNEXPLAINED or _has_grasp(contacts[row]):
             continue
-        supplied = max(frames[row].total[2], 0.0)
-        excess = supplied - frames[row].required[2]
+        supplied = _upward_force_in_cone(frames[row].total, friction)
+        excess = supplied - steady_force(states[row], flags[row])[2]
         memory.excess += elapsed * excess * ramp(abs(excess), *_NOISE)
 
         largest = _LARGEST_CHANGE * supplied
@@ -67,6 +72,13 @@ def keep_vertical_impulse(
         if repaid != 0.0:
             _scale(frames[row], contacts[row], 1.0 - repaid / supplied)
             memory.excess -= elapsed * repaid
+
+
+@kernel
+def _upward_force_in_cone(total: np.ndarray, friction: float) -> float:
+    """Return the upward part of the nearest force that a floor can exert."""
+    on_the_edge = (total[2] + friction * math.hypot(total[0], total[1])) / (1.0 + friction**2)
+    return max(total[2], on_the_edge, 0.0)
 
 
 @kernel
