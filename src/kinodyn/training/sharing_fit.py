@@ -95,9 +95,9 @@ def fit_sharing(trials: Sequence[Shares], seed: int, start: SharingWeights | Non
     noise = torch.Generator().manual_seed(seed)
     first_weights = start or _fresh_weights(np.random.default_rng(seed))
     weights = [torch.tensor(matrix, dtype=torch.float32, requires_grad=True) for matrix in first_weights]
-    all_inputs, all_touching, all_forces = (
-        torch.from_numpy(np.concatenate(each)) for each in zip(*trials, strict=True)
-    )
+    joined = Shares(*(np.concatenate(each) for each in zip(*trials, strict=True)))
+    ever_touches = joined.touching.any(axis=0)
+    all_inputs, all_touching, all_forces = (torch.from_numpy(each[:, ever_touches]) for each in joined)
     lengths = [len(trial.inputs) for trial in trials]
     odds = torch.cat([torch.full((length,), length**-_LONG_TRIAL_DISCOUNT) for length in lengths])
 
