@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kinodyn import InvalidInput, Scene
+from kinodyn import SITES, InvalidInput, Scene
 from kinodyn.contact.scene import Box
 from kinodyn.sensing import wire
 from kinodyn.sensing.balance import balance
@@ -48,7 +48,7 @@ def test_a_lean_on_a_table_passes_through_the_wire(body, lean, method):
 def test_ice_a_missing_pose_and_an_override_pass_through_the_wire(stroll):
     motion = stroll.motion[np.arange(100, 180)]
     motion.positions[30] = np.nan
-    override = np.full((len(motion), 5), np.nan)
+    override = np.full((len(motion), len(SITES)), np.nan)
     override[50:60, :2] = [0.0, 1.0]
     ice = Box(name="ice", center=(0.0, 0.0, -0.5), size=(20.0, 20.0, 1.0), friction=0.05)
     forces = assert_same_through_the_wire(motion, stroll.body, Scene(surfaces=(ice,)), contact_override=override)

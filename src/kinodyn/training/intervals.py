@@ -109,7 +109,7 @@ def _stated_deviations(
             method.restart()
         feet, _ = method.foot_priors(description)
         own_stds = feet["std"][description.own, :, :3]
-        own_stds[list(description.multi_contact)] = np.nan  # their error bars are the sharing network's
+        own_stds[description.frames["whole_body"] > 0.0] = np.nan  # their error bars are not the LSTM's
         headings[rows] = description.states["heading"][description.own]
         stds[rows] = own_stds
     return headings, stds

@@ -26,6 +26,7 @@ from kinodyn.training.fit import descend, schedule
 _INPUT_COUNT = len(sharing.INPUT_NAMES)
 _LEAST_EFFORT_COLUMNS = [sharing.INPUT_NAMES.index(f"features.least_effort_force[{axis}]") for axis in range(3)]
 
+_LEAST_FORCE = 0.05  # body weights; a site that never bore more taught nothing
 _MOSTLY = 0.5  # the least `whole_body` of a frame to learn from
 
 _WIDTH = 48
@@ -83,7 +84,8 @@ def measured_sites(trials: Sequence[Shares], known_before: Sequence[str] = ()) -
     """Name the sites that a network knows once it has learnt from some trials: those with a true force in them."""
     is_measured = np.isin(SITES, known_before)
     for trial in trials:
-        is_measured |= ((trial.touching > 0.0) & np.isfinite(trial.forces).any(axis=2)).any(axis=0)
+        bears = (np.abs(trial.forces) > _LEAST_FORCE).any(axis=2)
+        is_measured |= ((trial.touching > 0.0) & bears).any(axis=0)
     return tuple(compress(SITES, is_measured))
 
 

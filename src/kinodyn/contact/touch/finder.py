@@ -214,6 +214,8 @@ def _support_likeliest_sites(finder: Record, posture: Record, surfaces: Surfaces
         if chosen[site] and speed_of(posture, site) < (RESTING if aloft else STILL):
             assume(finder.assumptions[site], posture, site)
             was_any = _begin_to_trust(weighing, site)
+            if aloft:  # there is nothing to take the weight over from
+                weighing.trust[site] = _FIRM
     return was_any
 
 

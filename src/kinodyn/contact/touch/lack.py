@@ -14,6 +14,7 @@ from kinodyn.contact.touch.patches import NO_LEEWAY, Leeway
 from kinodyn.contact.touch.posture import (
     CARRIED,
     FIRST_OTHER_SITE,
+    IS_WELL_CAPTURED,
     RESTING,
     SITE_COUNT,
     SPHERE_COUNT,
@@ -44,7 +45,8 @@ def is_aloft(weighing: Record, posture: Record) -> bool:
         return False
     for sphere in range(SPHERE_COUNT):
         site = SPHERE_SITES[sphere]
-        if site not in HANDS and weighing.supports[sphere].gap < ALOFT and weighing.given[site] != 0.0:
+        may_bear = site not in HANDS and IS_WELL_CAPTURED[sphere] and weighing.given[site] != 0.0
+        if may_bear and weighing.supports[sphere].gap < ALOFT:
             return False
     patches = weighing.taken.patches
     a_foot_rests = min(speed_of(posture, FEET[0]), speed_of(posture, FEET[1])) < RESTING

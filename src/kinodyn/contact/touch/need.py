@@ -34,7 +34,7 @@ class Stage(NamedTuple):
     """An offer of further contacts.
 
     Attributes:
-        feet: Their leeway.
+        feet: Their leeway. With any, grasps may be loose too.
         others: That of the other sites.
         offers_waiting: Whether spheres that wait for need are offered too.
         least_gain: The imbalance, in body weights, that the offer must remove to be taken at all.
@@ -48,7 +48,6 @@ class Stage(NamedTuple):
     full_gain: float
 
 
-_LOOSE_GRIP = Leeway(gap=2.0, speed=1.0)  # a grasp can balance anything, so need says little about a fast hand
 _SOME = Leeway(gap=2.0, speed=3.0)
 WIDEST = Leeway(gap=4.0, speed=10.0)
 
@@ -60,6 +59,9 @@ STAGES = (
     _NEAR,
     Stage(Leeway(gap=3.0, speed=10.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
 )
+
+# A factor on the gap of a grasp. Its speed gets none: a grasp can balance anything, so need says little of it.
+_LOOSE_GRIP = 2.0
 
 _GROWING_TIME = 0.3  # s
 _LINGERING_TIME = 0.2  # s
@@ -196,14 +198,21 @@ def offered_firmness(weighing: Record, posture: Record, site: int, sphere: int, 
     is_busy = site in HANDS and posture.held[site - HANDS[0]] > 0.0 and support.surface in (FLOOR, ASSUMED)
     if weighing.given[site] >= 0.0 or is_busy or (support.waits_for_need and not stage.offers_waiting):
         return 0.0
-    leeway = stage.feet if site in FEET else stage.others
-    if math.isinf(support.friction) and stage.feet.gap > 1.0:
-        leeway = _LOOSE_GRIP
+    return weighing.trust[site] * firmness_of(posture, sphere, support, _leeway(weighing, site, sphere, stage))
+
+
+@kernel
+def _leeway(weighing: Record, site: int, sphere: int, stage: Stage) -> Leeway:
+    support = weighing.supports[sphere]
     if support.surface == ASSUMED:
-        leeway = NO_LEEWAY
-    elif support.surface != FLOOR and leeway.gap > _SOME.gap:
-        leeway = _SOME  # a listed surface that is further off has drifted, and is moved instead
-    return weighing.trust[site] * firmness_of(posture, sphere, support, leeway)
+        return NO_LEEWAY
+    if math.isinf(support.friction):
+        # A hand that has closed around a bar keeps hold of it, however the capture bends its fingers.
+        closed = 1.0 if stage.feet.gap > 1.0 else weighing.lingering[sphere]
+        return Leeway(gap=1.0 + closed * (_LOOSE_GRIP - 1.0), speed=1.0)
+    leeway = stage.feet if site in FEET else stage.others
+    has_drifted = support.surface != FLOOR and leeway.gap > _SOME.gap  # such a surface is moved instead
+    return _SOME if has_drifted else leeway
 
 
 @kernel

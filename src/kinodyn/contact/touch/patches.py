@@ -11,7 +11,7 @@ import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.contact.scene.surfaces import fill_frame
-from kinodyn.contact.sites.geometry import SPHERE_SEGMENTS, SPHERE_SITES
+from kinodyn.contact.sites.geometry import FIRST_SPHERES, SPHERE_SEGMENTS, SPHERE_SITES
 from kinodyn.contact.sites.table import ALL_SITES, FEET
 from kinodyn.contact.touch.posture import axis_of, ramp, spheres_of
 from kinodyn.motion.spatial import Vector, assign, dot, plus, scaled, subtract, vector, vector_at
@@ -24,7 +24,7 @@ PATCH = np.dtype(
         ("point", float, 3),
         ("rotation", float, (3, 3)),
         ("bounds", float, 4),
-        # Of the support of the site's firmest sphere.
+        # Of the support of the site's leading sphere.
         ("gap", float),
         ("surface", float),
     ]
@@ -45,6 +45,7 @@ _GRIP_SPEED = 0.7
 _SURE = 0.5
 _GONE = 2.0
 
+_FIRMNESS_PER_MISFIT = 1.0  # per m
 _SAME_SURFACE = 0.9  # the cosine between two spheres' normals
 _FLATTENING = 0.6  # the radius over which flesh spreads, as a share of its sphere's
 
@@ -103,7 +104,7 @@ def slip_of(posture: Record, sphere: int) -> float:
 @kernel
 def fill_patch(patch: Record, posture: Record, site: int, supports: np.ndarray, firmness: np.ndarray) -> None:
     """Fill a site's `PATCH` from the `SUPPORT` and the firmness of each sphere."""
-    leader = _firmest_sphere(site, supports, firmness)
+    leader = _leading_sphere(site, supports, firmness)
     patch.firmness = firmness[leader]
     if patch.firmness == 0.0:
         return
@@ -118,6 +119,9 @@ def fill_patch(patch: Record, posture: Record, site: int, supports: np.ndarray, 
         middle = plus(middle, vector(supports[sphere].point), share)
         total_share += share
     middle = scaled(middle, 1.0 / total_share)
+    if math.isfinite(support.friction):
+        normal = vector(support.normal)
+        middle = plus(middle, normal, dot(subtract(vector(support.point), middle), normal))
 
     fill_frame(patch.rotation, vector(support.normal), (1.0, 0.0, 0.0))
     if math.isinf(support.friction):
@@ -152,21 +156,24 @@ def cone_bounds(friction: float, half_length: float, half_width: float) -> tuple
 
 
 @kernel
-def _firmest_sphere(site: int, supports: np.ndarray, firmness: np.ndarray) -> int:
-    """Of spheres that are equally firm, take the one whose support fits best."""
-    leader = -1
+def _leading_sphere(site: int, supports: np.ndarray, firmness: np.ndarray) -> int:
+    """Return a site's firmest sphere or, of those that are about as firm, the one whose support fits best."""
+    leader = FIRST_SPHERES[site]
+    best_score = -np.inf
     for sphere in spheres_of(site):
-        if leader < 0 or (firmness[sphere], -supports[sphere].misfit) > (firmness[leader], -supports[leader].misfit):
+        score = firmness[sphere] - _FIRMNESS_PER_MISFIT * supports[sphere].misfit
+        if firmness[sphere] > 0.0 and score > best_score:
             leader = sphere
+            best_score = score
     return leader
 
 
 @kernel
 def _share(sphere: int, leader: int, supports: np.ndarray, firmness: np.ndarray) -> float:
-    """Return how fully a sphere counts in the patch of its site's firmest one."""
+    """Return how fully a sphere counts in the patch of its site's leading one."""
     if dot(vector(supports[sphere].normal), vector(supports[leader].normal)) < _SAME_SURFACE:
         return 0.0
-    return firmness[sphere] / firmness[leader]
+    return min(firmness[sphere] / firmness[leader], 1.0)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Simulated leaning, pushing, sitting and hanging, with the weight shared by least effort."""
+"""Simulated leaning, pushing, sitting, hanging and floor work, with the weight shared by least effort."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from kinodyn.sensing.contacts import ContactDescriber
 from kinodyn.sensing.effort import AVERAGE_STRENGTHS
 from kinodyn.sensing.proposal import Proposal
 from kinodyn.synthetic.capture_errors import smooth_noise
+from kinodyn.synthetic.multi_contact.floor_work import FLOOR_SCRIPTS
 from kinodyn.synthetic.multi_contact.scripts import SCRIPTS
 from kinodyn.synthetic.posing import blend, pose
 
@@ -52,7 +53,7 @@ def simulate_multi_contact(
     press: tuple[float, float] = (0.0, 0.0),
     rate: float = 100.0,
 ) -> Simulation:
-    """Simulate a person who does one of `SCRIPTS`.
+    """Simulate a person who does one of `SCRIPTS` or `FLOOR_SCRIPTS`.
 
     Args:
         body: The person.
@@ -64,7 +65,7 @@ def simulate_multi_contact(
         rate: In Hz.
     """
     rng = np.random.default_rng(seed)
-    script = SCRIPTS[kind](body.skeleton, rng.uniform, np.array(hands))
+    script = (SCRIPTS | FLOOR_SCRIPTS)[kind](body.skeleton, rng.uniform, np.array(hands))
     duration, _ = script.keys[-1]
     time = np.arange(round(duration * rate) + 1) / rate
     motion = pose(body.skeleton, time, blend(script.keys, time))
