@@ -1,4 +1,4 @@
-"""A rough outline of the body, for finding the floor in a recording: a ball around each joint, and the soles."""
+"""A rough outline of the body, for finding the floor in a recording: balls around the joints, and the heels."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,9 @@ import numpy as np
 
 from kinodyn.body.segments import INDEX, MIRROR
 from kinodyn.body.skeleton import Skeleton
+
+FINGER_RADIUS = 0.009
+"""Half the thickness of a finger's end, in body heights."""
 
 # The flesh around the origins of some segments, in body heights.
 _TRUNK_RADII = {"l3": 0.055, "t8": 0.055}
@@ -20,7 +23,7 @@ class Ball(NamedTuple):
     Attributes:
         segment: The index of the segment that it is fixed to.
         centre: In that segment's frame, in m, shape (3,).
-        radius: In m. It is zero for a point of a sole.
+        radius: In m. It is zero for the heel, which is a point on the skin.
     """
 
     segment: int
@@ -36,7 +39,6 @@ def outline(skeleton: Skeleton) -> list[Ball]:
     balls += [Ball(INDEX[name], origin, radius * height) for name, radius in _TRUNK_RADII.items()]
     for side, from_right in (("left", MIRROR), ("right", np.ones(3))):
         balls += [Ball(INDEX[f"{side}_{part}"], origin, radius * height) for part, radius in _LIMB_RADII.items()]
-        under_toe_joint = skeleton.offsets[INDEX[f"{side}_toe"]] + [0.0, 0.0, skeleton.toe_tip[2]]
         balls.append(Ball(INDEX[f"{side}_foot"], from_right * skeleton.heel, 0.0))
-        balls.append(Ball(INDEX[f"{side}_foot"], under_toe_joint, 0.0))
+        balls.append(Ball(INDEX[f"{side}_foot"], skeleton.offsets[INDEX[f"{side}_toe"]], -skeleton.toe_tip[2]))
     return balls

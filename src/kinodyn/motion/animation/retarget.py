@@ -16,6 +16,7 @@ from kinodyn.motion.animation.t_pose import find_t_pose
 from kinodyn.motion.animation.unit import find_unit
 from kinodyn.motion.axes import turn_z_up
 from kinodyn.motion.checks import OPENING_FRAMES, count_inserted, require_free_body
+from kinodyn.motion.floor_clearance import keep_above_floor
 from kinodyn.motion.kinematics import LocalPose, WorldPose
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
@@ -91,6 +92,7 @@ def retarget(
     motion.positions[missing] = np.nan
     motion.orientations[missing] = np.nan
     require_free_body(motion)
+    keep_above_floor(WorldPose(motion.positions, motion.orientations), skeleton)
     return motion
 
 

@@ -10,6 +10,7 @@ from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.axes import TO_Z_UP, turn_z_up
+from kinodyn.motion.floor_clearance import keep_above_floor
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
 from kinodyn.motion.markers.calibration import Calibration, calibrate
@@ -85,6 +86,7 @@ def fit_markers(
     turn_z_up(poses, up.name)
     level_feet(poses, person.skeleton, markers.time)
     world = forward_kinematics(PARENTS, person.skeleton.offsets, poses, overwrite=True)
+    keep_above_floor(world, person.skeleton)
 
     absence_notes = absences(list(compress(landmarks, ~strays)))
     return Motion(
