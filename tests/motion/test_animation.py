@@ -169,6 +169,34 @@ def test_a_nan_in_one_joint_empties_that_frame_alone(armature, poses, follow):
     assert np.isnan(found.positions[50]).all()
 
 
+@pytest.mark.parametrize(
+    "turns",
+    [
+        {"right_upper_leg": [0.0, 0.0, -1.2], "right_lower_leg": [0.0, 1.5, 0.0]},
+        {"l3": [0.0, 0.7, 0.0], "t12": [0.0, 0.5, 0.0], "t8": [0.0, 0.3, 0.0]},
+        {
+            f"{side}_{part}": [0.0, pitch, 0.0]
+            for side in ("left", "right")
+            for part, pitch in {"upper_leg": -1.1, "lower_leg": 2.2, "foot": -0.5}.items()
+        },
+    ],
+    ids=["a hip turned out", "curled up", "crouching on the toes"],
+)
+def test_without_a_rest_pose_a_first_pose_of_floor_work_gives_the_pelvis_and_the_legs(armature, turns):
+    # At zero angles this armature's legs point upwards.
+    segment_to_joint = np.tile(np.eye(3), (23, 1, 1))
+    segment_to_joint[INDEX["right_upper_leg"] :] = np.diag([1.0, -1.0, -1.0])
+    offsets = np.einsum("sij,sj->si", segment_to_joint[np.maximum(PARENTS, 0)], armature.offsets)
+
+    to_world = Rotation.from_rotvec([turns.get(name, [0.0, 0.0, 0.0]) for name in SEGMENTS]).as_matrix()
+    for segment in range(1, 23):
+        to_world[segment] = to_world[PARENTS[segment]] @ to_world[segment]
+    first_pose = local_rotations((to_world @ segment_to_joint.mT)[None], PARENTS).as_quat()
+    t_pose = find_t_pose(replace(armature, offsets=offsets), first_pose)
+    checked = [name.endswith(("pelvis", "leg", "foot")) for name in SEGMENTS]
+    np.testing.assert_allclose(t_pose.body_to_joint[checked], segment_to_joint[checked], atol=0.01)
+
+
 def test_a_known_unit_is_preferred_to_a_height_that_nearly_matches(armature, walking):
     in_cm = walking.skeleton.scaled(100.0)
     assert find_unit(armature, in_cm, height=1.8).value == 0.01

@@ -27,9 +27,11 @@ _SAME_FOOT_SLOPE = np.radians(5.0)
 _ROUGHLY_PARALLEL = 0.8  # the cosine of 37 degrees
 _NEARLY_VERTICAL = 0.95  # the cosine of 18 degrees
 _PARALLEL = 0.99  # the cosine of 8 degrees
+_CROUCHING = 0.5  # the cosine of 60 degrees at the knee
 _BACKWARDS = -0.5  # the cosine of 120 degrees
 _SAME_AXIS = 0.75  # the cosine of 41 degrees; no direction is this near to two axes
 
+_LOWER_BACK = 0.3  # of the way from the hips to the shoulders
 _LEVEL_ANKLES = 0.02  # their difference in height, in leg lengths
 _TOE_UNDER_THE_ANKLE = 3.0  # the toe's length over the foot's
 
@@ -128,6 +130,16 @@ class _Figure:
         """Return how far each foot points below the horizontal, in rad, shape (2,)."""
         return np.arcsin(np.clip(-self.foot_directions() @ up, -1.0, 1.0))
 
+    def along_lower_back(self) -> np.ndarray:
+        """Return the way from the hips up the first part of the spine, which bowing hardly turns from the pelvis."""
+        hips = self.middle("upper_leg")
+        along_trunk = self.middle("upper_arm") - hips
+        for vertebra in self.armature.spine_above(self.armature.pelvis):
+            to_vertebra = self.positions[vertebra] - hips
+            if np.linalg.norm(to_vertebra) > _LOWER_BACK * np.linalg.norm(along_trunk):
+                return to_vertebra
+        return along_trunk
+
     def has_a_standing_shape(self) -> bool:
         along_legs = direction_of(self.middle("upper_leg") - self.middle("foot"))
         along_trunk = direction_of(self.middle("upper_arm") - self.middle("upper_leg"))
@@ -153,9 +165,8 @@ def _from_rest_pose(figure: _Figure) -> ReferencePose:
 def _from_captured_pose(figure: _Figure) -> ReferencePose:
     # A captured person may lean any way, so their up is an axis of the pelvis and not of the world.
     pelvis_to_world = figure.joint_to_world[figure.armature.pelvis]
-    along_trunk = figure.middle("upper_arm") - figure.middle("upper_leg")
     left_in_pelvis = pelvis_to_world.T @ figure.leftwards("upper_leg")
-    trunk_in_pelvis = pelvis_to_world.T @ along_trunk
+    trunk_in_pelvis = pelvis_to_world.T @ figure.along_lower_back()
     body_to_world = pelvis_to_world @ _body_axes(left_in_pelvis, trunk_in_pelvis)
     foot_slope = _plausible_slope(_slope_of_a_flat_foot(figure))
     return ReferencePose(figure.positions, figure.joint_to_world, body_to_world, foot_slope, is_rest_pose=False)
@@ -177,6 +188,10 @@ def _slope_of_a_flat_foot(figure: _Figure) -> float | None:
     ankle_heights = figure.pair("foot") @ UP
     legs = figure.pair("upper_leg") - figure.pair("foot")
     lower = int(ankle_heights.argmin())
+
+    thigh, shank = np.diff([figure.pair(part)[lower] for part in ("upper_leg", "lower_leg", "foot")], axis=0)
+    if direction_of(thigh) @ direction_of(shank) < _CROUCHING:
+        return None  # the heels are then likely to be raised
 
     ankles_are_level = np.ptp(ankle_heights) < _LEVEL_ANKLES * (legs[lower] @ UP)
     if ankles_are_level:

@@ -20,6 +20,7 @@ from kinodyn.motion.animation.reference_pose import (
 from kinodyn.motion.axes import FORWARD, LEFT, UP
 
 _OUTWARDS = {"right": -LEFT, "left": LEFT}
+_TRUST_IN_A_HINGE = 3.0  # for one at a right angle, against 1 for the axes of the parent
 
 
 class TPose(NamedTuple):
@@ -130,14 +131,34 @@ def _straightened(
     swung = swing.as_matrix() @ body_to_joint
     if reference.is_rest_pose:
         return swung
-    return _untwisted(swung, bone_in_joint, bone.direction_in_body)
+    hinge_in_joint = reference.joint_to_world[joint].T @ _leg_hinge(armature, reference, joint)
+    return _untwisted(swung, bone_in_joint, bone.direction_in_body, hinge_in_joint)
 
 
-def _untwisted(body_to_joint: np.ndarray, bone_in_joint: np.ndarray, bone_in_body: np.ndarray) -> np.ndarray:
+def _leg_hinge(armature: Armature, reference: ReferencePose, joint: int) -> np.ndarray:
+    """Return the left of a hip's or a knee's leg, as the bends of its knee and ankle show it; else zeros.
+
+    It is in the world, and the longer the more they are bent. A hip may be turned too far for the
+    pelvis to tell, as in crawling or sitting cross-legged.
+    """
+    for side in SIDES:
+        hip, knee, ankle = (armature.parts[f"{side}_{part}"] for part in ("upper_leg", "lower_leg", "foot"))
+        if joint in (hip, knee):
+            ball = forefoot(armature, side)
+            chain = reference.positions[[hip, knee, ankle, ankle if ball is None else ball]]
+            thigh, shank, foot = (direction_of(bone) for bone in np.diff(chain, axis=0))
+            return np.cross(thigh, shank) + np.cross(foot, shank)
+    return np.zeros(3)
+
+
+def _untwisted(
+    body_to_joint: np.ndarray, bone_in_joint: np.ndarray, bone_in_body: np.ndarray, hinge_in_joint: np.ndarray
+) -> np.ndarray:
     """Remove a captured pose's twist about a bone, by squaring the body's axes up with the joint's."""
     points_sideways = bone_in_body @ LEFT != 0.0
     across_in_body = FORWARD if points_sideways else LEFT
-    across_in_joint = nearest_axis(body_to_joint @ across_in_body, apart_from=bone_in_joint)
+    roughly_across = body_to_joint @ across_in_body + _TRUST_IN_A_HINGE * hinge_in_joint
+    across_in_joint = nearest_axis(roughly_across, apart_from=bone_in_joint)
     bone_to_joint = _bone_axes(bone_in_joint, across_in_joint)
     bone_to_body = _bone_axes(bone_in_body, across_in_body)
     return bone_to_joint @ bone_to_body.T
