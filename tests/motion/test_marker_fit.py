@@ -17,6 +17,7 @@ from kinodyn.motion.markers.landmarks import identify
 from kinodyn.motion.markers.model import average_model
 from kinodyn.motion.markers.posture import Springs
 from kinodyn.motion.markers.unit import find_unit
+from tests.motion.postures import hold
 
 LEG_JOINTS = slice(INDEX["right_upper_leg"], None)
 LEFT_ARM = ("LELB", "LWRA", "LWRB")
@@ -182,6 +183,13 @@ def test_a_stated_unit_stands_unless_it_is_absurd():
     assert find_unit(1.75, stated=0.001) == (1.0, ("the file's unit would make the person 0.00175 m tall; read as m",))
     with pytest.raises(UnusableMotion, match="fits none"):
         find_unit(30.0, stated=None)
+
+
+@pytest.mark.parametrize("posture", ["plank", "all fours"])
+def test_a_person_face_down_is_fitted_without_the_markers_that_the_body_hides(wear_markers, posture):
+    motion = hold(posture)
+    found = fit_markers(hidden(wear_markers(motion), ["LASI", "RASI", "CLAV", "STRN"]))
+    assert misses(found, motion).max() < 0.02
 
 
 def test_an_unknown_up_axis_is_refused(markers):

@@ -69,8 +69,8 @@ def test_an_upright_person_shows_any_axis_wherever_the_floor_is(stroll, frames, 
 
 
 def test_a_motion_that_leaves_the_axis_open_is_asked_about_unless_the_format_has_a_custom():
-    # Away from zero, a forearm plank looks much like standing with the elbows bent.
-    sample = sample_of(hold("forearm plank"), "-z", shift=7.0)
+    # Away from zero, lying on the back looks much like standing.
+    sample = sample_of(hold("supine"), "-z", shift=7.0)
     with pytest.raises(UnusableMotion, match=r"does not show whether .* --up-axis"):
         find_up_axis(sample)
     found = find_up_axis(sample, custom="-z")

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.flesh import FINGER_RADIUS, outline
-from kinodyn.body.segments import INDEX, MIRROR
+from kinodyn.body.segments import INDEX, MIRROR, PARENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.motion.axes import FORWARD, LEFT, UP
 from kinodyn.motion.kinematics import WorldPose
@@ -25,7 +25,11 @@ _LARGEST_FLOOR_RISE = 0.15  # m above the lowest that the body has been; a highe
 _FLOOR_WORK = 0.06
 _GAIT = 0.12
 
-_PULL_OF_THE_USUAL_HEADING = 0.7  # against the captured one, for an extremity that points straight down
+# What turns a part that is laid down from pointing straight at the floor, against its captured direction.
+_PULL_OF_THE_BEND = 3.0  # a fit to markers shows which way a wrist bends, but much too little of how far
+_PULL_OF_THE_USUAL_HEADING = 0.7
+
+_LARGEST_ROLL = np.radians(120.0)
 _TINY = 1e-9
 
 
@@ -105,16 +109,17 @@ def _bend(poses: WorldPose, part: _Extremity, floor: np.ndarray) -> None:
     lift = np.minimum(depths[frames, None] / part.length, 1.0)
     captured = Rotation.from_quat(poses.orientations[frames, part.segment])
     direction = captured.apply(part.direction)
+    unbent = Rotation.from_quat(poses.orientations[frames, PARENTS[part.segment]]).apply(part.direction)
     usual_heading = _heading(Rotation.from_quat(poses.orientations[frames, part.guide]))
-    heading = _unit(_horizontal(direction) + _PULL_OF_THE_USUAL_HEADING * lift * usual_heading)
+    pull = _PULL_OF_THE_BEND * (direction - unbent) + _PULL_OF_THE_USUAL_HEADING * usual_heading
+    heading = _unit(_horizontal(direction + lift * pull))
     rise = np.minimum(direction[:, 2:] + lift, 1.0)
     lifted = np.sqrt(1.0 - rise**2) * heading + rise * UP
 
-    # The back of a hand that is laid down turns upwards.
     swing = Rotation.from_quat(np.column_stack([np.cross(direction, lifted), 1.0 + np.vecdot(direction, lifted)]))
-    back = (1.0 - lift) * (swing * captured).apply(UP) + lift * UP
-    segment_to_world = _axes(lifted, back) @ _axes(part.direction, UP).T
-    poses.orientations[frames, part.segment] = Rotation.from_matrix(segment_to_world).as_quat()
+    swung = swing * captured
+    roll = Rotation.from_rotvec(lift * _roll_to_lie_flat(swung, lifted) * lifted)
+    poses.orientations[frames, part.segment] = (roll * swung).as_quat()
 
 
 def _heading(guide_to_world: Rotation) -> np.ndarray:
@@ -127,10 +132,14 @@ def _heading(guide_to_world: Rotation) -> np.ndarray:
     return _unit(np.cross(left, UP) + left[:, 2:] ** 2 * _horizontal(along))
 
 
-def _axes(along: np.ndarray, back: np.ndarray) -> np.ndarray:
-    """Return three axes as columns: exactly the unit vectors `along`, their normal with `back`, and nearly `back`."""
-    across = _unit(np.cross(back, along))
-    return np.stack([along, across, np.cross(along, across)], axis=-1)
+def _roll_to_lie_flat(segment_to_world: Rotation, along: np.ndarray) -> np.ndarray:
+    """Return the angles about `along` that turn a palm or a sole down, in rad, shape (n, 1).
+
+    One that faces up lies flat already, so the angle fades to zero there.
+    """
+    back = segment_to_world.apply(UP)
+    angles = np.arctan2(np.vecdot(np.cross(back, UP), along), back @ UP)[:, None]
+    return np.sign(angles) * np.interp(np.abs(angles), [0.0, _LARGEST_ROLL, np.pi], [0.0, _LARGEST_ROLL, 0.0])
 
 
 def _horizontal(vectors: np.ndarray) -> np.ndarray:

@@ -6,5 +6,5 @@
 - `calibration` sizes a `model` of the person on those frames, by the steps of `adjustment`.
 - `inverse_kinematics` poses it in every frame, held by `posture` and solved by `articulated_body`.
 - `kinodyn.motion.up_axis` tells from those poses which way is up.
-- `repairs` mends what single frames cannot tell.
+- `repairs` mends what single frames cannot tell, and `kinodyn.motion.floor_clearance` sunken hands.
 """
