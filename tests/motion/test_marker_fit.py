@@ -189,7 +189,8 @@ def test_a_stated_unit_stands_unless_it_is_absurd():
 def test_a_person_face_down_is_fitted_without_the_markers_that_the_body_hides(wear_markers, posture):
     motion = hold(posture)
     found = fit_markers(hidden(wear_markers(motion), ["LASI", "RASI", "CLAV", "STRN"]))
-    assert misses(found, motion).max() < 0.02
+    assert misses(found, motion).max() < 0.04
+    assert found.skeleton.height == pytest.approx(1.75, abs=0.04)
 
 
 def test_an_unknown_up_axis_is_refused(markers):

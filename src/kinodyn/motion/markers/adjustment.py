@@ -91,7 +91,7 @@ def shape_equations(average: MarkerModel, sample: PosedSample, weights: np.ndarr
     by_pose = _weighted_rows(_markers_by_pose(average, sample), robust_weights)
     by_shape = _weighted_rows(_markers_by_shape(average, sample), robust_weights)
 
-    pose = _pose_equations(sample, by_pose, errors)
+    pose = _pose_equations(average, sample, by_pose, errors)
     coupling = by_pose.mT @ by_shape
     pose_per_shape = np.linalg.inv(pose.matrix) @ coupling
 
@@ -114,12 +114,16 @@ def _sum_of_products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return left_rows.T @ right_rows
 
 
-def _pose_equations(sample: PosedSample, by_pose: np.ndarray, errors: np.ndarray) -> NormalEquations:
+def _pose_equations(
+    model: MarkerModel, sample: PosedSample, by_pose: np.ndarray, errors: np.ndarray
+) -> NormalEquations:
     """Return each frame's equations for its own pose, from its markers and the posture's springs."""
     frames, _, coordinates = by_pose.shape
     springs = [slack_springs() for _ in range(frames)]
     for frame in range(frames):
-        stretch_springs(sample.local.joint_to_parent[frame], sample.world.orientations[frame], springs[frame])
+        stretch_springs(
+            model.slack_angles, sample.local.joint_to_parent[frame], sample.world.orientations[frame], springs[frame]
+        )
     stiffness = np.array([each.stiffness for each in springs])
     torque = np.array([each.torque for each in springs])
 

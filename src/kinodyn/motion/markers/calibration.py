@@ -10,18 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.body.segments import SEGMENTS
+from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
+from kinodyn.motion.axes import FORWARD
 from kinodyn.motion.markers.adjustment import NormalEquations, pose_sample, shape_equations
 from kinodyn.motion.markers.inverse_kinematics import guess_poses
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
 from kinodyn.motion.markers.model import OVERALL_SCALE, SIZES, MarkerModel, average_model, sized_model, sized_skeleton
+from kinodyn.motion.markers.posture import habitual_angles
 
 # How far skin carries a marker from its place, in m. Feet are held closest: contacts are told from them.
 _SKIN_MOTION = {"foot": 0.004, "toe": 0.006, "lower_leg": 0.008, "pelvis": 0.010}
 _OTHER_SKIN_MOTION = 0.014
 
 _INDEPENDENT_FRAMES = 8.0  # skin moves with the pose, so many frames are worth only a few
+
+_BACK_OF_PELVIS = -0.05  # m ahead of the hip joints
 
 _ROUNDS_ON_THE_PRIOR = 2  # until then, a marker's misfit says more of the first guess than of the marker
 _FEWEST_ROUNDS = 5
@@ -83,6 +87,8 @@ def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) 
     model = sized_model(average, shape.sizes, shape.shifts)
     weights = 1.0 / (skin_variance + np.square(prior.spread.shifts).mean(axis=1))
     sample = pose_sample(model, points, weights, start=guess_poses(model, points))
+    on_front_of_pelvis = (average.segments == INDEX["pelvis"]) & (average.places @ FORWARD > _BACK_OF_PELVIS)
+    front_is_hidden = ~sample.seen[:, on_front_of_pelvis].any(axis=1)
 
     for round_number in range(1, _MOST_ROUNDS + 1):
         if round_number > _ROUNDS_ON_THE_PRIOR:
@@ -91,6 +97,7 @@ def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) 
             weights = 1.0 / (skin_variance + misfit_variance_per_axis)
         step = _shape_step(shape_equations(average, sample, weights), len(points), shape, prior)
         shape = _Shape.from_vector(shape.as_vector() + step)
+        average = average._replace(slack_angles=habitual_angles(sample.local.joint_to_parent, front_is_hidden))
         model = sized_model(average, shape.sizes, shape.shifts)
         sample = pose_sample(model, points, weights, start=sample.local)
 

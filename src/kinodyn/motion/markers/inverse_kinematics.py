@@ -163,7 +163,7 @@ def _settle(
     for _ in range(max_steps):
         # Working about the pelvis keeps the equations well scaled anywhere in the room.
         chain(model.parents, model.offsets, (0.0, 0.0, 0.0), pose.joint_to_parent, segments)
-        stretch_springs(pose.joint_to_parent, segments.orientations, springs)
+        stretch_springs(model.slack_angles, pose.joint_to_parent, segments.orientations, springs)
         _add_markers(model, points, weights, pose.root_in_world, segments, body)
         fold_into_parents(body, segments.positions, springs)
         pelvis_shift = solve_pelvis(body[0])

@@ -10,7 +10,7 @@ from kinodyn.body.segments import INDEX, PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.motion.kinematics import LocalPose, forward_kinematics
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
-from kinodyn.motion.markers.posture import RELAXED
+from kinodyn.motion.markers.posture import RELAXED, RELAXED_ANGLES
 
 _AVERAGE = Skeleton.from_height(TABLE_HEIGHT)
 
@@ -23,12 +23,14 @@ class MarkerModel(NamedTuple):
         offsets: Each segment's origin in its parent's frame, shape (23, 3).
         segments: The segment that carries each marker, shape (m,).
         places: Each marker's position in its segment's frame, shape (m, 3).
+        slack_angles: Each joint's rotation vector at which its posture spring does not pull, shape (23, 3).
     """
 
     parents: np.ndarray
     offsets: np.ndarray
     segments: np.ndarray
     places: np.ndarray
+    slack_angles: np.ndarray
 
 
 class Size(NamedTuple):
@@ -84,6 +86,7 @@ def average_model(landmarks: Sequence[Landmark]) -> MarkerModel:
         offsets=_AVERAGE.offsets,
         segments=np.array([landmark.segment for landmark in landmarks]),
         places=np.array([landmark.position for landmark in landmarks]),
+        slack_angles=RELAXED_ANGLES,
     )
 
 

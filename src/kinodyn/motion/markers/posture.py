@@ -55,11 +55,37 @@ def _for_every_segment(field: str, reflection: np.ndarray | float) -> np.ndarray
     return table
 
 
-_RELAXED_ANGLES = _for_every_segment("relaxed", reflection=-MIRROR)
 _SPREADS = _for_every_segment("spread", reflection=1.0)
 
-RELAXED = Rotation.from_rotvec(_RELAXED_ANGLES)
+RELAXED_ANGLES = _for_every_segment("relaxed", reflection=-MIRROR)
+"""Each joint's rotation vector in the relaxed posture, shape (23, 3)."""
+
+RELAXED = Rotation.from_rotvec(RELAXED_ANGLES)
 """Each segment's orientation in its parent's frame, with the arms hanging and the knees a little bent."""
+
+_HIPS = [INDEX["right_upper_leg"], INDEX["left_upper_leg"]]
+_PITCH = 1  # the component of a hip's rotation vector that is negative in flexion
+
+# The hips' mean flexion over a recording, in rad.
+_FLEXION_OF_GAIT = 0.6  # at most
+_HABITUAL_FLEXION = 0.9
+
+
+def habitual_angles(segment_to_parent: np.ndarray, front_is_hidden: np.ndarray) -> np.ndarray:
+    """Return the angles at which the springs should be slack in a recording, shape (23, 3).
+
+    These are the relaxed ones, unless the hips stay flexed and the thighs hide the front of the pelvis,
+    as on all fours. Springs that pulled the hips straight would then tilt the pelvis and shrink the person.
+
+    Args:
+        segment_to_parent: The joints' rotations in k frames throughout it, xyzw, shape (k, 23, 4).
+        front_is_hidden: Whether each of those shows the pelvis from behind only, shape (k,).
+    """
+    mean_pitch = Rotation.from_quat(segment_to_parent[:, _HIPS].reshape(-1, 4)).as_rotvec()[:, _PITCH].mean()
+    share = front_is_hidden.mean() * np.interp(-mean_pitch, [_FLEXION_OF_GAIT, _HABITUAL_FLEXION], [0.0, 1.0])
+    angles = RELAXED_ANGLES.copy()
+    angles[_HIPS, _PITCH] += share * (mean_pitch - angles[_HIPS, _PITCH])
+    return angles
 
 
 class Springs(NamedTuple):
@@ -80,10 +106,13 @@ def slack_springs() -> Springs:
 
 
 @kernel
-def stretch_springs(segment_to_parent: np.ndarray, segment_to_world: np.ndarray, springs: Springs) -> None:
+def stretch_springs(
+    slack_angles: np.ndarray, segment_to_parent: np.ndarray, segment_to_world: np.ndarray, springs: Springs
+) -> None:
     """Linearise the springs at one pose.
 
     Args:
+        slack_angles: The rotation vectors at which they do not pull, shape (23, 3).
         segment_to_parent: The joints' rotations, xyzw, shape (23, 4).
         segment_to_world: The same pose's orientations, xyzw, shape (23, 4).
         springs: Overwritten.
@@ -95,7 +124,7 @@ def stretch_springs(segment_to_parent: np.ndarray, segment_to_world: np.ndarray,
         parent_to_world = quaternion_at(segment_to_world, PARENTS[joint])
         for axis in range(3):
             weight = 1.0 / _SPREADS[joint, axis] ** 2
-            error = _RELAXED_ANGLES[joint, axis] - angles[axis]
+            error = slack_angles[joint, axis] - angles[axis]
             gradient = rotate(parent_to_world, _angle_gradient(angles, UNIT_VECTORS[axis]))
             for row in range(3):
                 springs.torque[joint, row] += weight * gradient[row] * error
