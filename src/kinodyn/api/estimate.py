@@ -30,7 +30,6 @@ _NOTEWORTHY = 0.1  # s
 _REMARKS = {
     Flag.ASSUMED_CONTACT: "a still hand or the seat was taken to rest on something; a scene can say what",
     Flag.UNEXPLAINED: "the contacts that were found cannot carry the motion; a scene may supply the missing one",
-    Flag.UNKNOWN_CONTACT: "the person kneels or lies, so the forces are left empty",
 }
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kinodyn.contact.forces import Flag
+from kinodyn.contact.forces import SITES, Flag
+from kinodyn.contact.sites.table import SEAT
 from kinodyn.errors import InvalidInput
 from kinodyn.sensing.balance import balance
 from kinodyn.sensing.description import Description
@@ -91,6 +92,15 @@ class _NetworkMethod(PublishedMethod):
         self._state = self._network.state_at_rest()
         self._raw_output: np.ndarray | None = None
 
+    def _proposed(self, frame: Frame, output: np.ndarray) -> np.ndarray:
+        """Return an output's wrenches, or those of minimum L2 in floor work on sites that the network lacks.
+
+        It would put a kneeling person on their feet, since nothing limits a centre of pressure.
+        """
+        if any(patch.site > SEAT and SITES[patch.site] not in self._monitored for patch in frame.patches):
+            return frame.minimum_l2()
+        return frame.wrenches_of(self._monitored, output)
+
 
 class DirectNetwork(_NetworkMethod):
     """WBN-D, which predicts the wrenches from the kinematics alone."""
@@ -103,7 +113,7 @@ class DirectNetwork(_NetworkMethod):
             self._raw_output = self.wbn_d(kinematics)
         if self._raw_output is None:
             self._raw_output = self.wbn_d(kinematics)
-        return frame.wrenches_of(self._monitored, self._raw_output)
+        return self._proposed(frame, self._raw_output)
 
     def wbn_d(self, kinematics: np.ndarray) -> np.ndarray:
         """Take one step: D_i = WBN-D(K_i) (Pham et al., Eq. 15)."""
@@ -124,7 +134,7 @@ class FeedbackNetwork(_NetworkMethod):
             self._raw_output = self.wbn_f(kinematics, self._physical_output)
             physical = frame.nearest_physical(frame.wrenches_of(self._monitored, self._raw_output))
             self._physical_output = frame.output_features(self._monitored, physical)
-        return frame.wrenches_of(self._monitored, self._raw_output)
+        return self._proposed(frame, self._raw_output)
 
     def wbn_f(self, kinematics: np.ndarray, previous_output: np.ndarray) -> np.ndarray:
         """Take one step: D_i = WBN-F(K_i, D_i-1) (Pham et al., Eq. 16)."""
