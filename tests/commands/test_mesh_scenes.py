@@ -98,6 +98,11 @@ def test_a_bag_finds_its_mesh_beside_it_or_says_what_is_missing(sitting, lab, tm
         kinodyn.estimate(bag)
 
 
+def test_a_scene_of_plain_keys_may_name_its_mesh_by_a_path(sitting, lab):
+    result = kinodyn.estimate(sitting.motion, 70.0, scene={"surfaces": [{"kind": "mesh", "file": lab / "seat.obj"}]})
+    np.testing.assert_allclose(result.forces.force, sitting.forces.force, atol=5.0)
+
+
 def test_a_batch_redoes_a_trial_whose_mesh_has_changed(sitting, lab):
     (lab / "trials.csv").write_text("name,motion,mass_kg,scene\nsit,sit.bvh,70,scene.yaml\n")
 

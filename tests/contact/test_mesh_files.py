@@ -130,7 +130,7 @@ def test_a_binary_stl_may_have_any_title(read):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.obj", "", "no face"),
+        ("a.obj", "", "empty"),
         ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0", "no face"),
         ("a.obj", SQUARES[:-5], "'f 5 6' is cut off"),
         ("a.obj", SQUARES + "f 1 2 9", "8 vertices"),

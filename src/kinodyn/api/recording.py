@@ -1,5 +1,6 @@
 """A motion together with who made it and among what, from a file and what the user says of it."""
 
+import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import yaml
 
 from kinodyn.body.body import Body
 from kinodyn.contact.scene import Scene, parse_scene, read_scene
@@ -74,7 +74,7 @@ def object_labels(scene: Scene | None) -> list[str]:
 def scene_of(scene: Scene | Mapping[str, Any] | str | PathLike[str] | None) -> Scene | None:
     """Read a scene if it is a path, or a file's keys as a mapping."""
     if isinstance(scene, Mapping):
-        return parse_scene(yaml.safe_dump(dict(scene)))
+        return parse_scene(json.dumps(dict(scene), default=str))
     return scene if scene is None or isinstance(scene, Scene) else read_scene(Path(scene))
 
 

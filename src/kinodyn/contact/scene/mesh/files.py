@@ -63,6 +63,8 @@ def read_mesh_file(path: Path) -> MeshFile:
 def _read(path: Path, size: int, modified: int) -> MeshFile:
     """Read a file. Its size and date only tell the cache when to read it again."""
     content = path.read_bytes()
+    if not content:
+        raise ValueError("it is empty")
     if content.startswith(b"version https://git-lfs"):
         raise ValueError("it is a Git LFS pointer, not the mesh; run `git lfs pull`")
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):
