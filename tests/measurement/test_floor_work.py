@@ -118,6 +118,17 @@ def test_a_mountain_climber_on_two_plates_is_scored_by_pairs(on_plates, climber)
     assert np.isnan(figures["other_sites"])
 
 
+@pytest.mark.filterwarnings("ignore:plate . of")
+def test_a_foot_that_slides_under_weight_shares_the_plate_of_one_that_rests(on_plates, climber):
+    positions = np.tile(climber.motion.positions[0], (len(TIME), 1, 1))
+    positions[:, [INDEX["left_foot"], INDEX["left_toe"]], 0] += 0.15 * np.sin(2.0 * np.pi * TIME)[:, None]
+    orientations = np.tile(climber.motion.orientations[0], (len(TIME), 1, 1))
+    sliding = replace(climber.motion, positions=positions, orientations=orientations)
+    truth = pressing(sliding, climber.body.weight, dict.fromkeys(HANDS, 0.3) | dict.fromkeys(FEET, 0.2))
+    errors = vertical(on_plates(truth, HANDS, FEET), FEET) - vertical(truth.forces, FEET)
+    assert np.abs(errors).mean() < 0.04 * truth.body.weight
+
+
 def test_other_sites_are_scored_where_they_were_measured_to_touch(all_fours):
     estimate = all_fours.forces[np.arange(len(TIME))]
     estimate.force[:, SITES.index("left_shin"), 2] += 0.08 * all_fours.body.weight

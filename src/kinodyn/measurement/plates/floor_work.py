@@ -144,10 +144,12 @@ def unmeasured_support(motion: Motion, forces: ContactForces) -> np.ndarray:
 def _candidates(distances: np.ndarray, rests: np.ndarray, is_down: np.ndarray) -> np.ndarray:
     """Tell which sites may be on each plate. The arguments and the result have shape (n, p, sites).
 
-    A site that moves, as in landing or leaving, counts only on a plate that no resting site is close to.
+    A site that moves, as in landing or leaving, counts only on a plate that resting sites do not account for:
+    one right at the centre of pressure, or two around it.
     """
     is_near = (distances == distances.min(axis=1, keepdims=True)) & (distances < _REACH)
-    is_taken = (is_near & rests & (distances < _LONE_REACH)).any(axis=2, keepdims=True)
+    is_pressed_by_one = (is_near & rests & (distances < _SHORTEST_LEVER)).any(axis=2, keepdims=True)
+    is_taken = is_pressed_by_one | ((is_near & rests).sum(axis=2, keepdims=True) > 1)
     return is_near & (rests | (is_down & ~is_taken))
 
 
