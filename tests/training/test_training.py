@@ -98,6 +98,7 @@ def test_a_model_claims_only_the_sites_that_it_has_learnt_from():
 def test_the_papers_network_learns(table, tmp_path):
     figures = train_published(table, tmp_path / "direct.safetensors", "wbn-d", hold_out=["b"], rounds=1)
     assert figures["all"]["vertical"] < 8.0
+    assert np.nextafter(0.0, 1.0) > 0.0, "training left denormal numbers switched off"
 
 
 @pytest.mark.parametrize(

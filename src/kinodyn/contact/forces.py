@@ -33,8 +33,8 @@ class Flag(IntFlag):
     ONE_SIDED = 2  # at the start or end of a recording, or beside a long gap
     MISSING = 4  # there is no pose, so there are no forces
     UNEXPLAINED = 8  # the contacts that were found cannot carry the motion
-    ASSUMED_CONTACT = 16  # a still hand or seat was taken to rest on something that the scene lacks
-    UNKNOWN_CONTACT = 32  # kneeling, crawling or lying: parts without a site touch, so the forces are unknown
+    ASSUMED_CONTACT = 16  # a still site was taken to rest on something that the scene lacks
+    UNKNOWN_CONTACT = 32  # in old results only: the person knelt or lay, so the forces are unknown
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ _FLAGS = {
     Flag.MISSING: "No pose, so no forces",
     Flag.FILLED: "Motion interpolated across a short gap",
     Flag.UNEXPLAINED: "The contacts that were found cannot carry the motion",
-    Flag.ASSUMED_CONTACT: "A still hand or the seat was taken to rest on something",
+    Flag.ASSUMED_CONTACT: "A still part of the body was taken to rest on something",
     Flag.UNKNOWN_CONTACT: "Kneeling or lying, so the forces are unknown",
 }
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -16,6 +17,16 @@ _BATCH = 16  # clips
 _PASSES = 2  # over a round's clips, since drawing one costs almost half as much as learning from it
 _WARM_UP = 0.02  # of the training
 _LARGEST_GRADIENT = 0.5
+
+
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """Round the tiniest numbers to zero, which is much faster. Left on, that can crash scipy's k-d tree."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def fit(

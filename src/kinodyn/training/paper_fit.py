@@ -26,7 +26,7 @@ from kinodyn.sensing.methods.pham.network import (
 )
 from kinodyn.sensing.timing import PERIOD
 from kinodyn.training.checkpoint import Checkpoint
-from kinodyn.training.fit import descend, schedule
+from kinodyn.training.fit import descend, flushing_denormals, schedule
 from kinodyn.training.torch_network import affine_matrix, layer_matrix
 
 _STEPS = 40  # of a clip
@@ -124,7 +124,6 @@ def fit_paper(
 ) -> Iterator[WholeBodyNetwork]:
     """Yield the network at the start and after each round. WBN-F is fed the true wrenches of the step before."""
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     rows = np.concatenate(sequences)
     scaling = _scaling(rows)
@@ -147,7 +146,8 @@ def fit_paper(
             if feedback:
                 inputs = torch.cat([inputs, clips[:-1, :, INPUT_COUNT:]], dim=2)
             targets = clips[1:, :, INPUT_COUNT:]
-            descend(optimiser, nn.functional.mse_loss(network(inputs, noise), targets))
+            with flushing_denormals():
+                descend(optimiser, nn.functional.mse_loss(network(inputs, noise), targets))
         checkpoint.save(network, optimiser, done + 1)
         yield network.exported(scaling, about)
 

@@ -13,7 +13,7 @@ from kinodyn.sensing.methods.default.network import Weights
 from kinodyn.training.batches import Sampler
 from kinodyn.training.checkpoint import Checkpoint, fingerprint
 from kinodyn.training.examples import Example
-from kinodyn.training.fit import fit
+from kinodyn.training.fit import fit, flushing_denormals
 from kinodyn.training.torch_network import TorchNetwork
 
 ROUNDS = 190
@@ -29,6 +29,7 @@ _FAMILIAR = 99.5  # percent of training steps that whiten to within the unit sph
 _SEEDING = Lock()  # torch has one seed for all threads, and two networks train at once
 
 
+@flushing_denormals()
 def train_network(
     examples: Sequence[Example],
     *,
@@ -54,7 +55,6 @@ def train_network(
         The weights and the whitening of a `Model`.
     """
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
     with _SEEDING:
         torch.manual_seed(seed)
         network = TorchNetwork.of(start.weights) if start else TorchNetwork(_WIDTH, live=live)
