@@ -35,6 +35,12 @@ def samples():
 
 
 @pytest.fixture(scope="session")
+def floor_cases():
+    """Clips of floor work, kept outside the repository."""
+    return _reference("cases/floor")
+
+
+@pytest.fixture(scope="session")
 def stroll():
     """A `Result` of simulated walking on a curve: 70 kg, 1.75 m, 381 frames at 100 Hz."""
     from kinodyn import Body, Result, Skeleton

@@ -27,9 +27,3 @@ def wear_markers():
 def walking(stroll):
     """A little more than one stride of the stroll."""
     return stroll.motion[100:240]
-
-
-@pytest.fixture(scope="session")
-def floor_cases(recordings):
-    """Clips of floor work, kept outside the repository."""
-    return recordings.parent / "cases" / "floor"

@@ -8,6 +8,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import kinodyn
+from kinodyn.contact.forces import SITES
+from kinodyn.synthetic.multi_contact.floor_work import FLOOR_SCRIPTS
 from kinodyn.synthetic.multi_contact.scripts import SCRIPTS
 from kinodyn.synthetic.posing import blend, pose
 
@@ -24,13 +26,18 @@ def estimate(motion, **options):
         return kinodyn.estimate(motion, MASS, **options).forces
 
 
+def sites(*parts):
+    """Return the indices of the sites whose names end in any of the `parts`, such as "shin"."""
+    return [index for index, name in enumerate(SITES) if name.endswith(parts)]
+
+
 def rms(values, axis=None):
     return np.sqrt(np.mean(np.square(values), axis=axis))
 
 
 def script(body, kind):
     """Return one of the multi-contact scripts, with both hands and in the middle of its ranges."""
-    return SCRIPTS[kind](body.skeleton, lambda low, high: (low + high) / 2.0, np.array([True, True]))
+    return (SCRIPTS | FLOOR_SCRIPTS)[kind](body.skeleton, lambda low, high: (low + high) / 2.0, np.array([True, True]))
 
 
 def through(body, keys, start, end, rate=40.0):

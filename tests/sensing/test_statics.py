@@ -100,14 +100,6 @@ def test_a_wall_can_be_defined_by_touching_it(body):
     assert forces.force[120, 3, 0] < -10.0 and not forces.flags[120]
 
 
-def test_kneeling_is_unknown(body):
-    upright = standing(body.skeleton)
-    ankles = upright.ankles + np.array([-0.42, 0.0, 0.0])
-    kneeling = replace(upright, pelvis=np.array([0.0, 0.0, 0.48]), ankles=ankles, wrists=upright.wrists - [0, 0, 0.4])
-    row = held(body, kneeling, None)
-    assert row.flags[0] & Flag.UNKNOWN_CONTACT and np.isnan(row.force).all()
-
-
 def test_feet_take_the_friction_of_the_box_they_walk_on(stroll):
     ice = Box(name="ice", center=(0.0, 0.0, -0.5), size=(20.0, 20.0, 1.0), friction=0.05)
     forces = estimate_contacts(stroll.motion, stroll.body, scene=Scene(surfaces=(ice,)))
