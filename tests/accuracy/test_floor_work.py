@@ -29,7 +29,12 @@ SMALL_RESIDUAL = 0.15  # body weights
 HIGH = 0.25  # m
 
 # The joints at the two ends of the limbs that each site lies on.
-LIMB_JOINTS = {"foot": ("foot", "toe"), "shin": ("lower_leg", "foot"), "hand": ("hand",), "forearm": ("forearm", "hand")}
+LIMB_JOINTS = {
+    "foot": ("foot", "toe"),
+    "shin": ("lower_leg", "foot"),
+    "hand": ("hand",),
+    "forearm": ("forearm", "hand"),
+}
 
 
 @cache

@@ -22,6 +22,8 @@ _NECK = INDEX["neck"]
 _THIGHS = (INDEX["left_upper_leg"], INDEX["right_upper_leg"])
 
 _CALM = 0.3  # m/s, of the pelvis; any faster, and a centre of mass outside the feet is just a step
+_RUSHING = 1.0  # m/s, of the pelvis
+_ROLLING = 0.7  # m/s, of a foot that pushes off
 _ABOVE_THE_NECK = 0.05  # m
 
 # The upward parts of unit vectors.
@@ -39,6 +41,12 @@ _ON_A_THIGH = 0.07
 def is_calm(posture: Record) -> bool:
     """Tell whether the person stays where they are, and so must be in balance."""
     return speed_of(posture, SEAT) < _CALM and max(speed_of(posture, FEET[0]), speed_of(posture, FEET[1])) < RESTING
+
+
+@kernel
+def stays_put(posture: Record, site: int) -> bool:
+    """Tell whether a hand or a foot keeps its place while the pelvis rushes past it, as in a vault."""
+    return speed_of(posture, SEAT) > _RUSHING and speed_of(posture, site) < (_ROLLING if site in FEET else RESTING)
 
 
 @kernel

@@ -15,11 +15,11 @@ from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.surfaces import Surfaces
 from kinodyn.contact.sites.table import FEET, HANDS, SEAT
 from kinodyn.contact.touch.assumed import ASSUMPTION, apply_assumptions, assume
-from kinodyn.contact.touch.cues import is_bent, is_calm, is_level
+from kinodyn.contact.touch.cues import is_bent, is_calm, is_level, stays_put
 from kinodyn.contact.touch.drift import fetch_face_under_palm, fetch_surface, place_touched_plane
 from kinodyn.contact.touch.ground import ALOFT, first_ground, follow_ground, is_hanging, is_held, is_off_the_ground
 from kinodyn.contact.touch.lack import is_aloft, is_free, leans_towards, likeliest_sites, overhang
-from kinodyn.contact.touch.need import WEIGHING, WIDEST, let_contacts_linger, take_needed_contacts, take_sure_contacts
+from kinodyn.contact.touch.need import WEIGHING, WIDEST, smooth_contacts, take_needed_contacts, take_sure_contacts
 from kinodyn.contact.touch.patches import NO_LEEWAY, is_within_reach
 from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, RESTING, SITE_COUNT, STILL, ramp, speed_of, underside_of
 from kinodyn.contact.touch.supports import ASSUMED, FLOOR, LEVEL_ENOUGH, SUPPORT, find_supports
@@ -100,7 +100,7 @@ def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first:
         finder.balanced_until = posture.time
         for site in range(SITE_COUNT):
             weighing.taken.patches[site].firmness = 0.0
-        weighing.lingering[:] = 0.0
+        weighing.earlier[:] = 0.0
         return
 
     if _support_given_sites(finder, posture, surfaces):
@@ -113,7 +113,7 @@ def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first:
         _find_all_supports(finder, posture, surfaces)
         take_sure_contacts(weighing, posture, elapsed)
         take_needed_contacts(weighing, posture)
-    let_contacts_linger(weighing, posture, elapsed)
+    smooth_contacts(weighing, posture, np.inf if is_first else elapsed)
     _sum_up(finder)
 
 
@@ -125,7 +125,7 @@ def _begin_stretch(finder: Record, posture: Record, surfaces: Surfaces) -> None:
     finder.latest_time = posture.time
     finder.balanced_until = posture.time
     finder.whole_body = 0.0
-    finder.weighing.lingering[:] = 0.0
+    finder.weighing.earlier[:] = 0.0
     for site in range(SITE_COUNT):
         finder.assumptions[site].is_made = False
         finder.weighing.trust[site] = 1.0
@@ -133,7 +133,7 @@ def _begin_stretch(finder: Record, posture: Record, surfaces: Surfaces) -> None:
     finder.ground = first_ground(posture)
     _find_all_supports(finder, posture, surfaces)
     take_sure_contacts(finder.weighing, posture, np.inf)
-    let_contacts_linger(finder.weighing, posture, np.inf)
+    smooth_contacts(finder.weighing, posture, np.inf)
     if finder.ground > finder.floor + ALOFT and is_off_the_ground(posture, finder.weighing.taken.patches):
         finder.ground = finder.floor
 
@@ -189,6 +189,8 @@ def _add_supports(finder: Record, posture: Record, surfaces: Surfaces, left: flo
     is_propped = aloft and min(speed_of(posture, HANDS[0]), speed_of(posture, HANDS[1])) < RESTING
     if is_lacking or is_propped:
         finder.flags = _UNEXPLAINED
+    if aloft and _assume_vault(finder, posture):
+        return True
     if is_lacking:
         return _support_likeliest_sites(finder, posture, surfaces, aloft)
     found_a_face = _fetch_faces_under_palms(finder, posture, surfaces)
@@ -216,6 +218,23 @@ def _support_likeliest_sites(finder: Record, posture: Record, surfaces: Surfaces
             was_any = _begin_to_trust(weighing, site)
             if aloft:  # there is nothing to take the weight over from
                 weighing.trust[site] = _FIRM
+    return was_any
+
+
+@kernel
+def _assume_vault(finder: Record, posture: Record) -> bool:
+    """Put an obstacle under each hand that stays put while the body is carried past it, and then under such a foot."""
+    weighing = finder.weighing
+    patches = weighing.taken.patches
+    if _has_known_hold(patches) or posture.required[2] > _IMPACT:
+        return False
+    was_any = False
+    for site in HANDS + FEET:
+        may_bear = is_free(weighing, posture, site) if site in HANDS else is_held(patches[FIRST_OTHER_SITE:])
+        is_loose = math.isnan(weighing.given[site]) and patches[site].firmness == 0.0
+        if may_bear and is_loose and stays_put(posture, site):
+            assume(finder.assumptions[site], posture, site)
+            was_any = True
     return was_any
 
 

@@ -49,7 +49,7 @@ class Stage(NamedTuple):
 
 
 _SOME = Leeway(gap=2.0, speed=3.0)
-WIDEST = Leeway(gap=4.0, speed=10.0)
+WIDEST = Leeway(gap=4.0, speed=5.0)
 
 _SURE = Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.0)
 _NEAR = Stage(_SOME, _SOME, offers_waiting=True, least_gain=0.04, full_gain=0.14)
@@ -57,13 +57,14 @@ STAGES = (
     Stage(Leeway(gap=1.5, speed=3.0), NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.03),
     Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=True, least_gain=0.03, full_gain=0.12),
     _NEAR,
-    Stage(Leeway(gap=3.0, speed=10.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
+    Stage(Leeway(gap=3.0, speed=5.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
 )
 
 # A factor on the gap of a grasp. Its speed gets none: a grasp can balance anything, so need says little of it.
 _LOOSE_GRIP = 2.0
 
 _GROWING_TIME = 0.3  # s
+_ARRIVING_TIME = 0.2  # s in which a needed contact with the floor can become firm
 _LINGERING_TIME = 0.2  # s
 _FORGOTTEN = 0.1  # a lingering firmness fades towards minus this, and so comes to an end
 
@@ -95,7 +96,7 @@ WEIGHING = np.dtype(
         ("supports", SUPPORT, SPHERE_COUNT),
         ("given", float, SITE_COUNT),  # each site's firmness according to the user, or NaN
         ("trust", float, SITE_COUNT),  # rises from 0 to 1 after a site was given a support that it did not touch
-        ("lingering", float, SPHERE_COUNT),  # the firmness in the frame before
+        ("earlier", float, SPHERE_COUNT),  # the firmness in the frame before
         ("taken", CONTACT_SET),
         ("offered", CONTACT_SET),
         # The program of the latest `imbalance`.
@@ -120,7 +121,7 @@ def take_sure_contacts(weighing: Record, posture: Record, elapsed: float) -> Non
         else:
             for sphere in spheres_of(site):
                 firmness = offered_firmness(weighing, posture, site, sphere, _SURE)
-                weighing.taken.firmness[sphere] = min(firmness, weighing.lingering[sphere] + growth)
+                weighing.taken.firmness[sphere] = min(firmness, weighing.earlier[sphere] + growth)
         fill_patch(weighing.taken.patches[site], posture, site, weighing.supports, weighing.taken.firmness)
 
 
@@ -143,21 +144,31 @@ def take_needed_contacts(weighing: Record, posture: Record) -> float:
 
 
 @kernel
-def let_contacts_linger(weighing: Record, posture: Record, elapsed: float) -> None:
-    """Keep what was needed some seconds ago, fading, as long as it stays near. Need is noisy, and contacts are not."""
+def smooth_contacts(weighing: Record, posture: Record, elapsed: float) -> None:
+    """Let the `taken` contacts change only gradually from the frame before. Need is noisy, and contacts are not.
+
+    One with the floor takes a moment to arrive. One that is no longer needed fades, as long as it stays near.
+    """
     taken = weighing.taken
     fading = math.exp(-elapsed / _LINGERING_TIME)
     for site in range(FIRST_OTHER_SITE, SITE_COUNT):
         has_changed = False
         for sphere in spheres_of(site):
-            earlier = fading * weighing.lingering[sphere] - _FORGOTTEN * (1.0 - fading)
-            if earlier > taken.firmness[sphere]:
-                earlier = min(earlier, offered_firmness(weighing, posture, site, sphere, _NEAR))
-            has_changed |= earlier > taken.firmness[sphere]
-            taken.firmness[sphere] = max(earlier, taken.firmness[sphere])
-            weighing.lingering[sphere] = taken.firmness[sphere]
+            firmness = taken.firmness[sphere]
+            earlier = weighing.earlier[sphere]
+            lingering = fading * earlier - _FORGOTTEN * (1.0 - fading)
+            if lingering > firmness:
+                firmness = max(firmness, min(lingering, offered_firmness(weighing, posture, site, sphere, _NEAR)))
+            elif weighing.supports[sphere].surface == FLOOR and math.isnan(weighing.given[site]):
+                firmness = min(firmness, earlier + elapsed / _ARRIVING_TIME)
+            has_changed |= firmness != taken.firmness[sphere]
+            taken.firmness[sphere] = firmness
+            weighing.earlier[sphere] = firmness
         if has_changed:
+            wanted = taken.patches[site].firmness
             fill_patch(taken.patches[site], posture, site, weighing.supports, taken.firmness)
+            if taken.patches[site].firmness < wanted:
+                taken.loads[site] *= taken.patches[site].firmness / wanted
 
 
 @kernel
@@ -208,7 +219,7 @@ def _leeway(weighing: Record, site: int, sphere: int, stage: Stage) -> Leeway:
         return NO_LEEWAY
     if math.isinf(support.friction):
         # A hand that has closed around a bar keeps hold of it, however the capture bends its fingers.
-        closed = 1.0 if stage.feet.gap > 1.0 else weighing.lingering[sphere]
+        closed = 1.0 if stage.feet.gap > 1.0 else weighing.earlier[sphere]
         return Leeway(gap=1.0 + closed * (_LOOSE_GRIP - 1.0), speed=1.0)
     leeway = stage.feet if site in FEET else stage.others
     has_drifted = support.surface != FLOOR and leeway.gap > _SOME.gap  # such a surface is moved instead
