@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +14,13 @@ from kinodyn.sensing.methods.default.model import SHIPPED_MODEL, Model
 from kinodyn.sensing.methods.model_file import write_model_file
 from kinodyn.synthetic.multi_contact.scripts import standing
 from kinodyn.synthetic.posing import blend, pose
+from tests.sensing.motions import script
 
 WEIGHT = 70.0 * 9.81
 EXTENDED_PROGRAM = """
 import sys
 sys.path.insert(0, sys.argv[1])
-import shins, even_share
+import upper_arms, even_share
 import kinodyn
 
 def estimate(name, recording, **options):
@@ -28,8 +28,8 @@ def estimate(name, recording, **options):
 
 estimate("walk", "walk.bvh", model="released.safetensors")
 estimate("walk_wbn", "standing.bvh", method="wbn-d")
-estimate("kneel", "kneeling.bvh", model="released.safetensors", up_axis="y")
-estimate("kneel_live", "kneeling.bvh", model="released.safetensors", up_axis="y", live=True)
+estimate("lie", "lying.bvh", model="released.safetensors")
+estimate("lie_live", "lying.bvh", model="released.safetensors", live=True)
 estimate("even", "standing.bvh", method="even-share")
 estimate("even_live", "standing.bvh", method="even-share", live=True)
 """
@@ -52,15 +52,10 @@ def write_held_pose(path, stroll, key_pose):
 def folder(stroll, tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
     upright = standing(stroll.body.skeleton)
-    kneeling = replace(
-        upright,
-        pelvis=np.array([-0.1, 0.0, 0.465]),
-        ankles=upright.ankles + np.array([-0.42, 0.0, 0.0]),
-        wrists=upright.wrists - np.array([0.1, 0.0, 0.4]),
-    )
+    _, lying = script(stroll.body, "lie").keys[0]
     stroll.save(folder / "walk.bvh")
     write_held_pose(folder / "standing.bvh", stroll, upright)
-    write_held_pose(folder / "kneeling.bvh", stroll, kneeling)
+    write_held_pose(folder / "lying.bvh", stroll, lying)
     write_released_model(folder / "released.safetensors")
     extension = Path(__file__).with_name("extension")
     subprocess.run([sys.executable, "-B", "-c", EXTENDED_PROGRAM, extension], cwd=folder, check=True)
@@ -78,20 +73,17 @@ def test_a_released_model_gives_the_same_forces_beside_new_sites(folder, name, r
     table = pl.read_csv(folder / f"{name}.csv", infer_schema_length=None)
     expected = kinodyn.estimate(folder / recording, 70.0, method=method).forces.force
     np.testing.assert_allclose(table["left_foot_force_z"], expected[:, 0, 2], atol=0.01)
-    assert not table["left_shin_force_z"].to_numpy().any()
+    assert not table["left_upper_arm_force_z"].to_numpy().any()
 
 
-@pytest.mark.filterwarnings("ignore:.*kneels or lies")
-@pytest.mark.parametrize("name", ["kneel", "kneel_live"])
-def test_new_sites_carry_a_kneeling_person_with_a_wide_error_bar(folder, name):
-    assert np.isnan(kinodyn.estimate(folder / "kneeling.bvh", 70.0, up_axis="y").forces.force[12]).all()
+@pytest.mark.parametrize("name", ["lie", "lie_live"])
+def test_new_sites_help_to_carry_a_lying_person_and_have_an_error_bar(folder, name):
     row = middle_row(folder / f"{name}.csv")
-    shins = row["left_shin_force_z"] + row["right_shin_force_z"]
-    feet = row["left_foot_force_z"] + row["right_foot_force_z"]
-    assert shins + feet == pytest.approx(WEIGHT, abs=2.0)
-    assert shins > 0.6 * WEIGHT
-    assert row["left_shin_force_std_z"] > 0.15 * WEIGHT
-    assert row["left_knee_force_compression"] is not None
+    upward = [value for column, value in row.items() if column.endswith("_force_z") and "residual" not in column]
+    assert sum(upward) == pytest.approx(WEIGHT, abs=2.0)
+    assert row["left_upper_arm_force_z"] > 0.01 * WEIGHT
+    assert row["left_upper_arm_force_std_z"] > 0.03 * WEIGHT
+    assert row["left_shoulder_force_compression"] is not None
 
 
 @pytest.mark.parametrize("name", ["even", "even_live"])

@@ -12,17 +12,7 @@ from kinodyn.contact.scene.surfaces import Surfaces, as_found, surfaces_of
 from kinodyn.contact.sites.table import FEET
 from kinodyn.contact.touch.cues import uprightness
 from kinodyn.contact.touch.finder import FINDER, fill_floor, find_contacts
-from kinodyn.contact.touch.posture import (
-    FIRST_OTHER_SITE,
-    POSTURE,
-    RESTING,
-    SITE_COUNT,
-    axis_of,
-    fill_person,
-    fill_pose,
-    ramp,
-    speed_of,
-)
+from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, POSTURE, SITE_COUNT, axis_of, fill_person, fill_pose, ramp
 from kinodyn.contact.touch.supports import FLOOR
 from kinodyn.motion.spatial import Vector, add, assign, norm, scaled, subtract, turned_about_z, vector
 from kinodyn.records import Record
@@ -32,14 +22,7 @@ from kinodyn.sensing.description import DESCRIBED_CONTACT, DESCRIBED_FRAME
 from kinodyn.sensing.effort import AVERAGE_STRENGTHS, EFFORT, least_effort
 
 _MEMORY = np.dtype(
-    [
-        ("posture", POSTURE),
-        ("finder", FINDER),
-        ("effort", EFFORT),
-        ("latest_floor_work", float),  # s
-        ("latest_step", float),  # s
-        ("in_gait_too", bool),
-    ],
+    [("posture", POSTURE), ("finder", FINDER), ("effort", EFFORT), ("latest_floor_work", float), ("in_gait_too", bool)],
     align=True,
 )
 
@@ -52,10 +35,6 @@ _BOWED_LOW = 0.5
 # Nor does it know the scramble back to the feet, after another site has borne this many body weights on the floor.
 _FLOOR_WORK_LOAD = 0.2
 _RECOVERY_TIMES = (1.0, 0.6)  # s after which that is over, and up to which it counts in full
-
-# And while the feet keep their place, smooth motion shows the total better than it can guess.
-_SETTLED_TIMES = (0.5, 1.0)  # s since a foot moved
-_SMOOTH = (0.08, 0.03)  # of the posture's noise
 
 _ONE_SIDED = int(Flag.ONE_SIDED)
 _NO_OVERRIDE = np.empty((0, SITE_COUNT))
@@ -146,7 +125,6 @@ def _describe(
     surfaces = Surfaces(surface_records, triangles, boxes)
     if starts_stretch:
         memory.latest_floor_work = -np.inf
-        memory.latest_step = time[pose_indices[0]]
     for row in range(len(frames)):
         fill_pose(posture, time, positions, orientations, pose_indices[row])
         _fill_dynamics(posture, states[row], flags[row], always_held)
@@ -192,10 +170,7 @@ def _unlike_gait(memory: Record, whole_body: float) -> float:
         if patch.firmness > 0.0 and patch.surface == FLOOR and taken.loads[site] > _FLOOR_WORK_LOAD:
             memory.latest_floor_work = posture.time
     recovering = ramp(posture.time - memory.latest_floor_work, *_RECOVERY_TIMES)
-    if max(speed_of(posture, FEET[0]), speed_of(posture, FEET[1])) > RESTING:
-        memory.latest_step = posture.time
-    standing = ramp(posture.time - memory.latest_step, *_SETTLED_TIMES) * ramp(posture.noise, *_SMOOTH)
-    return max(whole_body, recovering, standing, ramp(uprightness(posture), _UPRIGHT_ENOUGH, _BOWED_LOW))
+    return max(whole_body, recovering, ramp(uprightness(posture), _UPRIGHT_ENOUGH, _BOWED_LOW))
 
 
 @kernel

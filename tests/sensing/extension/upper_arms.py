@@ -3,7 +3,7 @@
 from kinodyn.contact.sites import table
 from kinodyn.contact.sites.site import Site
 
-RADIUS = 0.03  # body heights
+RADIUS = 0.04  # body heights
 
 
 def upper_arm(side):

@@ -53,11 +53,12 @@ WIDEST = Leeway(gap=4.0, speed=5.0)
 
 _SURE = Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.0)
 _NEAR = Stage(_SOME, _SOME, offers_waiting=True, least_gain=0.04, full_gain=0.14)
+_FAR = Stage(Leeway(gap=3.0, speed=5.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24)
 STAGES = (
     Stage(Leeway(gap=1.5, speed=3.0), NO_LEEWAY, offers_waiting=False, least_gain=0.0, full_gain=0.03),
     Stage(NO_LEEWAY, NO_LEEWAY, offers_waiting=True, least_gain=0.03, full_gain=0.12),
     _NEAR,
-    Stage(Leeway(gap=3.0, speed=5.0), WIDEST, offers_waiting=True, least_gain=0.08, full_gain=0.24),
+    _FAR,
 )
 
 # A factor on the gap of a grasp. Its speed gets none: a grasp can balance anything, so need says little of it.
@@ -158,7 +159,7 @@ def smooth_contacts(weighing: Record, posture: Record, elapsed: float) -> None:
             earlier = weighing.earlier[sphere]
             lingering = fading * earlier - _FORGOTTEN * (1.0 - fading)
             if lingering > firmness:
-                firmness = max(firmness, min(lingering, offered_firmness(weighing, posture, site, sphere, _NEAR)))
+                firmness = max(firmness, min(lingering, _most_lingering(weighing, posture, site, sphere)))
             elif weighing.supports[sphere].surface == FLOOR and math.isnan(weighing.given[site]):
                 firmness = min(firmness, earlier + elapsed / _ARRIVING_TIME)
             has_changed |= firmness != taken.firmness[sphere]
@@ -169,6 +170,14 @@ def smooth_contacts(weighing: Record, posture: Record, elapsed: float) -> None:
             fill_patch(taken.patches[site], posture, site, weighing.supports, taken.firmness)
             if taken.patches[site].firmness < wanted:
                 taken.loads[site] *= taken.patches[site].firmness / wanted
+
+
+@kernel
+def _most_lingering(weighing: Record, posture: Record, site: int, sphere: int) -> float:
+    """Return the firmness that a sphere may keep. It may stay further off while its site is still of use."""
+    use = ramp(weighing.taken.loads[site], _LEAST_USE, _FULL_USE)
+    near = offered_firmness(weighing, posture, site, sphere, _NEAR)
+    return near + use * (offered_firmness(weighing, posture, site, sphere, _FAR) - near)
 
 
 @kernel
