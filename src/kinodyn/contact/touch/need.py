@@ -103,6 +103,7 @@ WEIGHING = np.dtype(
         # The program of the latest `imbalance`.
         ("contacts", CONTACT, SITE_COUNT),
         ("balance", BALANCE),
+        ("multipliers", float, (len(STAGES) + 1, 6)),  # the latest of each stage, and then of the sure contacts
     ],
     align=True,
 )
@@ -130,13 +131,13 @@ def take_sure_contacts(weighing: Record, posture: Record, elapsed: float) -> Non
 def take_needed_contacts(weighing: Record, posture: Record) -> float:
     """Add to the `taken` contacts, stage by stage. Return the imbalance that is left, in body weights."""
     allowance = _NOISE_ALLOWANCE * posture.noise
-    left = imbalance(weighing, posture, weighing.taken, posture.required)
-    for stage in STAGES:
+    left = _imbalance_from(weighing.multipliers[-1], weighing, posture, weighing.taken)
+    for index, stage in enumerate(STAGES):
         if left < max(stage.least_gain + allowance, _BALANCED):
             break
         if not offer(weighing, posture, stage):
             continue
-        left_with_offer = imbalance(weighing, posture, weighing.offered, posture.required)
+        left_with_offer = _imbalance_from(weighing.multipliers[index], weighing, posture, weighing.offered)
         need = ramp(left - left_with_offer - allowance, stage.least_gain, stage.full_gain)
         if need > 0.0:
             is_taken_whole = _take_offer(weighing, posture, need)
@@ -181,10 +182,19 @@ def _most_lingering(weighing: Record, posture: Record, site: int, sphere: int) -
 
 
 @kernel
+def _imbalance_from(multiplier: np.ndarray, weighing: Record, posture: Record, contact_set: Record) -> float:
+    """Find the posture's `imbalance` from the multiplier that the same question had a frame ago, and renew that."""
+    assign(weighing.balance.multiplier, multiplier)
+    left = imbalance(weighing, posture, contact_set, posture.required)
+    assign(multiplier, weighing.balance.multiplier[: len(multiplier)])
+    return left
+
+
+@kernel
 def imbalance(weighing: Record, posture: Record, contact_set: Record, required: Indexable) -> float:
     """Return how much of a required wrench some contacts cannot supply, in body weights.
 
-    It also fills their `loads`.
+    It also fills their `loads`. The solver starts from the latest program's multiplier.
     """
     count = 0
     for site in range(SITE_COUNT):
@@ -201,7 +211,6 @@ def imbalance(weighing: Record, posture: Record, contact_set: Record, required: 
 
     balance = weighing.balance
     set_required(balance, 0, required, _SLACK_STDS)
-    assign(balance.multiplier, _NO_PRIOR)
     solve_frame(weighing.contacts[:count], balance, _TOLERANCE)
     for contact in weighing.contacts[:count]:
         contact_set.loads[contact.column] = norm(vector(contact.wrench))
