@@ -183,3 +183,16 @@ def test_the_hands_intervals_cover_no_less_than_they_are_known_to_and_are_not_to
     covered = coverage_pct(on_the_bar, mode, HANDS)
     np.testing.assert_array_less(LEAST_HAND_COVERAGE[mode], covered)
     np.testing.assert_array_less(covered, MOST_HAND_COVERAGE)
+
+
+@pytest.mark.parametrize("trial", ["kv03_PKLP", "sv03_PKLP"])
+def test_without_a_scene_the_hands_of_a_vault_are_found_and_flagged(recordings, trial):
+    """Hands that are left without any force err by 22 to 25 % of body weight in these trials."""
+    with (recordings / "hands-train.csv").open() as file:
+        (row,) = (row for row in csv.DictReader(file) if row["name"] == trial)
+    mass = float(row["mass_kg"])
+    measured = kinodyn.measure(recordings / row["motion"], mass, forces=recordings / row["forces"])
+    forces = kinodyn.estimate(measured.motion, mass).forces
+    vertical, _ = hand_figures(Comparison(row["person"], "vault", measured, {"whole-file": forces}), "whole-file")
+    assert vertical < 8.0
+    assert (forces.flags[forces.in_contact[:, HANDS].any(axis=1)] & kinodyn.Flag.ASSUMED_CONTACT).all()

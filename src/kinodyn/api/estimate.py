@@ -28,7 +28,7 @@ from kinodyn.sensing.pipeline import estimate_contacts
 
 _NOTEWORTHY = 0.1  # s
 _REMARKS = {
-    Flag.ASSUMED_CONTACT: "a still hand or the seat was taken to rest on something; a scene can say what",
+    Flag.ASSUMED_CONTACT: "a part of the body was taken to rest on something unseen; a scene can say what",
     Flag.UNEXPLAINED: "the contacts that were found cannot carry the motion; a scene may supply the missing one",
 }
 

@@ -4,7 +4,7 @@ uint32 FILLED=1            # the motion was interpolated across a short gap
 uint32 ONE_SIDED=2         # at the start or end of a stream, or beside a long gap
 uint32 MISSING=4           # there is no pose, so there are no forces
 uint32 UNEXPLAINED=8       # the contacts that were found cannot carry the motion
-uint32 ASSUMED_CONTACT=16  # a still hand or seat was taken to rest on something that the scene lacks
+uint32 ASSUMED_CONTACT=16  # a still part of the body was taken to rest on something that the scene lacks
 uint32 UNKNOWN_CONTACT=32  # in old bags only: the person knelt or lay, so the forces are unknown
 
 std_msgs/Header header  # of the pose
