@@ -24,7 +24,7 @@ def saved(estimated, tmp_path_factory):
 
 def test_the_npz_has_the_rate_the_labels_and_a_schedule(saved):
     clip, schedule = np.load(saved), json.loads(saved.with_suffix(".contacts.json").read_text())["phases"]
-    assert clip["fps"] == 30.0 and clip["wrenches"].shape == (115, 5, 6)
+    assert clip["fps"] == 30.0 and clip["wrenches"].shape == (115, 11, 6)
     assert clip["wrenches"][..., 2].sum(axis=1).mean() == pytest.approx(9.81 * 70.0, rel=0.02)
     assert {(1.0, 1.0), (0.0, 1.0), (0.0, 0.0)} <= set(map(tuple, clip["left_foot_contacts"].tolist()))
     assert [phase["contact"] for phase in schedule[2:]] == ["left_foot", "right_foot"] * 2

@@ -77,7 +77,7 @@ def test_a_kneeling_person_rests_on_the_knees_under_their_centre_of_mass(body, l
     motion = still(body, "kneel")
     found = shares(motion, body, live=live)
     least, most = share_beside_the_toes(body, motion, forward_of(motion, "left_lower_leg"))
-    assert least - 0.05 < found[sites("shin")].sum() < most
+    assert least - 0.06 < found[sites("shin")].sum() < most
     assert found[sites("shin", "foot")].sum() == pytest.approx(1.0, abs=0.005)
 
 

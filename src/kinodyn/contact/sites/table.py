@@ -107,3 +107,5 @@ ALL_SITES = (
 FEET = (0, 1)
 HANDS = (2, 3)
 SEAT = 4
+TRUNK = 9
+HEAD = 10

@@ -13,12 +13,13 @@ from kinodyn.compiled import kernel
 from kinodyn.contact.forces import Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.scene.surfaces import Surfaces
+from kinodyn.contact.sites.geometry import FIRST_SPHERES
 from kinodyn.contact.sites.table import FEET, HANDS, SEAT
 from kinodyn.contact.touch.assumed import ASSUMPTION, apply_assumptions, assume
 from kinodyn.contact.touch.cues import is_bent, is_calm, is_level, stays_put
 from kinodyn.contact.touch.drift import fetch_face_under_palm, fetch_surface, place_touched_plane
 from kinodyn.contact.touch.ground import ALOFT, first_ground, follow_ground, is_hanging, is_held, is_off_the_ground
-from kinodyn.contact.touch.lack import is_aloft, is_free, leans_towards, likeliest_sites, overhang
+from kinodyn.contact.touch.lack import is_aloft, is_floor_work, is_free, leans_towards, likeliest_sites, overhang
 from kinodyn.contact.touch.need import WEIGHING, WIDEST, smooth_contacts, take_needed_contacts, take_sure_contacts
 from kinodyn.contact.touch.patches import NO_LEEWAY, is_within_reach
 from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, RESTING, SITE_COUNT, STILL, ramp, speed_of, underside_of
@@ -142,7 +143,7 @@ def _begin_stretch(finder: Record, posture: Record, surfaces: Surfaces) -> None:
 def _find_all_supports(finder: Record, posture: Record, surfaces: Surfaces) -> bool:
     """Find what each sphere would rest on. Tell whether any of that is not the floor."""
     supports = finder.weighing.supports
-    is_any_listed = find_supports(supports, posture, surfaces, finder.ground, finder.floor_friction)
+    is_any_listed = find_supports(supports, posture, surfaces, finder.ground, finder.floor, finder.floor_friction)
     is_any_assumed = apply_assumptions(finder.assumptions, posture, supports, finder.floor_friction)
     return is_any_listed or is_any_assumed
 
@@ -177,7 +178,7 @@ def _add_supports(finder: Record, posture: Record, surfaces: Surfaces, left: flo
     """Give further sites a support where the balance or the posture calls for one. Tell whether any got one."""
     weighing = finder.weighing
     patches = weighing.taken.patches
-    aloft = is_aloft(weighing, posture)
+    aloft = is_aloft(weighing, posture) and not is_floor_work(weighing)
     out_of_balance = 0.0 if aloft else overhang(weighing, posture, left)
     if not aloft and out_of_balance < 1.0:
         finder.balanced_until = posture.time
@@ -319,8 +320,17 @@ def _sum_up(finder: Record) -> None:
         if site not in FEET or patch.rotation[2, 2] < LEVEL_ENOUGH:
             presence = max(patch.firmness / _FIRM, taken.loads[site] / _BEARING)
             finder.whole_body = max(finder.whole_body, weighing.trust[site] * min(presence, 1.0))
-        hovers = patch.surface == FLOOR and patch.gap > _DOUBTFUL_GAP
-        is_assumed |= hovers and taken.loads[site] > _DOUBTFUL_LOAD and not is_told and site not in FEET
+        is_assumed |= taken.loads[site] > _DOUBTFUL_LOAD and not is_told and _hovers(weighing, site)
 
-    if finder.whole_body > _FIRM or is_assumed:
-        finder.flags = _ASSUMED_CONTACT if is_assumed else 0
+    if is_assumed:
+        finder.flags = _ASSUMED_CONTACT
+    elif finder.whole_body > _FIRM and not is_floor_work(weighing):
+        finder.flags = 0  # the balance will tell whether the motion is explained
+
+
+@kernel
+def _hovers(weighing: Record, site: int) -> bool:
+    """Tell whether a site that touches the floor is in truth far above it. Feet may stand on a step in gait."""
+    patch = weighing.taken.patches[site]
+    gap = weighing.supports[FIRST_SPHERES[site]].gap if site in HANDS else patch.gap
+    return patch.surface == FLOOR and gap > _DOUBTFUL_GAP and (site not in FEET or is_floor_work(weighing))

@@ -22,6 +22,7 @@ from kinodyn.contact.touch.posture import (
     centre_of,
     speed_of,
 )
+from kinodyn.contact.touch.supports import FLOOR
 from kinodyn.motion.spatial import Vector, dot, norm, plus, scaled, subtract, vector
 from kinodyn.records import Record
 
@@ -35,6 +36,7 @@ _FEET_ON_STEPS = Stage(Leeway(gap=10.0, speed=10.0), NO_LEEWAY, offers_waiting=F
 _AT_REST = (0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 _NEAR_THE_EDGE = 0.04  # m
 _SEAT_BEHIND = 0.1  # m by which the seat may lie on the wrong side of the centre of mass, and still catch it
+_FEET_BEYOND = 0.5  # m from the centre of mass; nearer feet may well be held in the air
 _FIRM = 0.5
 
 
@@ -62,15 +64,27 @@ def overhang(weighing: Record, posture: Record, left: float) -> float:
     Args:
         left: The imbalance of the taken contacts.
     """
-    tolerated = _TOLERATED_ON_FEET
+    on_the_floor = is_floor_work(weighing)
+    tolerated = _TOLERATED_ON_MORE if on_the_floor else _TOLERATED_ON_FEET
     for site in range(FIRST_OTHER_SITE, SITE_COUNT):
         if site not in HANDS and weighing.taken.patches[site].firmness > _FIRM:
             tolerated = _TOLERATED_ON_MORE
     if left < tolerated or not is_calm(posture):
         return 0.0
+    if on_the_floor:
+        return min(left, imbalance(weighing, posture, weighing.taken, _AT_REST)) / tolerated
     offer(weighing, posture, _FEET_ON_STEPS)
     in_motion = imbalance(weighing, posture, weighing.offered, posture.required)
     return min(in_motion, imbalance(weighing, posture, weighing.offered, _AT_REST)) / tolerated
+
+
+@kernel
+def is_floor_work(weighing: Record) -> bool:
+    """Tell whether anything but a foot rests firmly on the floor."""
+    is_any = False
+    for patch in weighing.taken.patches[FIRST_OTHER_SITE:]:
+        is_any |= patch.firmness > _FIRM and patch.surface == FLOOR
+    return is_any
 
 
 @kernel
@@ -84,10 +98,17 @@ def leans_towards(weighing: Record, posture: Record, hand: int) -> bool:
 
 @kernel
 def likeliest_sites(weighing: Record, posture: Record, aloft: bool) -> np.ndarray:
-    """Choose the seat or some hands to blame for a lack. Return whether each site is chosen."""
+    """Choose some feet, the seat or some hands to blame for a lack. Return whether each site is chosen."""
     patches = weighing.taken.patches
     chosen = np.zeros(SITE_COUNT, np.bool_)
     falling = (0.0, 0.0, 0.0) if aloft else _direction_of_fall(weighing, posture)
+
+    if is_floor_work(weighing):  # feet that are raised on the side of the fall, as in a push-up from a box
+        for foot in FEET:
+            is_ahead = dot(subtract(centre_of(posture, foot), vector(posture.com)), falling) > _FEET_BEYOND
+            chosen[foot] = is_ahead and math.isnan(weighing.given[foot]) and patches[foot].firmness < _FIRM
+        if chosen.any():
+            return chosen
 
     catches_the_fall = dot(subtract(centre_of(posture, SEAT), vector(posture.com)), falling) > -_SEAT_BEHIND
     is_on_hands = aloft and (is_hanging(posture, patches) or is_held(patches))

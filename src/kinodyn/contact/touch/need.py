@@ -22,10 +22,11 @@ from kinodyn.contact.cone.frame import (
     slack,
 )
 from kinodyn.contact.cone.newton import solve_frame
-from kinodyn.contact.sites.table import FEET, HANDS
+from kinodyn.contact.sites.geometry import FIRST_SPHERES
+from kinodyn.contact.sites.table import FEET, HANDS, HEAD, TRUNK
 from kinodyn.contact.touch.patches import NO_LEEWAY, PATCH, Leeway, fill_patch, firmness_of
 from kinodyn.contact.touch.posture import FIRST_OTHER_SITE, SITE_COUNT, SPHERE_COUNT, ramp, spheres_of
-from kinodyn.contact.touch.supports import ASSUMED, FLOOR, SUPPORT
+from kinodyn.contact.touch.supports import ASSUMED, FLOOR, REACHES, SUPPORT
 from kinodyn.motion.spatial import Indexable, assign, norm, subtract, vector
 from kinodyn.records import Record
 
@@ -63,6 +64,9 @@ STAGES = (
 
 # A factor on the gap of a grasp. Its speed gets none: a grasp can balance anything, so need says little of it.
 _LOOSE_GRIP = 2.0
+
+# In m: a hand whose wrist is as high as the first only dangles, and up to the second it may stand on its fingers.
+_WRIST_OVER_THE_FLOOR = (0.16, 0.08)
 
 _GROWING_TIME = 0.3  # s
 _ARRIVING_TIME = 0.2  # s in which a needed contact with the floor can become firm
@@ -223,11 +227,33 @@ def imbalance(weighing: Record, posture: Record, contact_set: Record, required: 
 @kernel
 def offered_firmness(weighing: Record, posture: Record, site: int, sphere: int, stage: Stage) -> float:
     """Return how firmly a stage lets a sphere touch."""
-    support = weighing.supports[sphere]
-    is_busy = site in HANDS and posture.held[site - HANDS[0]] > 0.0 and support.surface in (FLOOR, ASSUMED)
-    if weighing.given[site] >= 0.0 or is_busy or (support.waits_for_need and not stage.offers_waiting):
+    if weighing.given[site] >= 0.0:
         return 0.0
-    return weighing.trust[site] * firmness_of(posture, sphere, support, _leeway(weighing, site, sphere, stage))
+    support = weighing.supports[sphere]
+    firmness = weighing.trust[site] * firmness_of(posture, sphere, support, _leeway(weighing, site, sphere, stage))
+    if firmness == 0.0:
+        return 0.0
+    if support.waits_for_need and not stage.offers_waiting:
+        firmness *= _is_lying(weighing) * REACHES[site]
+    if site in HANDS and support.surface in (FLOOR, ASSUMED):
+        is_busy = posture.held[site - HANDS[0]] > 0.0
+        if is_busy and stage.others.gap < WIDEST.gap:
+            return 0.0
+    if site in HANDS and support.surface == FLOOR:
+        wrist = weighing.supports[FIRST_SPHERES[site]]
+        firmness = min(firmness, ramp(wrist.gap, *_WRIST_OVER_THE_FLOOR))
+    return firmness
+
+
+@kernel
+def _is_lying(weighing: Record) -> float:
+    """Return how firmly the trunk or the head lay on the floor a frame ago. The arms then lie, and do not reach."""
+    firmness = 0.0
+    for site in (TRUNK, HEAD):
+        for sphere in spheres_of(site):
+            if weighing.supports[sphere].surface == FLOOR:
+                firmness = max(firmness, weighing.earlier[sphere])
+    return firmness
 
 
 @kernel

@@ -11,7 +11,7 @@ from kinodyn.contact.scene.triangles import distance_to_box, nearest_on_segment,
 from kinodyn.contact.sites.geometry import LIMB_ROOTS, SPHERE_SITES
 from kinodyn.contact.sites.table import ALL_SITES, FEET, SEAT
 from kinodyn.contact.touch.cues import could_rest_unseen
-from kinodyn.contact.touch.posture import SPHERE_COUNT, back_of
+from kinodyn.contact.touch.posture import SPHERE_COUNT, back_of, underside
 from kinodyn.motion.spatial import (
     Vector,
     add,
@@ -49,12 +49,15 @@ LEVEL_ENOUGH = 0.5
 """The least upward part of a normal on which a body can lie or stand."""
 
 NEAR_THE_FLOOR = 0.15
-"""In m. A listed surface that is no higher, such as a mat or the floor of a scanned room, is like the floor."""
+"""In m. A listed surface that is no higher, such as a mat, is like the floor."""
 
 CAN_GRASP = np.array([site.can_grasp for site in ALL_SITES])
 REACHES = np.array([site.reaches for site in ALL_SITES])
 
 _FLOOR_MISFIT = 0.03  # m; a listed surface at the floor's level wins over it
+_FLOOR_TOLERANCE = 0.03  # m
+_UNDER_THE_FLOOR = 0.08  # m; a ground that is lower lies down some stairs
+_LEVEL = 0.999  # the upward part of the normal
 _BEHIND_THE_LIMB = 0.1  # m by which a hip or a shoulder may lie behind the face that its limb touches
 _ON_TOP_OF_A_BAR = 0.9  # the upward part of the normal
 _SEARCH_RADIUS = 0.35  # m
@@ -77,19 +80,19 @@ _IN_PLACE = Search(askew_misfit=0.05, sinking=0.06)
 
 
 @kernel
-def find_supports(supports: np.ndarray, posture: Record, surfaces: Surfaces, floor: float, friction: float) -> bool:
-    """Fill the `SUPPORT` of each sphere, given the floor's height and friction. Tell whether any is not the floor."""
+def find_supports(
+    supports: np.ndarray, posture: Record, surfaces: Surfaces, ground: float, floor: float, friction: float
+) -> bool:
+    """Fill the `SUPPORT` of each sphere. Tell whether a listed surface has a part in any.
+
+    Args:
+        ground: The floor's height as the body shows it, in m.
+        floor: Its height according to the scene, in m.
+        friction: The floor's.
+    """
     for index in range(SPHERE_COUNT):
-        sphere = posture.spheres[index]
-        support = supports[index]
-        x, y, z = vector(sphere.centre)
-        support.surface = FLOOR
-        assign(support.point, (x, y, floor))
-        assign(support.normal, UP)
-        support.friction = friction
-        support.gap = max(z - sphere.radius - floor, 0.0)
-        support.misfit = min(support.gap + _FLOOR_MISFIT, _SEARCH_RADIUS)
-        support.waits_for_need = REACHES[SPHERE_SITES[index]]
+        _put_on_the_floor(supports[index], posture, index, ground)
+        supports[index].friction = friction
 
     is_any_listed = False
     for surface in range(len(surfaces.records)):
@@ -98,9 +101,32 @@ def find_supports(supports: np.ndarray, posture: Record, surfaces: Surfaces, flo
         for index in range(SPHERE_COUNT):
             if try_surface(supports[index], posture, index, surfaces, surface, _IN_PLACE):
                 is_any_listed = True
-                is_low = supports[index].point[2] < floor + NEAR_THE_FLOOR
+                is_low = supports[index].point[2] < ground + NEAR_THE_FLOOR
                 supports[index].waits_for_need |= REACHES[SPHERE_SITES[index]] and is_low
+
+    for index in range(SPHERE_COUNT if is_any_listed else 0):
+        if _is_the_floor(supports[index], floor) and ground > floor - _UNDER_THE_FLOOR:
+            _put_on_the_floor(supports[index], posture, index, ground)
     return is_any_listed
+
+
+@kernel
+def _put_on_the_floor(support: Record, posture: Record, sphere: int, ground: float) -> None:
+    """Fill all of a `SUPPORT` but its friction."""
+    x, y, _ = vector(posture.spheres[sphere].centre)
+    support.surface = FLOOR
+    assign(support.point, (x, y, ground))
+    assign(support.normal, UP)
+    support.gap = max(underside(posture, sphere) - ground, 0.0)
+    support.misfit = min(support.gap + _FLOOR_MISFIT, _SEARCH_RADIUS)
+    support.waits_for_need = REACHES[SPHERE_SITES[sphere]]
+
+
+@kernel
+def _is_the_floor(support: Record, floor: float) -> bool:
+    """Tell whether a face is just the scene's floor, as a room's mesh has it. Only its friction is news."""
+    is_level = support.normal[2] > _LEVEL and math.isfinite(support.friction)
+    return is_level and abs(support.point[2] - floor) < _FLOOR_TOLERANCE
 
 
 @kernel

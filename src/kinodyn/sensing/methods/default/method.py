@@ -82,6 +82,7 @@ class DefaultMethod(Method):
             flags = description.flags
         else:
             feet, is_unexplained = decode_with_override(answers, states, description.contact_override)
+            is_unexplained[description.own] &= description.frames["whole_body"] == 0.0
             flags = description.flags | int(Flag.UNEXPLAINED) * is_unexplained
 
         if self.live:

@@ -11,7 +11,6 @@ import math
 import numpy as np
 
 from kinodyn.compiled import kernel
-from kinodyn.contact.forces import Flag
 from kinodyn.contact.sites.table import FEET
 from kinodyn.contact.touch.posture import SITE_COUNT, ramp
 from kinodyn.motion.spatial import add, assign, cross, matrix_times, norm, scaled, subtract, turned_about_z, vector
@@ -22,7 +21,6 @@ from kinodyn.sensing.methods.default.error_bars import fill_error_bars
 from kinodyn.sensing.methods.default.sharing import CORRECTION, SharingWeights, fill_corrections, presence_of
 from kinodyn.sensing.proposal import NEGLIGIBLE_FORCE, PROPOSED_CONTACT, Proposal
 
-_UNEXPLAINED = int(Flag.UNEXPLAINED)
 _AT_REST = (0.0, 0.0, 1.0)
 
 # How far the contacts may miss the required force and moment: at rest, and per body weight of briskness.
@@ -51,14 +49,13 @@ def blend_in_whole_body(
         is_trained: Whether it knows each site, shape (sites,).
     """
     described = (description.frames, description.contacts)
-    _blend_in(proposal.frames, proposal.contacts, proposal.flags, *described, is_trained, *weights)
+    _blend_in(proposal.frames, proposal.contacts, *described, is_trained, *weights)
 
 
 @kernel
 def _blend_in(
     frames: np.ndarray,
     contacts: np.ndarray,
-    flags: np.ndarray,
     described_frames: np.ndarray,
     described_contacts: np.ndarray,
     is_trained: np.ndarray,
@@ -73,9 +70,11 @@ def _blend_in(
         described = described_frames[row]
         blend_values(frames[row].required, vector(described.required), described.unlike_gait)
         blend_values(frames[row].total, vector(described.required), described.unlike_gait)
+        briskness = norm(subtract(vector(described.required), _AT_REST))
+        if described.unlike_gait > _MOSTLY:
+            frames[row].largest_residual = _CALM_RESIDUAL + min(briskness, _MOST_BRISKNESS)
         if described.whole_body == 0.0:
             continue
-        briskness = norm(subtract(vector(described.required), _AT_REST))
         say = _say_of_the_network(described_contacts[row], is_trained)
         if say > 0.0:
             fill_corrections(corrections, described_contacts[row], is_trained, weights)
@@ -93,8 +92,6 @@ def _blend_in(
                     whole_body[site].force_std[axis] = math.hypot(whole_body[site].force_std[axis], learnt_std)
             blend_contact(contacts[row, site], whole_body[site], described.whole_body)
         _blend_totals(frames[row], described, described_contacts[row], briskness)
-        if described.whole_body > _MOSTLY:
-            flags[row] &= ~_UNEXPLAINED  # so far it was said of the feet alone
 
 
 @kernel
@@ -154,5 +151,3 @@ def _blend_totals(frame: Record, described: Record, contacts: np.ndarray, briskn
     blend_values(frame.total, force + moment, share)
     blend_values(frame.total_std, (force_std, force_std, force_std, moment_std, moment_std, moment_std), share)
     frame.least_force = NEGLIGIBLE_FORCE
-    if share > _MOSTLY:
-        frame.largest_residual = _CALM_RESIDUAL + briskness
