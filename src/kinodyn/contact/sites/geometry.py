@@ -23,6 +23,9 @@ SPHERE_SITES = np.array([index for index, site in enumerate(ALL_SITES) for _ in 
 SPHERE_SEGMENTS = np.array([INDEX[sphere.segment] for sphere in SPHERES])
 """For each sphere, the index of the segment that it is fixed to."""
 
+COVERED_TOWARDS = np.array([INDEX[sphere.covered_towards] if sphere.covered_towards else -1 for sphere in SPHERES])
+"""For each sphere, the index of the segment from whose side nothing can touch it, or -1."""
+
 FIRST_SPHERES = np.searchsorted(SPHERE_SITES, np.arange(len(ALL_SITES) + 1))
 """The spheres of site k are those from entry k up to entry k + 1."""
 

@@ -18,12 +18,15 @@ class Sphere(NamedTuple):
         radius: In body heights. It is zero for a point on the skin.
         is_well_captured: False for toes and fingers, whose bending most captures miss, and for the skull,
             whose size they do. They can touch, but do not push the floor down.
+        covered_towards: A segment towards whose origin the body goes on, so that nothing can touch the sphere
+            from there: a knee cannot rest on anything that lies towards its ankle.
     """
 
     segment: str
     centre: Callable[[Skeleton], np.ndarray]
     radius: float
     is_well_captured: bool = True
+    covered_towards: str | None = None
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,11 @@ def on_bone(towards: str, share: float, radius: float) -> Sphere:
     return Sphere(SEGMENTS[PARENTS[child]], lambda skeleton: share * skeleton.offsets[child], radius)
 
 
+def covered(towards: str, *spheres: Sphere) -> tuple[Sphere, ...]:
+    """Return some spheres of a part of the body that goes on `towards` a segment's origin."""
+    return tuple(sphere._replace(covered_towards=towards) for sphere in spheres)
+
+
 def _foot(side: Side) -> Site:
     foot = f"{side}_foot"
     toe = f"{side}_toe"
@@ -60,32 +65,38 @@ def _hand(side: Side) -> Site:
 
 
 def _seat() -> Site:
-    hips = (on_bone("left_upper_leg", 1.0, _HIP), on_bone("right_upper_leg", 1.0, _HIP))
-    thighs = (on_bone("left_lower_leg", 0.5, _THIGH), on_bone("right_lower_leg", 0.5, _THIGH))
-    return Site("seat", "pelvis", hips + thighs, half_width=0.04, tolerance=0.03, capacity=10.0)
+    left_hip, left_thigh = _hip_and_thigh("left")
+    right_hip, right_thigh = _hip_and_thigh("right")
+    spheres = (left_hip, right_hip, left_thigh, right_thigh)
+    return Site("seat", "pelvis", spheres, half_width=0.04, tolerance=0.03, capacity=10.0)
+
+
+def _hip_and_thigh(side: Side) -> tuple[Sphere, ...]:
+    knee = f"{side}_lower_leg"
+    return covered(knee, on_bone(f"{side}_upper_leg", 1.0, _HIP), on_bone(knee, 0.5, _THIGH))
 
 
 def _shin(side: Side) -> Site:
     lower_leg = f"{side}_lower_leg"
-    spheres = (at_joint(lower_leg, _KNEE), on_bone(f"{side}_foot", 0.4, _CALF))
+    spheres = covered(f"{side}_foot", at_joint(lower_leg, _KNEE), on_bone(f"{side}_foot", 0.4, _CALF))
     return Site(f"{side}_shin", lower_leg, spheres, half_width=0.02, tolerance=0.02, capacity=1.5)
 
 
 def _forearm(side: Side) -> Site:
     forearm = f"{side}_forearm"
-    spheres = (at_joint(forearm, _ELBOW), on_bone(f"{side}_hand", 0.5, _FOREARM))
+    spheres = covered(f"{side}_hand", at_joint(forearm, _ELBOW), on_bone(f"{side}_hand", 0.5, _FOREARM))
     return Site(forearm, forearm, spheres, half_width=0.015, tolerance=0.02, reaches=True)
 
 
 def _trunk() -> Site:
     spine = (at_joint("l3", _TRUNK), at_joint("t8", _TRUNK), on_bone("neck", 0.5, _TRUNK))
     shoulders = (at_joint("left_upper_arm", _SHOULDER), at_joint("right_upper_arm", _SHOULDER))
-    return Site("trunk", "t8", spine + shoulders, half_width=0.04, tolerance=0.03, capacity=10.0)
+    return Site("trunk", "t8", covered("pelvis", *spine, *shoulders), half_width=0.04, tolerance=0.03, capacity=10.0)
 
 
 def _head() -> Site:
     skull = Sphere("head", lambda skeleton: 0.45 * skeleton.head_top, _HEAD, is_well_captured=False)
-    return Site("head", "head", (skull,), half_width=0.015, capacity=0.5)
+    return Site("head", "head", covered("neck", skull), half_width=0.015, capacity=0.5)
 
 
 ALL_SITES = (

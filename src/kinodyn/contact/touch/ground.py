@@ -2,18 +2,19 @@
 
 One height for a whole recording would fail on stairs and with a suit that drifts. So the ground follows the
 body's lowest part while that rests. It sinks freely, since nothing lies under it. It rises only while
-nothing else could be carrying the body.
+nothing else could be carrying the body, or creeps up under a flat foot.
 """
 
 import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.contact.sites.geometry import SPHERE_SEGMENTS, SPHERE_SITES
-from kinodyn.contact.sites.table import FEET, HANDS
+from kinodyn.contact.sites.table import FEET, HANDS, SEAT
 from kinodyn.contact.touch.cues import is_level, is_overhead, is_standing
 from kinodyn.contact.touch.patches import slip_of
 from kinodyn.contact.touch.posture import (
     CARRIED,
+    FIRST_OTHER_SITE,
     IS_WELL_CAPTURED,
     RESTING,
     SPHERE_COUNT,
@@ -47,8 +48,8 @@ def first_ground(posture: Record) -> float:
 @kernel
 def is_off_the_ground(posture: Record, patches: np.ndarray) -> bool:
     """Tell from a first frame's `PATCH`es that its lowest part may well not be on the ground."""
-    stands_on_something = _is_on_something(patches[FEET[0]]) or _is_on_something(patches[FEET[1]])
-    return stands_on_something or is_hanging(posture, patches) or (is_held(patches) and not is_standing(posture))
+    stands_or_sits = is_held(patches[:FIRST_OTHER_SITE]) or _is_on_something(patches[SEAT])
+    return stands_or_sits or is_hanging(posture, patches) or (is_held(patches) and not is_standing(posture))
 
 
 @kernel
@@ -111,7 +112,8 @@ def _may_rise(posture: Record, patches: np.ndarray, lowest_site: int, by: float)
         return False
     patch = patches[lowest_site]
     has_climbed_a_step = lowest_site in FEET and patch.firmness > 0.0 and patch.surface == ASSUMED
-    is_free = not is_held(patches) and not is_hanging(posture, patches)
+    creeps_up = lowest_site in FEET and by < _GIVE and is_level(posture, lowest_site)
+    is_free = (creeps_up or not is_held(patches)) and not is_hanging(posture, patches)
     return posture.required[2] > CARRIED and (is_free or has_climbed_a_step)
 
 

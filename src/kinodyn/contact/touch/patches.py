@@ -11,10 +11,10 @@ import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.contact.scene.surfaces import fill_frame
-from kinodyn.contact.sites.geometry import FIRST_SPHERES, SPHERE_SEGMENTS, SPHERE_SITES
+from kinodyn.contact.sites.geometry import COVERED_TOWARDS, FIRST_SPHERES, SPHERE_SEGMENTS, SPHERE_SITES
 from kinodyn.contact.sites.table import ALL_SITES, FEET
 from kinodyn.contact.touch.posture import axis_of, ramp, spheres_of
-from kinodyn.motion.spatial import Vector, assign, dot, plus, scaled, subtract, vector, vector_at
+from kinodyn.motion.spatial import Vector, assign, dot, norm, plus, scaled, subtract, vector, vector_at
 from kinodyn.records import Record
 
 PATCH = np.dtype(
@@ -45,6 +45,7 @@ _GRIP_SPEED = 0.7
 _SURE = 0.5
 _GONE = 2.0
 
+_COVERED = (0.92, 0.75)  # cosines between a normal and the limb, from fully covered to not at all
 _FIRMNESS_PER_MISFIT = 1.0  # per m
 _SAME_SURFACE = 0.9  # the cosine between two spheres' normals
 _FLATTENING = 0.6  # the radius over which flesh spreads, as a share of its sphere's
@@ -69,7 +70,18 @@ def firmness_of(posture: Record, sphere: int, support: Record, leeway: Leeway) -
     if gap >= _GONE:
         return 0.0
     speed = slip_of(posture, sphere) / (_FOOT_SPEED if site in FEET else _GRIP_SPEED if is_grasp else _PRESSED_SPEED)
-    return ramp(math.sqrt(gap**2 + (speed / leeway.speed) ** 2), _GONE, _SURE)
+    nearness = ramp(math.sqrt(gap**2 + (speed / leeway.speed) ** 2), _GONE, _SURE)
+    return nearness * _exposure(posture, sphere, vector(support.normal))
+
+
+@kernel
+def _exposure(posture: Record, sphere: int, normal: Vector) -> float:
+    """Return 1 if a face with some normal can reach a sphere, falling to 0 where the body itself is in its way."""
+    segment = COVERED_TOWARDS[sphere]
+    if segment < 0:
+        return 1.0
+    from_cover = subtract(vector(posture.spheres[sphere].centre), vector_at(posture.positions, segment))
+    return ramp(dot(from_cover, normal) / norm(from_cover), *_COVERED)
 
 
 @kernel
