@@ -1,5 +1,7 @@
 """Telling a mesh's unit and up axis from the motion, and noticing a mesh that does not fit it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import trimesh
@@ -10,6 +12,7 @@ from kinodyn.errors import InvalidInput
 from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.synthetic.multi_contact.scripts import SCRIPTS
 from kinodyn.synthetic.posing import blend, pose
+from tests.motion.postures import hold
 
 PER_METRE = {"m": 1.0, "cm": 100.0, "mm": 1000.0}
 
@@ -78,3 +81,19 @@ def test_walking_through_a_mesh_is_noted(stroll, tmp_path):
     wall = trimesh.creation.box(bounds=[[x, y - 1.0, 0.0], [x + 0.1, y + 1.0, 2.0]])
     _, (note,) = matched_to_motion(Scene(surfaces=(saved(floor + wall, tmp_path / "room.obj"),)), stroll.motion)
     assert "passes through the mesh room.obj" in note
+
+
+def test_a_bed_that_is_lain_on_throughout_keeps_its_default_reading(tmp_path):
+    lying = hold("supine")
+    on_the_bed = replace(lying, positions=lying.positions - [2.0, 3.0, -0.5])
+    bed = trimesh.creation.box(bounds=[[-1.1, -0.6, 0.0], [1.1, 0.6, 0.5]])
+    scene, notes = matched_to_motion(Scene(surfaces=(saved(bed, tmp_path / "bed.obj"),)), on_the_bed)
+    assert scene.meshes[0].up_axis == "z" and not notes
+
+
+def test_two_readings_that_suit_the_motion_alike_are_asked_about(body, tmp_path):
+    motion, seat = scripted(body, "seat")
+    top = seat.bounds[1, 2]
+    around_its_axis = trimesh.creation.box(bounds=[[-0.55, -top, -top], [-0.15, top, top]])
+    with pytest.raises(InvalidInput, match=r"whether the mesh seat\.obj is in cm with Z up or in cm with Y up"):
+        matched_to_motion(Scene(surfaces=(saved(around_its_axis, tmp_path / "seat.obj", "cm"),)), motion)

@@ -119,17 +119,29 @@ def test_real_floor_work_gets_its_axis_without_an_option(floor_cases, name, up_a
 
 
 @pytest.mark.parametrize(("name", "true_axis"), [case for case in CASES if not case[0].endswith("bvh")])
-def test_real_floor_work_shows_its_axis_however_it_is_turned(floor_cases, name, true_axis):
+def test_real_floor_work_shows_its_axis_however_it_is_turned_or_a_rare_one_is_asked_about(floor_cases, name, true_axis):
     for up_axis, file_to_world in TO_Z_UP.items():
         turn = TO_Z_UP[true_axis].T @ file_to_world
-        if name.endswith("trc"):
-            markers = read_trc(floor_cases / name)
-            found = fit_markers(replace(markers, points=markers.points @ turn))
+        try:
+            found = read_turned(floor_cases / name, turn)
+        except UnusableMotion as refusal:
+            assert up_axis not in ("y", "z") and f"or {up_axis} points up" in str(refusal)
         else:
-            with np.load(floor_cases / name) as clip:
-                arrays = {key: value @ turn if value.ndim == 3 else value for key, value in clip.items()}
-            found = read_motion(arrays)
-        assert found.up_axis == up_axis
+            assert found.up_axis == up_axis
+
+
+def read_turned(path, turn):
+    if path.suffix == ".trc":
+        markers = read_trc(path)
+        return fit_markers(replace(markers, points=markers.points @ turn))
+    with np.load(path) as clip:
+        return read_motion({key: value @ turn if value.ndim == 3 else value for key, value in clip.items()})
+
+
+@pytest.mark.parametrize("frames", [slice(0, 90), slice(20, 80), slice(40, 100)])
+def test_a_moment_of_sitting_up_is_not_taken_for_a_rare_axis(floor_cases, frames):
+    with np.load(floor_cases / "getup_faceup.npz") as clip, pytest.raises(UnusableMotion, match="--up-axis y"):
+        read_motion({key: value[frames] if value.ndim == 3 else value for key, value in clip.items()})
 
 
 def test_the_command_says_which_axis_it_took_and_why(kinodyn_command, walk_trc, tmp_path):

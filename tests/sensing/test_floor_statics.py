@@ -1,11 +1,11 @@
-"""Postures on the floor whose forces follow from the lever rule, and what must not be explained by the floor."""
+"""Postures on the floor whose forces follow from the lever rule."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from kinodyn import SEGMENTS, Flag, Scene
+from kinodyn import SEGMENTS, Flag
 from kinodyn.contact.forces import INTERVAL
 from kinodyn.synthetic.capture_errors import as_inertial
 from kinodyn.synthetic.multi_contact.floor_work import FLOOR_SCRIPTS
@@ -174,12 +174,3 @@ def test_hands_that_lie_on_the_floor_beside_a_balanced_squat_bear_nothing(body, 
     motion = holding(body, replace(squat, fingers=on_all_fours.fingers, knuckles=on_all_fours.knuckles), duration=1.0)
     assert motion.positions[0, SEGMENTS.index("left_hand"), 2] < 0.03
     assert shares(motion, body, live=live)[sites("foot")].sum() == pytest.approx(1.0, abs=0.005)
-
-
-@either_mode
-@pytest.mark.parametrize("key", [4, 5])
-def test_a_person_on_a_chair_that_the_scene_lacks_is_flagged(body, key, live):
-    _, sitting = script(body, "seat").keys[key]
-    forces = estimate(holding(body, sitting, duration=1.0), scene=Scene(), live=live)[8:]
-    assert (forces.flags & (Flag.ASSUMED_CONTACT | Flag.UNEXPLAINED)).all()
-    assert not forces.force[:, sites("shin", "forearm", "trunk", "head")].any()

@@ -30,10 +30,14 @@ _USUAL_AXIS_BONUS = 1.5
 _DECISIVE_LEAD = 2.0  # over the next axis
 _LEAD_OVER_A_CUSTOM = 3.0
 
+# Any other axis must lead the usual ones by the first, or reach the second, as plain standing does.
+_LEAD_OF_A_RARE_AXIS = 9.0
+_CONVINCING_SCORE = 20.0
+
 _GROUNDS = {
     "level": "a level floor",
     "at_zero": "a floor at zero",
-    "balanced_at_zero": "balance on a floor at zero",
+    "balanced_at_zero": "balance over the plane at zero",
     "planted": "still contacts",
     "flat_footed": "flat soles",
     "standing": "balance on both soles",
@@ -76,6 +80,12 @@ def find_up_axis(sample: Sample, *, custom: str | None = None) -> UpAxis:
     scores = {axis: evidence[axis].sum() + _USUAL_AXIS_BONUS * (axis in _USUAL_AXES) for axis in TO_Z_UP}
     best, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
     is_decided = scores[best] - scores[second] > _DECISIVE_LEAD
+    best_usual = max(_USUAL_AXES, key=scores.__getitem__)
+    is_convincing = scores[best] > min(scores[best_usual] + _LEAD_OF_A_RARE_AXIS, _CONVINCING_SCORE)
+    if best not in (*_USUAL_AXES, custom) and not is_convincing:
+        second = best
+        best = best_usual
+        is_decided = False
 
     if custom and scores[best] - scores[custom] < _LEAD_OVER_A_CUSTOM and not (is_decided and best == custom):
         rival = second if best == custom else best

@@ -15,6 +15,7 @@ from scipy.spatial import KDTree
 from kinodyn.contact.scene import FARTHEST_CORNER, Mesh, Scene
 from kinodyn.contact.sites.geometry import SPHERE_SITES, SPHERES, sphere_centres
 from kinodyn.contact.sites.table import HANDS
+from kinodyn.errors import InvalidInput
 from kinodyn.motion.inferred import Inferred
 from kinodyn.motion.motion import Motion
 
@@ -36,7 +37,9 @@ _SHORTEST_REST = 0.2  # s
 # What a second counts for, beside one of resting above the floor.
 _FLOOR_WORTH = 0.1  # the floor is there with or without a mesh
 _PASSING_COST = 10.0
+_SUNK_COST = 2.0
 _CLEARLY_BETTER = 2.0
+_ABOUT_AS_GOOD = 0.9
 _NOTEWORTHY_PASSING = 0.1  # s, and also as a share of the time of resting
 
 
@@ -48,8 +51,9 @@ class _Probes(NamedTuple):
         reaches: How near a surface must come to each, in m, shape (k,).
         frames: Shape (k,).
         is_still: True for one that may rest on a surface, and false for one that may pass through it.
-        is_hand: A hand may also rest on a face that is not level.
-        is_on_floor: Whether it is as low as the body ever rests.
+        sites: That each belongs to, shape (k,). A hand may also rest on a face that is not level.
+        is_on_floor: Whether it is as low as the body ever rests, and that is about the scene's floor.
+        is_thick: Whether its centre never comes near a surface, unless that is a cushion.
         period: The time that one frame stands for, in s.
     """
 
@@ -57,8 +61,9 @@ class _Probes(NamedTuple):
     reaches: np.ndarray
     frames: np.ndarray
     is_still: np.ndarray
-    is_hand: np.ndarray
+    sites: np.ndarray
     is_on_floor: np.ndarray
+    is_thick: np.ndarray
     period: float
 
 
@@ -66,19 +71,21 @@ class _Fit(NamedTuple):
     """How a person meets some meshes.
 
     Attributes:
-        resting: For how many seconds they rest on a part that lies above the floor.
+        resting: For how many seconds they rest on a part that lies above the floor, summed over the sites.
         as_floor: For how many the meshes are the floor under them.
         passing: For how many they pass through.
+        sunk: For how many a still part is sunk in to its centre, summed likewise.
     """
 
     meshes: list[Mesh]
     resting: float
     as_floor: float
     passing: float
+    sunk: float
 
     @property
     def score(self) -> float:
-        return self.resting + _FLOOR_WORTH * self.as_floor - _PASSING_COST * self.passing
+        return self.resting + _FLOOR_WORTH * self.as_floor - _PASSING_COST * self.passing - _SUNK_COST * self.sunk
 
     @property
     def is_touched(self) -> bool:
@@ -92,18 +99,20 @@ def matched_to_motion(scene: Scene, motion: Motion) -> Inferred[Scene]:
     another reading is clearly better.
 
     Raises:
-        KinodynError: If a file cannot be read, or its size is absurd.
+        KinodynError: If a file cannot be read, its size is absurd, or two readings suit the motion alike.
     """
     scene = scene.with_files_in(Path.cwd()).with_files_checked()
     if not scene.meshes or motion.valid.sum() < 2:
         return Inferred(scene)
-    probes = _probes(motion[motion.valid])
+    probes = _probes(motion[motion.valid], scene.floor)
     notes: list[str] = []
     for ending in sorted({mesh.ending for mesh in scene.meshes}):
         meshes = [mesh for mesh in scene.meshes if mesh.ending == ending]
         default, *others = (_fit(reading, probes) for reading in _readings(meshes, motion.up_axis))
-        best = max(others, key=lambda fit: fit.score, default=default)
+        best, second, *_ = [*sorted(others, key=lambda fit: -fit.score), default, default]
         if best.is_touched and best.score > max(_CLEARLY_BETTER * default.score, 0.0):
+            if second.resting > 0.0 and second.score > _ABOUT_AS_GOOD * best.score:
+                raise InvalidInput(_describe_tie(best.meshes, second.meshes))
             notes.append(_describe_choice(meshes, best.meshes))
         else:
             best = default
@@ -129,7 +138,7 @@ def _readings(meshes: Sequence[Mesh], motion_up_axis: str) -> list[list[Mesh]]:
     return readings
 
 
-def _probes(motion: Motion) -> _Probes:
+def _probes(motion: Motion, scene_floor: float) -> _Probes:
     frames = np.unique(np.linspace(0, len(motion) - 1, _MOST_FRAMES).round().astype(int))
     half_span = max(round(_SPEED_SPAN * motion.rate / 2.0), 1)
     before = np.maximum(frames - half_span, 0)
@@ -145,15 +154,16 @@ def _probes(motion: Motion) -> _Probes:
     is_still = travel <= _STILL * duration
     may_pass = (travel > _MOVING * duration) & (radii > _THICK)
     undersides = centres_now[..., 2] - radii
-    floor = np.percentile(undersides.min(axis=1), _FLOOR_PERCENTILE)
+    floor = min(np.percentile(undersides.min(axis=1), _FLOOR_PERCENTILE), scene_floor + _ON_THE_FLOOR)
     rows, spheres = np.nonzero(is_still | may_pass)
     return _Probes(
         centres=centres_now[rows, spheres],
         reaches=np.where(is_still, radii + _TOUCHING, _RESOLUTION)[rows, spheres],
         frames=rows,
         is_still=is_still[rows, spheres],
-        is_hand=np.isin(SPHERE_SITES[spheres], HANDS),
+        sites=SPHERE_SITES[spheres],
         is_on_floor=undersides[rows, spheres] < floor + _ON_THE_FLOOR,
+        is_thick=radii[spheres] > _THICK,
         period=len(motion) / motion.rate / len(frames),
     )
 
@@ -162,26 +172,32 @@ def _fit(meshes: list[Mesh], probes: _Probes) -> _Fit:
     triangles = np.concatenate([mesh.turned_triangles() + mesh.position for mesh in meshes])
     is_absurd = np.ptp(triangles, axis=(0, 1)).max() < _SMALLEST or np.abs(triangles).max() > FARTHEST_CORNER
     if is_absurd or not len(probes.centres):
-        return _Fit(meshes, resting=0.0, as_floor=0.0, passing=0.0)
+        return _Fit(meshes, resting=0.0, as_floor=0.0, passing=0.0, sunk=0.0)
     pieces = _pieces_near(triangles, probes)
     normals = np.cross(pieces[:, 1] - pieces[:, 0], pieces[:, 2] - pieces[:, 0])
     is_level = np.abs(normals[:, 2]) > _LEVEL * np.linalg.norm(normals, axis=1)
 
-    def reach(chosen: np.ndarray) -> np.ndarray:
+    def distances_to(chosen: np.ndarray) -> np.ndarray:
         distances, _ = KDTree(chosen.mean(axis=1)).query(probes.centres, distance_upper_bound=probes.reaches.max())
-        return distances < probes.reaches
+        return distances
 
     def seconds(is_counted: np.ndarray) -> float:
         return probes.period * len(np.unique(probes.frames[is_counted]))
 
-    reaches_any = reach(pieces)
-    rests = probes.is_still & np.where(probes.is_hand, reaches_any, reach(pieces[is_level]))
+    def site_seconds(is_counted: np.ndarray) -> float:
+        return sum(seconds(is_counted & (probes.sites == site)) for site in np.unique(probes.sites))
+
+    distances = distances_to(pieces)
+    reaches_any = distances < probes.reaches
+    reaches_level = distances_to(pieces[is_level]) < probes.reaches
+    rests = probes.is_still & np.where(np.isin(probes.sites, HANDS), reaches_any, reaches_level)
     stands = probes.is_still & probes.is_on_floor
     return _Fit(
         meshes,
-        resting=seconds(rests & ~probes.is_on_floor),
+        resting=site_seconds(rests & ~probes.is_on_floor),
         as_floor=seconds(stands) - seconds(stands & ~rests),
         passing=seconds(~probes.is_still & reaches_any),
+        sunk=site_seconds(probes.is_still & probes.is_thick & (distances < _RESOLUTION)),
     )
 
 
@@ -213,6 +229,13 @@ def _describe_choice(given: Sequence[Mesh], chosen: Sequence[Mesh]) -> str:
     return (
         f"{_files(changed)} is taken to be {changed[0].reading}, since the person then rests on it; "
         "the scene's `unit` and `up_axis` can say so"
+    )
+
+
+def _describe_tie(one: Sequence[Mesh], other: Sequence[Mesh]) -> str:
+    return (
+        f"the motion does not show whether {_files(one)} is {one[0].reading} or {other[0].reading}; "
+        "give its `unit` and `up_axis`"
     )
 
 
