@@ -96,9 +96,9 @@ def test_seat_and_feet_carry_a_seated_person_whose_suit_drifts_up_or_down(body, 
     assert upward(forces, body, "trunk", "shin").max() < 0.05
 
 
-def test_what_a_tumbling_body_lacks_is_flagged(floor_cases, body):
+def test_a_roll_that_would_have_the_floor_pull_is_flagged_there(floor_cases, body):
     forces = estimate(floor_cases / "roll.npz")
-    is_off_the_feet = upward(forces, body, "hand", "seat", "forearm", "trunk", "head") > 0.1
-    is_unbalanced = np.abs(forces.residual[:, :3]).max(axis=1) > 0.75 * body.weight
-    assert (is_off_the_feet & is_unbalanced).any()
-    assert (forces.flags[is_off_the_feet & is_unbalanced] & Flag.UNEXPLAINED).all()
+    is_upside_down = (forces.time > 0.6) & (forces.time < 0.9)
+    is_pulled = is_upside_down & (forces.residual[:, 2] < -0.75 * body.weight)
+    assert is_pulled.any()
+    assert (forces.flags[is_pulled] & Flag.UNEXPLAINED).all()

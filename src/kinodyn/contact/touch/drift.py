@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from kinodyn.compiled import kernel
 from kinodyn.contact.scene.surfaces import PLACED, UP, Surfaces, fill_frame, move
-from kinodyn.contact.sites.table import FEET, HANDS
-from kinodyn.contact.touch.posture import STILL, back_of, centre_of, main_spheres_of, speed_of
+from kinodyn.contact.sites.table import FEET, HANDS, SEAT
+from kinodyn.contact.touch.posture import STILL, back_of, centre_of, main_spheres_of, speed_of, underside
 from kinodyn.contact.touch.supports import NEAR_THE_FLOOR, Search, try_surface
 from kinodyn.motion.spatial import Vector, assign, dot, norm, plus, scaled, subtract, vector, vector_at
 from kinodyn.records import Record
@@ -19,6 +21,8 @@ _AT_THE_EDGE = 0.001  # m
 _PARALLEL = 0.85
 _HOVERING = 0.02  # m
 _LEAST_RISE = 0.06  # m; a ground that seems less high than this is an error of the feet, not drift
+
+_DEEPEST_SEAT = 0.05  # m
 
 _AT_REST = 0.5 * STILL
 
@@ -55,6 +59,18 @@ def fetch_face_under_palm(
         return False
     move(surface, step)
     return True
+
+
+@kernel
+def lower_seat(surfaces: Surfaces, posture: Record, supports: np.ndarray) -> None:
+    """Take a surface down with the hips that sit on it, once they sink further than flesh and a cushion give."""
+    for hip in main_spheres_of(SEAT):
+        support = supports[hip]
+        if support.surface >= 0 and support.gap == 0.0 and support.normal[2] > _PARALLEL:
+            excess = support.point[2] - underside(posture, hip) - _DEEPEST_SEAT
+            if excess > 0.0:
+                move(surfaces.records[support.surface], scaled(UP, -excess))
+                return
 
 
 @kernel

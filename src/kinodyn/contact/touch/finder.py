@@ -17,7 +17,7 @@ from kinodyn.contact.sites.geometry import FIRST_SPHERES
 from kinodyn.contact.sites.table import FEET, HANDS, SEAT
 from kinodyn.contact.touch.assumed import ASSUMPTION, apply_assumptions, assume
 from kinodyn.contact.touch.cues import is_bent, is_calm, is_level, stays_put
-from kinodyn.contact.touch.drift import fetch_face_under_palm, fetch_surface, place_touched_plane
+from kinodyn.contact.touch.drift import fetch_face_under_palm, fetch_surface, lower_seat, place_touched_plane
 from kinodyn.contact.touch.ground import ALOFT, first_ground, follow_ground, is_hanging, is_held, is_off_the_ground
 from kinodyn.contact.touch.lack import is_aloft, is_floor_work, is_free, leans_towards, likeliest_sites, overhang
 from kinodyn.contact.touch.need import WEIGHING, WIDEST, smooth_contacts, take_needed_contacts, take_sure_contacts
@@ -54,6 +54,7 @@ _PATIENCE = 0.08  # s for which a contact must be lacking before one is looked f
 _SETTLING_TIME = 0.15  # s in which a support that was not there before comes to count in full
 _CLEAR_OVERHANG = 2.0
 _STEP_HEIGHT = 0.3  # m
+_SEATED = 0.3  # body weights on the seat
 
 # A body this fast, in m/s, or with this much force on it, in body weights, is landing and rests on nothing unseen.
 _FALLING = 1.0
@@ -115,6 +116,8 @@ def find_contacts(finder: Record, posture: Record, surfaces: Surfaces, is_first:
         take_sure_contacts(weighing, posture, elapsed)
         take_needed_contacts(weighing, posture)
     smooth_contacts(weighing, posture, np.inf if is_first else elapsed)
+    if weighing.taken.loads[SEAT] > _SEATED:
+        lower_seat(surfaces, posture, weighing.supports)
     _sum_up(finder)
 
 
