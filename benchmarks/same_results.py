@@ -7,7 +7,7 @@
 
 CASES, BEFORE and AFTER are folders. `run` and `compare` take `--only PATTERN`, a regular expression to
 search for in the cases' names, such as `wall.*live`. Without arguments the script compares this version
-with the release's forces that the repository keeps; tests/release/README.md tells how to renew those.
+with the forces that the repository keeps; tests/release/README.md tells how to renew those.
 """
 
 import argparse
@@ -37,6 +37,7 @@ from tests.release.runs import (  # noqa: E402
 
 # The fields whose largest difference is printed, each under a heading with its unit.
 MEASURED = {"force": "force N", "moment": "moment Nm", "cop": "cop m", "force_std": "std N", "residual": "residual"}
+BY_SITE = ("in_contact", "force", "cop", "moment", "force_std", "surface", "friction")
 COUNTED = ("flags", "contacts", "NaNs")
 NAME_WIDTH = 48
 COLUMN_WIDTH = 10
@@ -93,6 +94,12 @@ def differences(before: Run, after: Run) -> dict[str, float]:
     return row
 
 
+def with_sites_of(before: Run, after: Run) -> Run:
+    """Leave out the sites that an older version lacks."""
+    _, site_count = before["in_contact"].shape
+    return {name: values[:, :site_count] if name in BY_SITE else values for name, values in after.items()}
+
+
 def print_row(name: str, cells: list[str], verdict: str = "") -> None:
     print(name.ljust(NAME_WIDTH), *(cell.rjust(COLUMN_WIDTH) for cell in cells), verdict)
 
@@ -103,11 +110,11 @@ def compare(before: Mapping[str, Run], after: Mapping[str, Run], *, brief: bool)
     rows = []
     changed = 0
     for name in before:
-        if name not in after or after[name]["force"].shape != before[name]["force"].shape:
-            print_row(name, [], "MISSING, or of another shape")
+        if name not in after or len(after[name]["force"]) != len(before[name]["force"]):
+            print_row(name, [], "MISSING, or of another length")
             changed += 1
             continue
-        row = differences(before[name], after[name])
+        row = differences(before[name], with_sites_of(before[name], after[name]))
         same = row[MEASURED["force"]] <= FORCE_TOLERANCE and not any(row[count] for count in COUNTED)
         rows.append(list(row.values()))
         changed += not same

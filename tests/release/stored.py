@@ -1,4 +1,4 @@
-"""The release's results on the compact cases, as the repository keeps them."""
+"""The expected results on the compact cases, as the repository keeps them."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Every method, mode and kind of scene gives the forces of the release. README.md tells how to renew those."""
+"""Every method, mode and kind of scene gives the expected forces. README.md tells how to renew those."""
 
 import numpy as np
 import pytest
@@ -11,17 +11,17 @@ MOMENT_TOLERANCE = 0.2  # N m
 COP_TOLERANCE = 0.002  # m
 LEAST_FORCE_FOR_COP = 20.0  # N
 
-RELEASE = stored.read()
+EXPECTED = stored.read()
 
 
-def test_every_case_has_the_forces_of_the_release_to_be_compared_with():
-    assert set(compact_cases()) == set(RELEASE)
+def test_every_case_has_forces_to_be_compared_with():
+    assert set(compact_cases()) == set(EXPECTED)
 
 
-@pytest.mark.parametrize("name", RELEASE)
-def test_the_forces_are_those_of_the_release(name):
+@pytest.mark.parametrize("name", EXPECTED)
+def test_the_forces_are_the_expected_ones(name):
     found = compact_cases()[name].run()
-    expected = RELEASE[name]
+    expected = EXPECTED[name]
     np.testing.assert_array_equal(found["flags"], expected["flags"])
     np.testing.assert_array_equal(found["in_contact"], expected["in_contact"])
     np.testing.assert_allclose(found["force"], expected["force"], rtol=0.0, atol=FORCE_TOLERANCE)

@@ -9,8 +9,9 @@ from kinodyn.contact.sites.geometry import SPHERE_SITES
 from kinodyn.contact.sites.table import FEET, HANDS, SEAT
 from kinodyn.contact.touch.cues import could_rest_unseen, is_calm, is_overhead, palm_of
 from kinodyn.contact.touch.ground import ALOFT, is_hanging, is_held
-from kinodyn.contact.touch.need import Stage, imbalance, offer
-from kinodyn.contact.touch.patches import NO_LEEWAY, Leeway
+from kinodyn.contact.touch.imbalance import imbalance
+from kinodyn.contact.touch.offers import Stage, offer
+from kinodyn.contact.touch.patches import FIRM, NO_LEEWAY, Leeway
 from kinodyn.contact.touch.posture import (
     CARRIED,
     FIRST_OTHER_SITE,
@@ -37,7 +38,6 @@ _AT_REST = (0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 _NEAR_THE_EDGE = 0.04  # m
 _SEAT_BEHIND = 0.1  # m by which the seat may lie on the wrong side of the centre of mass, and still catch it
 _FEET_BEYOND = 0.5  # m from the centre of mass; nearer feet may well be held in the air
-_FIRM = 0.5
 
 
 @kernel
@@ -67,7 +67,7 @@ def overhang(weighing: Record, posture: Record, left: float) -> float:
     on_the_floor = is_floor_work(weighing)
     tolerated = _TOLERATED_ON_MORE if on_the_floor else _TOLERATED_ON_FEET
     for site in range(FIRST_OTHER_SITE, SITE_COUNT):
-        if site not in HANDS and weighing.taken.patches[site].firmness > _FIRM:
+        if site not in HANDS and weighing.taken.patches[site].firmness > FIRM:
             tolerated = _TOLERATED_ON_MORE
     if left < tolerated or not is_calm(posture):
         return 0.0
@@ -83,7 +83,7 @@ def is_floor_work(weighing: Record) -> bool:
     """Tell whether anything but a foot rests firmly on the floor."""
     is_any = False
     for patch in weighing.taken.patches[FIRST_OTHER_SITE:]:
-        is_any |= patch.firmness > _FIRM and patch.surface == FLOOR
+        is_any |= patch.firmness > FIRM and patch.surface == FLOOR
     return is_any
 
 
@@ -106,7 +106,7 @@ def likeliest_sites(weighing: Record, posture: Record, aloft: bool) -> np.ndarra
     if is_floor_work(weighing):  # feet that are raised on the side of the fall, as in a push-up from a box
         for foot in FEET:
             is_ahead = dot(subtract(centre_of(posture, foot), vector(posture.com)), falling) > _FEET_BEYOND
-            chosen[foot] = is_ahead and math.isnan(weighing.given[foot]) and patches[foot].firmness < _FIRM
+            chosen[foot] = is_ahead and math.isnan(weighing.given[foot]) and patches[foot].firmness < FIRM
         if chosen.any():
             return chosen
 
@@ -129,7 +129,7 @@ def likeliest_sites(weighing: Record, posture: Record, aloft: bool) -> np.ndarra
 def is_free(weighing: Record, posture: Record, site: int) -> bool:
     """Tell whether a site has no firm contact, the user has not spoken for it, and it could rest on something."""
     is_undecided = math.isnan(weighing.given[site]) and weighing.trust[site] == 1.0
-    return is_undecided and weighing.taken.patches[site].firmness < _FIRM and could_rest_unseen(posture, site)
+    return is_undecided and weighing.taken.patches[site].firmness < FIRM and could_rest_unseen(posture, site)
 
 
 @kernel

@@ -31,6 +31,9 @@ PATCH = np.dtype(
 )
 """The rectangle in which one site touches."""
 
+FIRM = 0.5
+"""The firmness from which a site counts as touching, where that must be a yes or a no."""
+
 _TOLERANCES = np.array([site.tolerance for site in ALL_SITES])
 _HALF_WIDTHS = np.array([site.half_width for site in ALL_SITES])
 _GRIP_TOLERANCE = 0.04  # m; closed fingers are seldom captured well

@@ -88,7 +88,7 @@ def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) 
     weights = 1.0 / (skin_variance + np.square(prior.spread.shifts).mean(axis=1))
     sample = pose_sample(model, points, weights, start=guess_poses(model, points))
     on_front_of_pelvis = (average.segments == INDEX["pelvis"]) & (average.places @ FORWARD > _BACK_OF_PELVIS)
-    front_is_hidden = ~sample.seen[:, on_front_of_pelvis].any(axis=1)
+    front_is_hidden = np.count_nonzero(sample.seen[:, on_front_of_pelvis], axis=1) == 0
 
     for round_number in range(1, _MOST_ROUNDS + 1):
         if round_number > _ROUNDS_ON_THE_PRIOR:
