@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from kinodyn.compiled import kernel
-from kinodyn.contact.sites.table import FEET
+from kinodyn.contact.sites.table import FEET, HANDS
 from kinodyn.contact.touch.posture import SITE_COUNT, ramp
 from kinodyn.motion.spatial import add, assign, cross, matrix_times, norm, scaled, subtract, turned_about_z, vector
 from kinodyn.records import Record
@@ -78,6 +78,7 @@ def _blend_in(
         say = _say_of_the_network(described_contacts[row], is_trained)
         if say > 0.0:
             fill_corrections(corrections, described_contacts[row], is_trained, weights)
+            _pass_doubt_to_the_feet(corrections, described_contacts[row], is_trained)
         for site in range(SITE_COUNT):
             own_say = say * is_trained[site]
             _propose(
@@ -101,6 +102,15 @@ def _say_of_the_network(described: np.ndarray, is_trained: np.ndarray) -> float:
         if not is_trained[site]:
             untrained_load += norm(vector(described[site].least_effort))
     return ramp(untrained_load, _UNTRAINED_LOAD, 0.0)
+
+
+@kernel
+def _pass_doubt_to_the_feet(corrections: np.ndarray, described: np.ndarray, is_trained: np.ndarray) -> None:
+    """Make each foot's `CORRECTION` no surer than the hands'. No foot was measured while a hand was."""
+    for hand in HANDS:
+        hand_std = is_trained[hand] * presence_of(described[hand]) * corrections[hand].std
+        for foot in FEET:
+            corrections[foot].std = max(corrections[foot].std, hand_std)
 
 
 @kernel
