@@ -21,6 +21,9 @@ WITHOUT_EXTRAS := --ignore tests/training \
 	--ignore tests/outputs/test_retargeting.py \
 	--deselect 'tests/test_manual.py::test_the_examples_run[outputs.md]'
 
+# This one compiles the pipeline a second time, which takes minutes and depends on no version.
+SLOW_TO_COMPILE := --ignore tests/sensing/test_extending.py
+
 .PHONY: setup warm-up demo test test-oldest test-newest venv-oldest venv-newest lint bench clean
 
 setup:: warm-up
@@ -36,7 +39,7 @@ test:: $(WITH_TOOLS) warm-up
 	$(BIN)/python $(PYTEST)
 
 test-oldest test-newest: test-%: venv-%
-	.venv-$*/bin/python $(PYTEST) $(WITHOUT_EXTRAS)
+	.venv-$*/bin/python $(PYTEST) $(WITHOUT_EXTRAS) $(SLOW_TO_COMPILE)
 
 venv-oldest:
 	$(OLDEST_PYTHON) -m venv --clear .$@

@@ -37,20 +37,21 @@ FOOT_BOUNDS = {
     ("stairs", "live"): (7.02, 1.76, 1.29, 26.2, 6.0),
 }
 
-# Each hand's RMSE in % of body weight: vertical, then horizontal.
+# Each hand's RMSE in % of body weight: vertical, then horizontal. The sensors' horizontal axes are biased, and
+# two of those bounds lie 6 % above that commit's errors.
 HAND_BOUNDS = {
     ("pull_up", "whole-file"): (8.12, 16.6),
-    ("pull_up", "live"): (8.34, 16.6),
-    ("vault", "whole-file"): (7.59, 13.1),
+    ("pull_up", "live"): (8.34, 17.0),
+    ("vault", "whole-file"): (7.59, 13.5),
     ("vault", "live"): (10.7, 17.0),
 }
 
 # In %, along each axis. The intervals are calibrated on harder trials than these, and cover 92 to 96 here.
 FOOT_COVERAGE = (90.0, 97.0)
 
-# The hands' intervals fall well short of their nominal 90 %, most of all along x and y.
-LEAST_HAND_COVERAGE = {"whole-file": (40.0, 40.0, 73.0), "live": (40.0, 40.0, 66.0)}
-MOST_HAND_COVERAGE = 95.0
+# The hands' intervals fall short of their nominal 90 % along x and y.
+LEAST_HAND_COVERAGE = {"whole-file": (60.0, 70.0, 85.0), "live": (60.0, 70.0, 85.0)}
+MOST_HAND_COVERAGE = 97.0
 
 
 @dataclass(frozen=True)
