@@ -75,12 +75,20 @@ def test_a_load_is_taken_up_and_set_down_live_and_its_bag_repeats_that(graph, st
 
     replayed = graph.listen(FORCES, "/again/contact_forces")
     joints = graph.listen(visualizer.JOINT_STATES, "/again/joint_states")
-    graph.replay(folder / "lift", "/again", rate=2.0, loop=True)
+    graph.replay(folder / "lift", "/again", loop=True)
     graph.wait(lambda: len(replayed) >= 2 * FRAMES)
     np.testing.assert_allclose(forces_of(replayed[: 2 * FRAMES]).force, np.tile(live.force, (2, 1, 1)), atol=1e-6)
 
-    row = int(live.time.searchsorted(box.start + 0.3))
-    state = next(each for each in joints if each.header.stamp == replayed[row].header.stamp)
+    def states_under_the_box():
+        """Pair rows with their joint states. A visualizer that falls behind leaves out some, or their efforts."""
+        by_stamp = {(each.header.stamp.sec, each.header.stamp.nanosec): each for each in list(joints) if each.effort}
+        for count, message in enumerate(list(replayed)):
+            state = by_stamp.get((message.header.stamp.sec, message.header.stamp.nanosec))
+            if state and box.start + 0.3 < live.time[count % FRAMES] < box.end - 0.1:
+                yield count % FRAMES, state
+
+    graph.wait(lambda: any(states_under_the_box()))
+    row, state = next(states_under_the_box())
     orientations = from_file.motion.orientations[row]
     efforts = hinge_efforts(orientations, hinge_angles(orientations), from_file.joint_loads().moment_in_world[row])
     np.testing.assert_allclose(state.effort, efforts, atol=0.1)
