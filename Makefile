@@ -21,9 +21,6 @@ WITHOUT_EXTRAS := --ignore tests/training \
 	--ignore tests/outputs/test_retargeting.py \
 	--deselect 'tests/test_manual.py::test_the_examples_run[outputs.md]'
 
-# This one compiles the pipeline a second time, which takes minutes and depends on no version.
-SLOW_TO_COMPILE := --ignore tests/sensing/test_extending.py
-
 .PHONY: setup warm-up demo test test-oldest test-newest venv-oldest venv-newest lint bench clean
 
 setup:: warm-up
@@ -38,8 +35,9 @@ demo:: warm-up
 test:: $(WITH_TOOLS) warm-up
 	$(BIN)/python $(PYTEST)
 
+# SKIP="tests/accuracy tests/test_manual.py" leaves some tests out.
 test-oldest test-newest: test-%: venv-%
-	.venv-$*/bin/python $(PYTEST) $(WITHOUT_EXTRAS) $(SLOW_TO_COMPILE)
+	.venv-$*/bin/python $(PYTEST) $(WITHOUT_EXTRAS) $(addprefix --ignore ,$(SKIP))
 
 venv-oldest:
 	$(OLDEST_PYTHON) -m venv --clear .$@
