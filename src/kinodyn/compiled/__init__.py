@@ -88,7 +88,7 @@ def _announce_compiling() -> None:
         outlook = "every run will do so until NUMBA_CACHE_DIR names a folder that only you can write to"
     else:
         outlook = f"later runs load it from {folder}"
-    _say_once(f"kinodyn is compiling its numerical code, which can take a minute or two; {outlook}.")
+    _say_once(f"kinodyn is compiling its numerical code, which can take a few minutes; {outlook}.")
 
 
 @cache
