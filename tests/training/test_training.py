@@ -11,9 +11,10 @@ from kinodyn.records import as_records
 from kinodyn.sensing.centroidal import CENTROIDAL_STATE
 from kinodyn.sensing.methods.default.decode import decode
 from kinodyn.sensing.methods.default.model import Model
+from kinodyn.sensing.methods.default.sharing import SharingWeights
 from kinodyn.sensing.methods.model_file import SHIPPED, read_model_file, write_model_file
 from kinodyn.sensing.signals import COM
-from kinodyn.training import torch_network
+from kinodyn.training import sharing_fit, torch_network
 from kinodyn.training.batches import Sampler
 from kinodyn.training.examples import examples_of
 from kinodyn.training.recipe import train_network
@@ -122,3 +123,16 @@ def test_a_model_with_wrong_shapes_is_refused(tmp_path):
     write_model_file(tmp_path / "cut.safetensors", tensors, Model.read().about)
     with pytest.raises(kinodyn.UnreadableFile, match="damaged"):
         Model.read(tmp_path / "cut.safetensors", live=True)
+
+
+def test_averaged_sharing_networks_answer_the_mean_of_their_members():
+    rng = np.random.default_rng(0)
+    shapes = [matrix.shape for matrix in sharing_fit._fresh_weights(0)]
+    members = [SharingWeights(*(rng.normal(size=shape) for shape in shapes)) for _ in range(3)]
+    inputs = torch.tensor(rng.normal(size=(4, 5, shapes[0][0] - 1)))
+
+    def answer(weights):
+        return sharing_fit._forward([torch.tensor(matrix) for matrix in weights], inputs, torch.ones(4, 5, 1)).numpy()
+
+    expected = np.mean([answer(member) for member in members], axis=0)
+    np.testing.assert_allclose(answer(sharing_fit.averaged(members)), expected)

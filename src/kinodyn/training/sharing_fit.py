@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 
@@ -29,9 +30,12 @@ _LEAST_EFFORT_COLUMNS = [sharing.INPUT_NAMES.index(f"features.least_effort_force
 _LEAST_FORCE = 0.05  # body weights; a site that never bore more taught nothing
 _MOSTLY = 0.5  # the least `whole_body` of a frame to learn from
 
-_WIDTH = 48
+# Few real trials leave much to chance, so several networks are trained apart and averaged.
+_MEMBERS = 3
+_WIDTH = 48  # of each
+_STEPS = 12000
+_TUNING_STEPS = 2000
 _BATCH = 256
-_STEPS = 4000
 _LEARNING_RATE = 4e-3
 _INPUT_NOISE = 0.1
 _LONG_TRIAL_DISCOUNT = 0.75  # a frame's odds fall with this power of its trial's length
@@ -94,9 +98,27 @@ def fit_sharing(trials: Sequence[Shares], seed: int, start: SharingWeights | Non
     trials = [trial for trial in trials if np.isfinite(trial.forces[trial.touching > 0.0]).any()]
     if start and not trials:
         return start
+    if start:
+        return _fit(trials, seed, start, steps=_TUNING_STEPS, mirror=False)
+    seeds = range(_MEMBERS * seed, _MEMBERS * (seed + 1))
+    return averaged([_fit(trials, each, _fresh_weights(each), steps=_STEPS, mirror=True) for each in seeds])
+
+
+def averaged(members: Sequence[SharingWeights]) -> SharingWeights:
+    """Lay networks side by side in one, whose outputs are the mean of theirs."""
+    from_own, from_others = zip(*(np.split(member.together[:-1], 2) for member in members), strict=True)
+    together_bias = np.hstack([member.together[-1] for member in members])
+    answer_bias = np.sum([member.answer[-1] for member in members], axis=0)
+    return SharingWeights(
+        alone=np.hstack([member.alone for member in members]),
+        together=np.vstack([block_diag(*from_own), block_diag(*from_others), together_bias]),
+        answer=np.vstack([*(member.answer[:-1] for member in members), answer_bias]) / len(members),
+    )
+
+
+def _fit(trials: Sequence[Shares], seed: int, start: SharingWeights, *, steps: int, mirror: bool) -> SharingWeights:
     noise = torch.Generator().manual_seed(seed)
-    first_weights = start or _fresh_weights(np.random.default_rng(seed))
-    weights = [torch.tensor(matrix, dtype=torch.float32, requires_grad=True) for matrix in first_weights]
+    weights = [torch.tensor(matrix, dtype=torch.float32, requires_grad=True) for matrix in start]
     joined = Shares(*(np.concatenate(each) for each in zip(*trials, strict=True)))
     ever_touches = joined.touching.any(axis=0)
     all_inputs, all_touching, all_forces = (torch.from_numpy(each[:, ever_touches]) for each in joined)
@@ -104,13 +126,13 @@ def fit_sharing(trials: Sequence[Shares], seed: int, start: SharingWeights | Non
     odds = torch.cat([torch.full((length,), length**-_LONG_TRIAL_DISCOUNT) for length in lengths])
 
     optimiser = torch.optim.AdamW(weights, weight_decay=0.05)
-    for step in range(_STEPS):
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * schedule((step + 1) / _STEPS)
+    for step in range(steps):
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * schedule((step + 1) / steps)
         rows = torch.multinomial(odds, _BATCH, replacement=True, generator=noise)
         inputs = all_inputs[rows]
         forces = all_forces[rows]
         touching = all_touching[rows, :, None]
-        if step % 2 and not start:
+        if step % 2 and mirror:
             inputs = inputs * torch.tensor(sharing.MIRRORED, dtype=torch.float32)
             forces = forces * torch.tensor(MIRROR, dtype=torch.float32)
         jitter = _INPUT_NOISE * torch.randn(inputs.shape, generator=noise)
@@ -119,7 +141,8 @@ def fit_sharing(trials: Sequence[Shares], seed: int, start: SharingWeights | Non
     return SharingWeights(*(matrix.detach().numpy() for matrix in weights))
 
 
-def _fresh_weights(rng: np.random.Generator) -> SharingWeights:
+def _fresh_weights(seed: int) -> SharingWeights:
+    rng = np.random.default_rng(seed)
     return SharingWeights(
         alone=0.15 * rng.standard_normal((_INPUT_COUNT + 1, _WIDTH)),
         together=0.1 * rng.standard_normal((2 * _WIDTH + 1, _WIDTH)),
