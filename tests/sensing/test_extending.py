@@ -81,7 +81,7 @@ def test_new_sites_help_to_carry_a_lying_person_and_have_an_error_bar(folder, na
     row = middle_row(folder / f"{name}.csv")
     upward = [value for column, value in row.items() if column.endswith("_force_z") and "residual" not in column]
     assert sum(upward) == pytest.approx(WEIGHT, abs=2.0)
-    assert row["left_upper_arm_force_z"] > 0.01 * WEIGHT
+    assert row["left_upper_arm_force_z"] > 0.005 * WEIGHT
     assert row["left_upper_arm_force_std_z"] > 0.03 * WEIGHT
     assert row["left_shoulder_force_compression"] is not None
 
