@@ -41,6 +41,12 @@ def floor_cases():
 
 
 @pytest.fixture(scope="session")
+def cases():
+    """Small inputs with capture faults or unusual layouts, kept outside the repository."""
+    return _reference("cases")
+
+
+@pytest.fixture(scope="session")
 def stroll():
     """A `Result` of simulated walking on a curve: 70 kg, 1.75 m, 381 frames at 100 Hz."""
     from kinodyn import Body, Result, Skeleton

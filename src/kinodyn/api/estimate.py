@@ -21,7 +21,9 @@ from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import read_motion
 from kinodyn.formats.body_weights import STAND_IN_MASS, in_body_weights
 from kinodyn.formats.force_table import read_touching
+from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.window import Window
 from kinodyn.result import Result
 from kinodyn.sensing.methods.table import create_method
 from kinodyn.sensing.pipeline import estimate_contacts
@@ -50,6 +52,11 @@ def estimate(
     skeleton: str | Sequence[str | None] | None = None,
     rate: float | None = None,
     body_model: str | PathLike[str] | None = None,
+    osim: str | PathLike[str] | None = None,
+    person: str | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    mirrored: Mirrored | None = None,
 ) -> Result:
     """Estimate what the surroundings apply to a person, from their motion alone.
 
@@ -58,7 +65,7 @@ def estimate(
     Args:
         recording: A file, a `Motion`, joint positions of shape (n, j, 3), or SMPL parameters by name.
         mass: The person's, in kg. Without it, forces are in body weights.
-        height: The person's, in m. It sets the scale of a file that has no unit.
+        height: The person's, in m. It sets the scale of a file that has no unit, or whose unit contradicts it.
         sex: "female" or "male", for the inertia tables; the mean of both by default.
         scene: What can be touched besides the floor and what is carried, or a YAML file of that.
             One of our bags brings its own mass, sex and scene; those given here prevail.
@@ -74,6 +81,12 @@ def estimate(
         skeleton: For joint positions, a preset such as "smpl" or "lafan1", or each joint's name.
         rate: In Hz, for a clip that states none.
         body_model: For SMPL parameters, the model's .npz file or a folder of them.
+        osim: For OpenSim joint angles, the model that they belong to.
+        person: Whom to take, where the recording holds several people: a name, or a number from 1.
+        start: Earlier frames are left out, in s on the recording's own clock.
+        end: Later frames are left out, in s.
+        mirrored: For a recording that shows a mirror image, what is to blame: "axes" if they are
+            left-handed, or "labels" if left and right are exchanged.
 
     Raises:
         KinodynError: The recording or an argument cannot be used. The message says what to change.
@@ -86,12 +99,17 @@ def estimate(
         raise InvalidInput("the scene has a load in kg, so give the person's mass too")
     sensing_method = create_method(method, model, live=live)
     if isinstance(recording, Motion):
-        motion, source = recording, None
+        motion, source = Window(start, end).cut(recording), None
     else:
         options: dict[str, Any] = {
             "skeleton": skeleton,
             "rate": rate,
             "body_model": body_model,
+            "osim": osim,
+            "person": person,
+            "start": start,
+            "end": end,
+            "mirrored": mirrored,
             "objects": object_labels(surroundings),
         }
         motion = read_motion(recording, height=height, marker_map=marker_map, up_axis=up_axis, **options)

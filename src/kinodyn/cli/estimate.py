@@ -38,6 +38,14 @@ def command(
     body_model: Annotated[
         Path | None, Option(help="For SMPL parameters: the model's .npz, or its folder.", **_READING)
     ] = None,
+    osim: Annotated[Path | None, Option(help="For joint angles in a .mot or .sto: their model.", **_READING)] = None,
+    person: Annotated[str | None, Option(help="One of several people: a name, or a number.", **_READING)] = None,
+    start: Annotated[float | None, Option("--from", help="In s on the recording's clock.", **_READING)] = None,
+    end: Annotated[float | None, Option("--to", help="In s on the recording's clock.", **_READING)] = None,
+    mirrored: Annotated[
+        Literal["axes", "labels"] | None,
+        Option(case_sensitive=False, help="What to correct in a recording that shows a mirror image.", **_READING),
+    ] = None,
     live: Annotated[bool, Option("--live", help="Look at most 50 ms ahead, as the nodes do.", **_METHOD)] = False,
     scene: Annotated[Path | None, Option(help="What can be touched and what is carried.", **_METHOD)] = None,
     contacts: Annotated[str | None, Option(help="A table of which contacts touch, or `sensors`.", **_METHOD)] = None,
@@ -70,6 +78,11 @@ def command(
         "skeleton": skeleton,
         "rate": rate,
         "body_model": body_model,
+        "osim": osim,
+        "person": person,
+        "start": start,
+        "end": end,
+        "mirrored": mirrored,
         "scene": scene,
         "contacts": Path(contacts) if contacts and contacts != "sensors" else contacts,
         "method": method.lower(),

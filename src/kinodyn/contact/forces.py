@@ -29,12 +29,13 @@ INTERVAL = 1.645
 class Flag(IntFlag):
     """Why a frame deserves less trust than the others."""
 
-    FILLED = 1  # the motion was interpolated across a short gap
+    FILLED = 1  # the motion was interpolated across a short gap, or a fault of the capture was repaired
     ONE_SIDED = 2  # at the start or end of a recording, or beside a long gap
     MISSING = 4  # there is no pose, so there are no forces
     UNEXPLAINED = 8  # the contacts that were found cannot carry the motion
     ASSUMED_CONTACT = 16  # a still site was taken to rest on something that the scene lacks
     UNKNOWN_CONTACT = 32  # in old results only: the person knelt or lay, so the forces are unknown
+    SUSPECT = 64  # the capture is at fault, so the forces are doubtful or empty
 
 
 @dataclass(frozen=True, eq=False)

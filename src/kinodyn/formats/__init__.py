@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from kinodyn.motion.markers.markers import Markers
     from kinodyn.motion.motion import Motion
+    from kinodyn.motion.window import Window
 
 
 def _bag_reader() -> Callable[..., Motion]:
@@ -46,10 +47,28 @@ def _clip_reader() -> Callable[..., Motion]:
     return read_clip
 
 
+def _joint_angle_reader() -> Callable[..., Motion]:
+    from kinodyn.formats.osim.reader import read_joint_angles
+
+    return read_joint_angles
+
+
+def _motive_reader() -> Callable[..., Markers]:
+    from kinodyn.formats.motive.reader import read_motive
+
+    return read_motive
+
+
 def _mvnx_reader() -> Callable[..., Motion]:
     from kinodyn.formats.mvnx.reader import read_mvnx
 
     return read_mvnx
+
+
+def _qualisys_reader() -> Callable[..., Markers]:
+    from kinodyn.formats.qualisys.reader import read_qualisys
+
+    return read_qualisys
 
 
 def _trc_reader() -> Callable[..., Markers]:
@@ -60,7 +79,9 @@ def _trc_reader() -> Callable[..., Markers]:
 
 MARKER_READERS = {
     ".c3d": _c3d_reader,
+    ".csv": _motive_reader,
     ".trc": _trc_reader,
+    ".tsv": _qualisys_reader,
 }
 """Each reader takes a path and returns `Markers`."""
 
@@ -68,9 +89,11 @@ READERS = {
     ".bvh": _bvh_reader,
     ".db3": _bag_reader,
     ".mcap": _bag_reader,
+    ".mot": _joint_angle_reader,
     ".mvnx": _mvnx_reader,
     ".npy": _clip_reader,
     ".npz": _clip_reader,
+    ".sto": _joint_angle_reader,
 }
 """Each reader takes a path and returns a `Motion`. It is given `height` and `up_axis` if it has such keywords."""
 
@@ -85,17 +108,21 @@ def read_motion(
     marker_map: Mapping[str, str] | str | PathLike[str] | None = None,
     up_axis: str | None = None,
     objects: Sequence[str] = (),
+    start: float | None = None,
+    end: float | None = None,
     **options: Any,
 ) -> Motion:
     """Read a recording, in the format that its ending names.
 
     Args:
         path: The file, or a clip in memory: what an .npy or .npz would hold.
-        height: The person's, in m. It sets the scale of a file that has no unit.
+        height: The person's, in m. It sets the scale of a file that has no unit, or whose unit contradicts it.
         marker_map: For a marker file, from its labels to standard ones, or a YAML file of such pairs.
         up_axis: The file's axis that points up, such as "y" or "-z"; found from the motion by default.
         objects: For a marker file, the labels of carried objects' markers, which are kept apart from the person's.
-        options: Keywords that only some formats' readers take. Those that are None are left out.
+        start: Earlier frames are left out, in s on the file's own clock.
+        end: Later frames are left out, in s.
+        options: Keywords that only some formats' readers take, such as `person`. Those that are None are left out.
 
     Returns:
         The poses of the 23 segments in the world frame, in m with Z up.
@@ -105,27 +132,29 @@ def read_motion(
     """
     from kinodyn.body.skeleton import Skeleton
     from kinodyn.formats.limits import check_file
+    from kinodyn.motion.window import Window
 
+    window = Window(start, end)
     if height is not None:
         Skeleton.from_height(height)  # refuses one that is not in metres
     if up_axis is not None:
         up_axis = _checked_axis(up_axis)
+    hints = {"height": height, "up_axis": up_axis}
     if not isinstance(path, str | PathLike):
         read_clip = with_options(_clip_reader(), ".npz", options)
-        return read_clip(path, up_axis=up_axis)
+        return window.cut(read_clip(path, **_hints_for(read_clip, hints)))
 
     path = Path(path)
     ending = BAG_ENDINGS[0] if is_bag(path) else path.suffix.lower()
     if ending in MARKER_READERS:
-        return _read_and_fit_markers(path, marker_map, up_axis, objects, options)
+        return _read_and_fit_markers(path, marker_map, window, {**hints, "objects": objects}, options)
     if ending not in READERS:
         check_file(path)
         endings = ", ".join(recording_endings())
         raise UnreadableFile(f"{path} is in no known format; a recording's name ends in one of {endings}")
     reader = READERS[ending]()
-    hints = {"height": height, "up_axis": up_axis}
-    options |= {name: hint for name, hint in hints.items() if takes_keyword(reader, name)}
-    return with_options(reader, path.suffix, options)(path)
+    options |= _hints_for(reader, hints)
+    return window.cut(with_options(reader, path.suffix, options)(path))
 
 
 def read_markers(path: Path, **options: Any) -> Markers:
@@ -144,6 +173,10 @@ def is_bag(path: Path) -> bool:
     return path.suffix.lower() in BAG_ENDINGS or path.name == BAG_METADATA or (path / BAG_METADATA).is_file()
 
 
+def _hints_for(reader: Callable[..., Motion], hints: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: hint for name, hint in hints.items() if takes_keyword(reader, name)}
+
+
 def _checked_axis(up_axis: str) -> str:
     from kinodyn.motion.axes import TO_Z_UP
 
@@ -156,15 +189,16 @@ def _checked_axis(up_axis: str) -> str:
 def _read_and_fit_markers(
     path: Path,
     marker_map: Mapping[str, str] | str | PathLike[str] | None,
-    up_axis: str | None,
-    objects: Sequence[str],
-    options: Mapping[str, Any],
+    window: Window,
+    for_the_fit: dict[str, Any],
+    options: dict[str, Any],
 ) -> Motion:
     from kinodyn.formats.marker_map import read_marker_map
     from kinodyn.motion.markers.fit import fit_markers
 
     if marker_map is not None and not isinstance(marker_map, Mapping):
         marker_map = read_marker_map(Path(marker_map))
-    markers = read_markers(path, **options)
-    motion = fit_markers(markers, marker_map=marker_map, up_axis=up_axis, objects=objects)
+    for_the_fit |= {name: options.pop(name, None) for name in ("person", "mirrored")}
+    markers = window.cut(read_markers(path, **options))
+    motion = fit_markers(markers, marker_map=marker_map, **for_the_fit)
     return replace(motion, notes=(*markers.notes, *motion.notes))

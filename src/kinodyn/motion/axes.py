@@ -1,5 +1,7 @@
 """The world's axes, and the rotations that bring a file's up axis to Z."""
 
+from typing import Literal
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -39,3 +41,7 @@ def turn_z_up(poses: LocalPose, up_axis: str) -> None:
     root_to_world = poses.joint_to_parent[:, 0]
     root_to_world[:] = root_to_world @ times_file_to_world.T
     poses.root_in_world[:] = poses.root_in_world @ file_to_world.T
+
+
+Mirrored = Literal["axes", "labels"]
+"""What is to blame where a recording shows a mirror image: left-handed axes, or exchanged left and right labels."""

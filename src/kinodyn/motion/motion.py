@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
+from kinodyn.motion.faults.fault import Fault
 
 # Some sources send a quaternion of zeros for a lost frame. A real one has a length of 1.
 _SHORTEST_QUATERNION = 0.5
@@ -29,6 +30,11 @@ class Motion:
         up_axis_grounds: Why that axis was taken, for the user.
         notes: What a reader had to assume, a sentence each, for the user.
         object_markers: The paths of carried objects' markers, by label, in m, NaN where unseen, shape (n, 3).
+        frame_numbers: The file's own, shape (n,). Where it has none, its frames are counted from 0.
+        unit: The metres per unit of length that the file was read with.
+        unknown_labels: Those of the file's markers that were not placed on the person.
+        dropped_markers: The labels of markers that were left out, since they do not lie or move as their labels say.
+        faults: Where the check stage found the capture at fault, in order of time.
     """
 
     time: np.ndarray
@@ -40,11 +46,18 @@ class Motion:
     up_axis_grounds: str = field(default="as the format defines it", kw_only=True)
     notes: tuple[str, ...] = field(default=(), kw_only=True)
     object_markers: Mapping[str, np.ndarray] = field(default_factory=dict, kw_only=True)
+    frame_numbers: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int), kw_only=True)
+    unit: float = field(default=1.0, kw_only=True)
+    unknown_labels: tuple[str, ...] = field(default=(), kw_only=True)
+    dropped_markers: tuple[str, ...] = field(default=(), kw_only=True)
+    faults: tuple[Fault, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         frames = len(self.time)
         if not len(self.filled):
             object.__setattr__(self, "filled", np.zeros(frames, dtype=bool))
+        if len(self.frame_numbers) != frames:  # also where `replace` has changed the frames
+            object.__setattr__(self, "frame_numbers", np.arange(frames))
         _require_shape("positions", self.positions, (frames, len(SEGMENTS), 3))
         _require_shape("orientations", self.orientations, (frames, len(SEGMENTS), 4))
         _require_shape("filled", self.filled, (frames,))
@@ -62,6 +75,7 @@ class Motion:
             positions=self.positions[frames],
             orientations=self.orientations[frames],
             filled=self.filled[frames],
+            frame_numbers=self.frame_numbers[frames],
             object_markers={label: path[frames] for label, path in self.object_markers.items()},
         )
 

@@ -1,7 +1,6 @@
 """From labelled markers, in any unit and axes, to a Motion."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
@@ -9,19 +8,17 @@ from scipy.ndimage import distance_transform_edt
 from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
-from kinodyn.motion.axes import TO_Z_UP, turn_z_up
+from kinodyn.motion.axes import TO_Z_UP, Mirrored, turn_z_up
 from kinodyn.motion.floor_clearance import keep_above_floor
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
-from kinodyn.motion.markers.calibration import Calibration, calibrate
-from kinodyn.motion.markers.checks import absences, find_strays, require_legs, usable_frames
+from kinodyn.motion.markers.calibration import Calibration
+from kinodyn.motion.markers.checks import usable_frames
 from kinodyn.motion.markers.inverse_kinematics import fit_consecutive_poses
-from kinodyn.motion.markers.landmarks import Landmark, identify
 from kinodyn.motion.markers.markers import Markers
-from kinodyn.motion.markers.objects import object_columns, object_paths, without_objects
-from kinodyn.motion.markers.paths import Paths, gather_paths
+from kinodyn.motion.markers.paths import Paths
+from kinodyn.motion.markers.recognition import recognise
 from kinodyn.motion.markers.repairs import bridge_unseen_limbs, level_feet
-from kinodyn.motion.markers.unit import find_unit, rough_height
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
 from kinodyn.motion.up_axis.sample import take_sample
@@ -35,6 +32,9 @@ def fit_markers(
     marker_map: Mapping[str, str] | None = None,
     up_axis: str | None = None,
     objects: Sequence[str] = (),
+    height: float | None = None,
+    person: str | None = None,
+    mirrored: Mirrored | None = None,
 ) -> Motion:
     """Fit a rigid skeleton to markers or joint centres, frame by frame and without smoothing.
 
@@ -46,6 +46,9 @@ def fit_markers(
         marker_map: From the file's labels to landmarks, for labels that are not recognised.
         up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
         objects: The labels of carried objects' markers. They go into `object_markers`, and not into the fit.
+        height: The person's, in m. It settles the scale where the markers contradict it.
+        person: Whose markers to take, where the file holds several people.
+        mirrored: What to correct if the markers show a mirror image, which is otherwise refused.
 
     Returns:
         A pose for each of the markers' frames, in m and with Z up.
@@ -57,58 +60,40 @@ def fit_markers(
     if up_axis is not None and up_axis.lower() not in TO_Z_UP:
         raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
 
-    # Which markers there are, and in which frames.
-    on_objects = object_columns(markers, objects)
-    landmark_of_column = _identify_seen_markers(markers, without_objects(marker_map, markers, on_objects))
-    landmarks = list(landmark_of_column.values())
-    labels = [markers.names[column] for column in landmark_of_column]
-    require_legs(landmarks, labels, markers.names)
-    paths = gather_paths(markers, list(landmark_of_column))
-    usable = usable_frames(landmarks, paths.seen)
-
-    # The person and the unit, from a sample of the frames.
-    sample = paths.sample(usable)
-    height_in_file = rough_height(landmarks, sample)
-    unit, unit_notes = find_unit(height_in_file, markers.unit)
-    person = calibrate(landmarks, unit * sample, unit * height_in_file)
-    strays, stray_notes = find_strays(person.misfits, labels)
+    found = recognise(markers, marker_map=marker_map, objects=objects, height=height, person=person, mirrored=mirrored)
+    calibration = found.person
+    paths = found.paths
 
     # The pose in every frame, still in the file's axes.
-    paths.scale(unit)
-    paths.points[:, strays] = np.nan
-    poses = _fit_poses(person, markers.time, paths, usable)
-    bridged = bridge_unseen_limbs(poses, person.model.segments, paths.seen, usable)
+    usable = usable_frames(found.landmarks, paths.seen)
+    poses = _fit_poses(calibration, markers.time, paths, usable)
+    bridged = bridge_unseen_limbs(poses, calibration.model.segments, paths.seen, usable)
     filled = (paths.filled | bridged) & usable
-    del paths  # a long recording needs its memory for the result
+    paths.points = paths.points[:0].copy()  # a long recording needs the memory for its result
 
     # What takes a direction of gravity.
-    up = UpAxis(up_axis.lower()) if up_axis else _find_up_axis(person.skeleton, markers.time, poses, usable)
+    skeleton = calibration.skeleton
+    up = UpAxis(up_axis.lower()) if up_axis else _find_up_axis(skeleton, markers.time, poses, usable)
     turn_z_up(poses, up.name)
-    level_feet(poses, person.skeleton, markers.time)
-    world = forward_kinematics(PARENTS, person.skeleton.offsets, poses, overwrite=True)
-    keep_above_floor(world, person.skeleton)
+    level_feet(poses, skeleton, markers.time)
+    world = forward_kinematics(PARENTS, skeleton.offsets, poses, overwrite=True)
+    keep_above_floor(world, skeleton)
 
-    absence_notes = absences(list(compress(landmarks, ~strays)))
     return Motion(
         markers.time,
         world.positions,
         world.orientations,
-        person.skeleton,
+        skeleton,
         filled=filled,
         up_axis=up.name,
         up_axis_grounds=up.grounds,
-        object_markers=object_paths(markers, on_objects, unit * TO_Z_UP[up.name]),
-        notes=(*unit_notes, *stray_notes, *absence_notes),
+        object_markers={label: path @ TO_Z_UP[up.name].T for label, path in found.objects.items()},
+        notes=found.notes,
+        frame_numbers=markers.frame_numbers,
+        unit=found.unit,
+        unknown_labels=found.unknown_labels,
+        dropped_markers=found.dropped_markers,
     )
-
-
-def _identify_seen_markers(markers: Markers, marker_map: Mapping[str, str] | None) -> dict[int, Landmark]:
-    """Return the landmark of each column whose label is known and which some frame shows."""
-    return {
-        column: landmark
-        for column, landmark in identify(markers.names, marker_map).items()
-        if np.isfinite(markers.points[:, column, 0]).any()
-    }
 
 
 def _fit_poses(person: Calibration, time: np.ndarray, paths: Paths, usable: np.ndarray) -> LocalPose:

@@ -1,6 +1,7 @@
 """Labelled points over time, as a marker file holds them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,7 @@ class Markers:
         points: Shape (n, len(names), 3). NaN where a marker was not seen.
         unit: Metres per unit of `points` as the file states it, or None if it does not.
         notes: What the reader noticed, a sentence each, for the user.
+        frame_numbers: The file's own, shape (n,). Where it has none, its frames are counted from 0.
     """
 
     time: np.ndarray
@@ -22,3 +24,13 @@ class Markers:
     points: np.ndarray
     unit: float | None = None
     notes: tuple[str, ...] = ()
+    frame_numbers: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int))
+
+    def __post_init__(self) -> None:
+        if len(self.frame_numbers) != len(self.time):
+            object.__setattr__(self, "frame_numbers", np.arange(len(self.time)))
+
+    def __getitem__(self, frames: slice) -> Self:
+        """Select consecutive frames."""
+        frame_numbers = self.frame_numbers[frames]
+        return replace(self, time=self.time[frames], points=self.points[frames], frame_numbers=frame_numbers)
