@@ -177,6 +177,14 @@ def test_the_trochanters_can_stand_in_for_the_pelvis(wear_markers, walking):
     assert misses(found, walking)[:, 0].max() < 0.03
 
 
+def test_the_ankles_can_stand_in_for_the_feet(wear_markers, walking):
+    joints = ("hip", "knee", "ankle", "shoulder", "elbow", "wrist")
+    labels = ("nose", *(f"{side}_{joint}" for side in ("left", "right") for joint in joints))
+    found = fit_markers(wear_markers(walking, labels))
+    assert misses(found, walking)[:, [INDEX["left_foot"], INDEX["right_foot"]]].max() < 0.02
+    assert [note for note in found.notes if note.startswith("no markers on the feet")]
+
+
 def test_a_stated_unit_stands_unless_it_is_absurd():
     assert find_unit(69.0, stated=0.0254) == (0.0254, ())
     assert find_unit(175.0, stated=None) == (0.01, ())

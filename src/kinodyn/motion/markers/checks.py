@@ -15,6 +15,7 @@ _TRUNK = ("pelvis", *_CHEST)
 _ARM = {side: (f"{side}_upper_arm", f"{side}_forearm", f"{side}_hand") for side in _SIDES}
 _LEG = {side: (f"{side}_upper_leg", f"{side}_lower_leg") for side in _SIDES}
 _FOOT = {side: (f"{side}_foot", f"{side}_toe") for side in _SIDES}
+_FEET = _FOOT["left"] + _FOOT["right"]
 
 # The fewest markers that place a part, given its joints with the others and the relaxed posture.
 _FEWEST_ON_TRUNK = 2
@@ -43,7 +44,7 @@ def require_legs(landmarks: Sequence[Landmark], known: Sequence[str], labels: Se
         letter = side[0].upper()
         if _lie_on(landmarks, _LEG[side]).sum() < _FEWEST_ON_LEG:
             missing.append(f"the {side} leg (such as {letter}KNE, {letter}ANK)")
-        if not _lie_on(landmarks, _FOOT[side]).any():
+        if not _place_foot(landmarks, side).any():
             missing.append(f"the {side} foot (such as {letter}HEE, {letter}TOE)")
     if missing:
         unknown = [label for label in labels if label not in known]
@@ -72,10 +73,9 @@ def usable_frames(landmarks: Sequence[Landmark], seen: np.ndarray) -> np.ndarray
     else:
         usable = seen[:, _are_trochanters(landmarks)].all(axis=1)
     for side in _SIDES:
-        on_foot = _lie_on(landmarks, _FOOT[side])
-        on_leg = _lie_on(landmarks, _LEG[side])
-        usable &= seen[:, on_foot].any(axis=1)
-        usable &= seen[:, on_leg | on_foot].sum(axis=1) >= _FEWEST_ON_LEG_AND_FOOT
+        on_limb = _lie_on(landmarks, _LEG[side] + _FOOT[side])
+        usable &= seen[:, _place_foot(landmarks, side)].any(axis=1)
+        usable &= seen[:, on_limb].sum(axis=1) >= min(_FEWEST_ON_LEG_AND_FOOT, on_limb.sum())
     if usable.sum() < _FEWEST_FRAMES:
         raise UnusableMotion("fewer than three frames show the pelvis, both legs and both feet at once")
     return np.asarray(usable)
@@ -108,7 +108,7 @@ def find_strays(misfits: np.ndarray, labels: Sequence[str]) -> Inferred[np.ndarr
 
 
 def absences(landmarks: Sequence[Landmark]) -> list[str]:
-    """Say which parts of the upper body have no markers and what is assumed of them, a note each."""
+    """Say which parts of the body have no markers and what is assumed of them, a note each."""
     notes = []
     if not _lie_on(landmarks, _CHEST).any():
         notes.append("no markers on the trunk, so it follows the pelvis")
@@ -117,11 +117,20 @@ def absences(landmarks: Sequence[Landmark]) -> list[str]:
     for side in _SIDES:
         if not _lie_on(landmarks, _ARM[side]).any():
             notes.append(f"no markers on the {side} arm, so it hangs still")
+    if not _lie_on(landmarks, _FEET).any():
+        notes.append("no markers on the feet, so each stays square to its shank and the centres of pressure are rough")
     return notes
 
 
 def _lie_on(landmarks: Sequence[Landmark], segments: tuple[str, ...]) -> np.ndarray:
     return np.array([SEGMENTS[landmark.segment] in segments for landmark in landmarks], dtype=bool)
+
+
+def _place_foot(landmarks: Sequence[Landmark], side: str) -> np.ndarray:
+    """Tell which markers show where a foot is: its own, or the ankle's in a set that has none on either foot."""
+    if _lie_on(landmarks, _FEET).any():
+        return _lie_on(landmarks, _FOOT[side])
+    return np.array([landmark.name.startswith(f"{side}_ankle") for landmark in landmarks], dtype=bool)
 
 
 def _are_trochanters(landmarks: Sequence[Landmark]) -> np.ndarray:
