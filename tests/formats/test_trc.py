@@ -82,11 +82,36 @@ def test_skipped_frames_stay_missing(read):
     np.testing.assert_array_equal(markers.points[13:], POINTS[13:])
 
 
-def test_fewer_whole_rows_than_counted_are_judged_by_how_many(read):
+def test_a_trimmed_file_with_its_old_frame_count_is_read(read):
     assert read(trc_text(first=4, counted=44)).notes == ()
     assert "may be cut off" in read(trc_text(counted=44)).notes[0]
-    with pytest.raises(UnreadableFile, match="cut off after frame 40 of 80"):
-        read(trc_text(counted=80))
+    for text in (trc_text(counted=40_000_000), trc_text(counted=80).rstrip()):
+        markers = read(text)
+        np.testing.assert_array_equal(markers.points, POINTS)
+        assert "trimmed" in markers.notes[0]
+
+
+def test_frames_keep_the_file_s_numbers(read):
+    markers = read(trc_text(first=725, kept=[*range(10), *range(13, 40)]))
+    np.testing.assert_array_equal(markers.frame_numbers, np.arange(725, 765))
+
+
+def test_trailing_markers_without_a_name_are_left_out(read):
+    text = trc_text().splitlines()
+    rows = [row + "\t1.5\t2.5\t3.5" * (n % 4) for n, row in enumerate(text[6:])]
+    markers = read("\n".join([*text[:6], *rows, ""]))
+    assert markers.names == NAMES
+    np.testing.assert_array_equal(markers.points, POINTS)
+
+
+def test_repeated_labels_keep_their_own_columns(read):
+    markers = read(trc_text().replace("SACR", "LASI"))
+    assert markers.names == ("LASI", "RASI", "LASI")
+    np.testing.assert_array_equal(markers.points, POINTS)
+
+
+def test_a_header_without_a_rate_leaves_it_to_the_time_column(read):
+    np.testing.assert_allclose(read(trc_text().replace("100\t100", "0\t0")).time, np.arange(40) / 100.0, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -103,9 +128,9 @@ def test_fewer_whole_rows_than_counted_are_judged_by_how_many(read):
         (lambda text: text.replace("\t0.20000", "\t0.10000"), "must increase"),
         (lambda text: text.replace("\t0.20000", "\t0.20000\t1"), "line 27 has more"),
         (lambda text: text.replace(f"{POINTS[20, 0, 0]:.3f}", "1,234.5"), "line 27, column 3"),
-        (lambda text: text.replace("\t40\t3", "\t40000000\t3"), "limit"),
+        (lambda text: text + "\n" * 1_100_000, "limit"),
         (lambda text: text.replace("\t40\t3", "\t40\t30000"), "limit"),
-        (lambda text: text + "1" * 10**6, "limit"),
+        (lambda text: text + "1" * 10**7, "limit"),
     ],
 )
 def test_a_damaged_file_is_refused_with_its_cause(read, change, message):

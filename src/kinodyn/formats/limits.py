@@ -27,7 +27,7 @@ METRES = {
 }
 """Metres per unit, by the unit's name in lower case."""
 
-_LARGEST_COORDINATE = 1e9
+_LARGEST_COORDINATE = 9_999_999.0  # what Cortex writes for an unseen marker
 
 
 class Malformed(Exception):

@@ -1,0 +1,1 @@
+"""What the text exports of capture systems share: a header, rows of numbers, and a rounded clock."""

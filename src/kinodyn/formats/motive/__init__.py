@@ -1,0 +1,1 @@
+"""The CSV exports of OptiTrack Motive: markers, skeletons and force plates."""

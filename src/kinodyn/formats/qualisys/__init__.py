@@ -1,0 +1,1 @@
+"""The TSV exports of Qualisys Track Manager (QTM): markers and force plates."""
