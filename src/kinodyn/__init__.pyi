@@ -14,6 +14,7 @@ from .body.hinges import HINGES as HINGES
 from .body.segments import JOINTS as JOINTS
 from .body.segments import SEGMENTS as SEGMENTS
 from .body.skeleton import Skeleton as Skeleton
+from .contact.flagged import FlaggedSpan as FlaggedSpan
 from .contact.forces import CONTACTS as CONTACTS
 from .contact.forces import SITES as SITES
 from .contact.forces import ContactForces as ContactForces

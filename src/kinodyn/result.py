@@ -15,7 +15,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kinodyn.body.body import GRAVITY, Body
-from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.flagged import FlaggedSpan, describe_spans, flagged_spans
+from kinodyn.contact.forces import ContactForces, Flag
+from kinodyn.motion.findings import describe_reading
 from kinodyn.motion.motion import Motion
 
 if TYPE_CHECKING:
@@ -33,9 +35,10 @@ class Result:
 
     Attributes:
         settings: What it was made with, by name, as strings, numbers, booleans or None.
-        columns: More values per frame, by name, each of shape (n,). A CSV ends with them.
+        columns: More values per frame, by name, each of shape (n,). A CSV has them too.
         mass_known: If not, the body weighs 1: forces are in body weights, moments in those times m.
         source: The file that it was read from, which `save` will not replace.
+        inputs: The other files and folders that it was made from, which `save` spares too.
     """
 
     motion: Motion
@@ -45,6 +48,7 @@ class Result:
     columns: Mapping[str, np.ndarray] = field(default_factory=dict, kw_only=True)
     mass_known: bool = field(default=True, kw_only=True)
     source: Path | None = field(default=None, kw_only=True)
+    inputs: tuple[Path, ...] = field(default=(), kw_only=True)
 
     @property
     def scene(self) -> Scene:
@@ -93,6 +97,15 @@ class Result:
 
         return plausibility(self.motion, self.forces, self.weight())
 
+    @property
+    def suspect(self) -> np.ndarray:
+        """Which frames are flagged SUSPECT, shape (n,)."""
+        return self.forces.flags & int(Flag.SUSPECT) > 0
+
+    def flagged_spans(self) -> list[FlaggedSpan]:
+        """Return each span of flagged frames with its `start`, `end`, `flag` and `reason`, in order of time."""
+        return flagged_spans(self.forces, self.motion.faults)
+
     def save(self, path: str | PathLike[str], **options: Any) -> None:
         """Write a file, whole or not at all, in the format that its ending names.
 
@@ -102,7 +115,8 @@ class Result:
                 `rate` of an .npz in Hz.
 
         Raises:
-            InvalidInput: The ending or an option is unknown, or the file cannot be written.
+            InvalidInput: The ending or an option is unknown, the file cannot be written, or it or its
+                side file would harm an input or a file that kinodyn did not write.
         """
         # The library's only import of a later layer: every writer needs `Result`, yet users expect to save one.
         from kinodyn.api.save import write_result
@@ -111,39 +125,53 @@ class Result:
 
     def __str__(self) -> str:
         """Describe the result in a few lines."""
-        known = np.isfinite(self.forces.force).all(axis=2).any(axis=1)
-        mass = f"{self.body.mass:.1f} kg" if self.mass_known else "no mass, so in body weights"
-        lines = [
-            f"{len(self.forces)} frames over {np.ptp(self.forces.time):.2f} s, {np.sum(~known)} without forces; "
-            f"{mass}, {self.body.skeleton.height:.2f} m"
-        ]
-        if known.any():
-            lines += self._describe_forces(known)
-        return "\n".join(lines)
+        spans = describe_spans(self.flagged_spans(), most=_MOST_SPANS_SHOWN)
+        flagged = [f"flagged: {span}" for span in spans]
+        return "\n".join([*overview(self), *flagged])
 
-    def _describe_held_loads(self) -> list[str]:
-        first, last = self.motion.time[[0, -1]]
-        lines = []
-        for hold in self.held_loads.holds:
-            spans = [f"{start:.2f} to {end:.2f} s" for start, end in np.clip(hold.spans, first, last) if start < end]
-            if len(spans) > _MOST_SPANS_SHOWN:
-                spans[_MOST_SPANS_SHOWN:] = [f"{len(spans) - _MOST_SPANS_SHOWN} more"]
-            lines.append(f"{hold.load.mass:g} kg at {hold.load.at}: held {', '.join(spans) or 'at no time'}")
-        return lines
 
-    def _describe_forces(self, frames: np.ndarray) -> list[str]:
-        force_in_body_weights = np.nan_to_num(self.forces.force[frames]) / self.body.weight
-        total_vertical = force_in_body_weights[..., 2].sum(axis=1)
-        lines = [f"mean vertical force: {total_vertical.mean():.3f} body weights"]
-        if self.scene.loads:
-            lines[0] += f"; with the loads the person weighs {self.weight()[frames].mean() / self.body.weight:.3f}"
-        lines += self._describe_held_loads()
-        for site, name in enumerate(self.forces.names):
-            in_contact = self.forces.in_contact[frames, site] == 1.0
-            if in_contact.any():
-                peak = np.linalg.norm(force_in_body_weights[:, site], axis=1).max()
-                lines.append(
-                    f"{name.replace('_', ' ')}: in contact {in_contact.mean():.0%} of the time, "
-                    f"peak force {peak:.2f} body weights"
-                )
-        return lines
+def overview(result: Result) -> list[str]:
+    """Describe how the recording was read and how large the forces are, in a few lines."""
+    known = np.isfinite(result.forces.force).all(axis=2).any(axis=1)
+    mass = f"{result.body.mass:.1f} kg" if result.mass_known else "no mass, so in body weights"
+    lines = [
+        f"{len(result.forces)} frames over {np.ptp(result.forces.time):.2f} s, {np.sum(~known)} without forces; "
+        f"{mass}, {result.body.skeleton.height:.2f} m"
+    ]
+    if result.motion.up_axis_grounds:  # a predicted motion was not read
+        lines += describe_reading(result.motion)
+    if suspect_count := np.count_nonzero(result.suspect):
+        lines.append(f"suspect frames, which the figures leave out: {suspect_count}")
+    trusted = known & ~result.suspect
+    if trusted.any():
+        lines += _describe_forces(result, trusted)
+    return lines
+
+
+def _describe_held_loads(result: Result) -> list[str]:
+    first, last = result.motion.time[[0, -1]]
+    lines = []
+    for hold in result.held_loads.holds:
+        spans = [f"{start:.2f} to {end:.2f} s" for start, end in np.clip(hold.spans, first, last) if start < end]
+        if len(spans) > _MOST_SPANS_SHOWN:
+            spans[_MOST_SPANS_SHOWN:] = [f"{len(spans) - _MOST_SPANS_SHOWN} more"]
+        lines.append(f"{hold.load.mass:g} kg at {hold.load.at}: held {', '.join(spans) or 'at no time'}")
+    return lines
+
+
+def _describe_forces(result: Result, frames: np.ndarray) -> list[str]:
+    force_in_body_weights = np.nan_to_num(result.forces.force[frames]) / result.body.weight
+    total_vertical = force_in_body_weights[..., 2].sum(axis=1)
+    lines = [f"mean vertical force: {total_vertical.mean():.3f} body weights"]
+    if result.scene.loads:
+        lines[0] += f"; with the loads the person weighs {result.weight()[frames].mean() / result.body.weight:.3f}"
+    lines += _describe_held_loads(result)
+    for site, name in enumerate(result.forces.names):
+        in_contact = result.forces.in_contact[frames, site] == 1.0
+        if in_contact.any():
+            peak = np.linalg.norm(force_in_body_weights[:, site], axis=1).max()
+            lines.append(
+                f"{name.replace('_', ' ')}: in contact {in_contact.mean():.0%} of the time, "
+                f"peak force {peak:.2f} body weights"
+            )
+    return lines

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 import kinodyn
-from kinodyn.formats.bag.recording import read_forces
+from kinodyn.formats.bag.messages import WORLD, PoseStatus
+from kinodyn.formats.bag.recording import read_forces, samples_of
 from kinodyn.formats.bag.storage import BAG, LINK_STATES, BagWriter, serialize
+from kinodyn.formats.bag.trials import prepare_folder
 from kinodyn.motion.resampling import resample
 
 
@@ -23,13 +27,13 @@ def test_a_bag_that_is_cut_off_is_refused(stroll, tmp_path):
         kinodyn.read_motion(path)
 
 
-@pytest.mark.parametrize(("rate", "newtons"), [(60.0, 2.0), (240.0, 3.0)])
-def test_the_official_driver_s_turned_arms_and_repeated_or_skipped_poses_are_undone(stroll, tmp_path, rate, newtons):
-    stamps = np.arange(380) / 100.0 + 0.003
-    latest = resample(stroll.motion, np.arange(int(3.8 * rate)) / rate)
+def record_official_driver(path, motion, rate, lost=slice(0)):
+    """Publish a suit's latest pose at 100 Hz, with turned arms."""
+    stamps = np.delete(np.arange(380) / 100.0 + 0.003, lost)
+    latest = resample(motion, np.arange(int(3.8 * rate)) / rate)
     turns = np.zeros((23, 3))
     turns[8:11, 0], turns[12:15, 0] = -np.pi / 2.0, np.pi / 2.0
-    writer, state = BagWriter(tmp_path / "bag"), BAG.type("xsens_mvn_msgs/msg/LinkState")
+    writer, state = BagWriter(path), BAG.type("xsens_mvn_msgs/msg/LinkState")
     zero = BAG.geometry("Vector3", [0, 0, 0])
     rates = {key: BAG.type(f"geometry_msgs/msg/{key.title()}")(zero, zero) for key in ("twist", "accel")}
     for stamp, frame in zip((1e9 * (stamps + 100.0)).astype(int).tolist(), (rate * stamps).astype(int), strict=True):
@@ -48,8 +52,64 @@ def test_the_official_driver_s_turned_arms_and_repeated_or_skipped_poses_are_und
             "/link_states", LINK_STATES, stamp, serialize(BAG.type(LINK_STATES)(BAG.header(stamp, "world"), states))
         )
     writer.close()
+
+
+@pytest.mark.parametrize(("rate", "newtons"), [(60.0, 2.0), (240.0, 3.0)])
+def test_the_official_driver_s_turned_arms_and_repeated_or_skipped_poses_are_undone(stroll, tmp_path, rate, newtons):
+    record_official_driver(tmp_path / "bag", stroll.motion, rate)
     with pytest.warns(kinodyn.KinodynWarning, match="stamps"):
         found = kinodyn.estimate(tmp_path / "bag", 70.0)
     expected = kinodyn.estimate(resample(stroll.motion, found.motion.time + 0.003 - 0.5 / rate), 70.0)
     assert np.nanmax(np.abs(found.motion.rotations() - expected.motion.rotations())[:, 8:15]) < 0.05
     assert np.nanmean(np.abs(found.forces.force - expected.forces.force)[:, :2]) < newtons
+    assert not found.motion.filled.any()
+
+
+@pytest.mark.parametrize("rate", [60.0, 120.0, 240.0])
+def test_frames_among_the_official_driver_s_lost_messages_are_filled(stroll, tmp_path, rate):
+    record_official_driver(tmp_path / "bag", stroll.motion, rate, lost=slice(200, 205))
+    motion = kinodyn.read_motion(tmp_path / "bag")
+    filled = motion.time[motion.filled]
+    assert filled[0] == pytest.approx(2.0, abs=0.03) and filled[-1] == pytest.approx(2.04, abs=0.03)
+
+
+def record(path, samples):
+    writer = BagWriter(path)
+    for sample in samples:
+        message = BAG.poses(sample, WORLD)
+        writer.write("/segment_poses", message.__msgtype__, sample.stamp, serialize(message))
+    writer.close()
+    return path
+
+
+def test_lost_messages_keep_their_rows_and_are_flagged(stroll, tmp_path):
+    lost = [100, *range(150, 155), *range(250, 290)]
+    bag = record(tmp_path / "bag", (each for each in samples_of(stroll.motion) if each.sequence not in lost))
+    with pytest.warns(kinodyn.KinodynWarning, match="lacks 46 of 381 poses"):
+        result = kinodyn.estimate(bag, 70.0)
+    np.testing.assert_allclose(result.forces.time, stroll.motion.time, atol=1e-6)
+    assert (result.forces.flags[lost] & (kinodyn.Flag.MISSING | kinodyn.Flag.FILLED)).all()
+
+
+def test_a_message_that_was_recorded_twice_does_not_end_the_motion(stroll, tmp_path):
+    samples = list(samples_of(stroll.motion[:50]))
+    assert len(kinodyn.read_motion(record(tmp_path / "bag", [*samples[:20], *samples[19:]]))) == 50
+
+
+def test_unusable_poses_are_explained(stroll, tmp_path):
+    samples = list(samples_of(stroll.motion[:50]))
+    samples[10:20] = [replace(each, status=PoseStatus.UNUSABLE) for each in samples[10:20]]
+    (note,) = kinodyn.read_motion(record(tmp_path / "bag", samples)).notes
+    assert "In 10 frames the suit was frozen" in note
+
+
+@pytest.mark.parametrize("name", ["trial#2", "why?", "100%", "a%20b", "Grüße 歩行"])
+def test_any_name_serves_for_a_bag_and_for_its_folder(stroll, tmp_path, name):
+    short = replace(stroll, motion=stroll.motion[:10], forces=stroll.forces[:10])
+    folder = tmp_path / name
+    prepare_folder(folder)
+    short.save(folder / f"{name}.db3")
+    short.save(folder / f"{name}.mcap")
+    record(folder / name, samples_of(short.motion))
+    assert [len(kinodyn.read_motion(bag)) for bag in folder.iterdir()] == [10, 10, 10]
+    assert list(tmp_path.iterdir()) == [folder]

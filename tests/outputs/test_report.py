@@ -12,6 +12,10 @@ from kinodyn.contact.scene import Mesh, Scene
 from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 NAME = "</title></script><script>alert(1)</script>=1+1"
+OPACITY_AT = """([id, share]) => {
+  const canvas = document.getElementById(id);
+  return canvas.getContext("2d").getImageData(80 + share * (canvas.width - 88), 21, 1, 1).data[3];
+}"""
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs the chromium browser")
@@ -45,6 +49,26 @@ def test_the_page_works_offline_and_its_slider_moves_the_figure(body, tmp_path):
         assert "No pose, so no forces: 0.40 to 0.76 s" in page.inner_text("#warnings")
         assert "left hand" in page.inner_text("#phases") and result.settings["model"] in page.inner_text("#settings")
         assert not problems and requests == [url]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs the chromium browser")
+def test_all_flagged_spans_and_unused_markers_are_listed_and_the_spans_are_shaded(faulty, tmp_path):
+    forces = faulty.forces[np.arange(len(faulty.forces))]
+    forces.flags[300:340:2] = kinodyn.Flag.FILLED
+    labels = (NAME, *(f"M{number}" for number in range(30)))
+    replace(faulty, forces=forces, motion=replace(faulty.motion, unknown_labels=labels)).save(tmp_path / "report.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        page.wait_for_selector("body[data-ready]")
+        spans = page.locator("#spans li").all_inner_texts()
+        assert len(spans) == 22 and spans[1] == "The pelvis <b>jumps</b>: 2.00 to 2.20 s (suspect)"
+        assert page.locator(".labels").all_inner_texts() == [", ".join(labels), "LASI"]
+        assert "unit: mm" in page.inner_text("#summary") and 1 <= page.inner_text("#phases").count("suspect") <= 2
+        for chart in ("force2", "moments"):
+            assert page.evaluate(OPACITY_AT, [chart, 2.18 / 3.8]) > 0 == page.evaluate(OPACITY_AT, [chart, 2.6 / 3.8])
+        page.locator("#spans button").nth(1).click()
+        assert page.inner_text("#clock") == "2.00 s"
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs the chromium browser")

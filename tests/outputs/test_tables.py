@@ -22,7 +22,7 @@ def wrench_columns(site):
 
 
 @pytest.mark.parametrize("joint_loads", [False, True])
-def test_the_later_sites_follow_all_other_columns(all_sites, tmp_path, joint_loads):
+def test_the_later_sites_and_then_the_frame_number_follow_all_other_columns(all_sites, tmp_path, joint_loads):
     expected = ["time"]
     for site in FIRST:
         expected += wrench_columns(site)
@@ -32,6 +32,7 @@ def test_the_later_sites_follow_all_other_columns(all_sites, tmp_path, joint_loa
         expected += all_sites.joint_loads().columns()
     for site in LATER:
         expected += wrench_columns(site) + triples(f"{site}_force_std")
+    expected.append("frame")
 
     all_sites.save(tmp_path / "forces.csv", joint_loads=joint_loads)
     assert (tmp_path / "forces.csv").read_text().splitlines()[0].split(",") == expected

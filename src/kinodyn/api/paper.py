@@ -15,7 +15,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from kinodyn.api.evaluate import evaluate
 from kinodyn.api.recording import Labelled
-from kinodyn.api.train import check_training, scratch_beside, split_by_person
+from kinodyn.api.train import check_model_spares, check_training, scratch_beside, split_by_person
 from kinodyn.contact.forces import ContactForces
 from kinodyn.errors import InvalidInput
 from kinodyn.measurement.scores import Figures
@@ -84,6 +84,7 @@ def train_published(
     """Train WBN-D or WBN-F on a table, and score it on the people left out."""
     check_training(output, rounds, seed)
     trials, held = split_by_person(read_trials(Path(table)), hold_out)
+    check_model_spares(output, [*trials, *held], table)
     sequences = [each for found in _map(_sequences, trials, "Reading") for each in found]
     _train(_Training(output, method == "wbn-f", sequences, rounds or ROUNDS, seed), progress=True)
     return evaluate(held, method=method, model=output, measured_contacts=True, progress=True) if held else {}
@@ -96,9 +97,13 @@ def reproduce(training: Path, testing: Path, folder: Path, *, rounds: int = ROUN
     set adds the table's other activities to both.
     """
     check_training(folder / "wbn-d.safetensors", rounds, seed)
-    sources: list[_Source] = [*read_trials(training), *_SIMULATED_TRAINING]
+    training_trials = read_trials(training)
+    testing_trials = read_trials(testing)
+    for variant in _VARIANTS:
+        check_model_spares(variant.path_in(folder), [*training_trials, *testing_trials], training, testing)
+    sources: list[_Source] = [*training_trials, *_SIMULATED_TRAINING]
     sets = [_set_of(source) for source in sources]
-    walking_tests = [trial for trial in read_trials(testing) if trial.activity == "walk"]
+    walking_tests = [trial for trial in testing_trials if trial.activity == "walk"]
     if "walking" not in sets or not walking_tests:
         raise InvalidInput("both tables need trials whose activity is walk")
 

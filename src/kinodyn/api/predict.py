@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kinodyn.api.inputs import paths_among
 from kinodyn.api.prediction import REMARKS, Prediction, Summaries
 from kinodyn.formats import read_motion
 from kinodyn.motion.motion import Motion
@@ -121,6 +122,7 @@ def predict(
         settings=settings | definition.values(case),
         _obstacles=plan.obstacles,
         _placement=placement,
+        _inputs=paths_among(body, seed, model),
     )
 
 

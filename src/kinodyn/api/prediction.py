@@ -1,9 +1,10 @@
 """What `predict` and `summarize` return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +49,7 @@ class Prediction:
     settings: Mapping[str, Any]
     _obstacles: tuple[Obstacle, ...]
     _placement: Placement
+    _inputs: tuple[Path, ...] = ()
 
     @property
     def remark(self) -> str:
@@ -61,7 +63,8 @@ class Prediction:
         settings = {**self.settings, "scene": self._scene().to_yaml(), "version": kinodyn.__version__}
         body = trajectory.person.body
         columns = self._hinge_columns()
-        return Result(trajectory.motion(), body, trajectory.forces(), settings, columns=columns)
+        motion = replace(trajectory.motion(), up_axis_grounds="")
+        return Result(motion, body, trajectory.forces(), settings, columns=columns, inputs=self._inputs)
 
     def save(self, path: str | PathLike[str], **options: Any) -> None:
         """Write it in any format that an estimate can be written in, with the options of `Result.save`."""

@@ -20,6 +20,7 @@ from rich.progress import Progress
 
 import kinodyn
 from kinodyn.api.evaluate import evaluate
+from kinodyn.api.inputs import Inputs, trial_files
 from kinodyn.api.recording import Labelled
 from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import InvalidInput
@@ -85,6 +86,7 @@ def train(
     rounds = rounds or (TUNING_ROUNDS if tuning else ROUNDS)
     trials, held = split_by_person(read_trials(Path(table)), hold_out)
     hand_trials = read_trials(Path(hands)) if hands else []
+    check_model_spares(output, [*trials, *held, *hand_trials], table, hands, start)
     examples, shares = _training_data(trials, hand_trials, simulate=not tuning, progress=progress)
     measured = [example for example in examples if not example.simulated]
     if not measured and not (tuning and any(np.isfinite(each.forces).any() for each in shares)):
@@ -139,10 +141,21 @@ def check_training(output: Path, rounds: int | None, seed: int) -> None:
         raise InvalidInput(f"rounds is {rounds} and the seed {seed}; give at least 1 and at least 0")
 
 
+def check_model_spares(output: Path, trials: Sequence[Trial], *files: object) -> None:
+    """Refuse a model that would harm these trials or other files, or whose checkpoints would when they go."""
+    inputs = Inputs(*files, *trial_files(trials))
+    inputs.check(output)
+    inputs.check(_checkpoint_folder(output))
+
+
+def _checkpoint_folder(output: Path) -> Path:
+    return output.with_name(f"{output.name}.unfinished")
+
+
 @contextmanager
 def scratch_beside(output: Path) -> Iterator[Path]:
     """Yield the folder for checkpoints, which goes once the block succeeds."""
-    folder = output.with_name(f"{output.name}.unfinished")
+    folder = _checkpoint_folder(output)
     yield folder
     rmtree(folder, ignore_errors=True)
 

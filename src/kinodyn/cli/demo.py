@@ -6,6 +6,11 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from kinodyn.errors import InvalidInput
+
+_MARKERS = "simulated_walk.trc"  # it is written first, so it shows that a folder is a demo's
+_OTHER_FILES = ("simulated_forces.csv", "forces.csv", "forces.png", "report.html")
+
 
 def command(output: Annotated[Path, Option("--output", "-o", help="A folder.")] = Path("kinodyn-demo")) -> None:
     """Estimate the forces of a simulated walk, and compare them with the simulation's own."""
@@ -13,10 +18,14 @@ def command(output: Annotated[Path, Option("--output", "-o", help="A folder.")] 
     from kinodyn.measurement.scores import score
     from kinodyn.report.figure import save_figure
 
+    in_the_way = [output / name for name in _OTHER_FILES if (output / name).exists()]
+    if in_the_way and not (output / _MARKERS).exists():
+        raise InvalidInput(f"the demo would replace {in_the_way[0]}; choose another folder")
+
     simulated = kinodyn.predict("walk", speed=1.3, mass=70.0, refine="solve", steps=6).result
-    simulated.save(output / "simulated_walk.trc")
+    simulated.save(output / _MARKERS)
     simulated.save(output / "simulated_forces.csv")
-    result = kinodyn.estimate(output / "simulated_walk.trc", 70.0)
+    result = kinodyn.estimate(output / _MARKERS, 70.0)
     result.save(output / "forces.csv")
     save_figure(result, output / "forces.png", simulated.forces, "simulated")
     result.save(output / "report.html", measured=output / "simulated_forces.csv")

@@ -1,12 +1,20 @@
 """kinodyn estimate"""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
 from kinodyn.errors import InvalidInput, KinodynError
+
+if TYPE_CHECKING:
+    from kinodyn.api.batch.summary import TrialSummary
+
+_RECORDINGS = (
+    "Markers (.c3d, .trc, Qualisys .tsv, Motive .csv), a skeleton (.mvnx, .bvh, Theia3D .c3d), OpenSim joint angles "
+    "(.mot, .sto), joint positions or SMPL parameters (.npz, .npy), or a ROS 2 bag."
+)
 
 # The panels of the help page.
 _PERSON: dict[str, Any] = {"rich_help_panel": "The person"}
@@ -18,9 +26,9 @@ _BATCH: dict[str, Any] = {"rich_help_panel": "Many trials"}
 
 def command(
     output: Annotated[Path, Option("--output", "-o", help="The file to write, by its ending; with --batch, a folder.")],
-    recording: Annotated[Path | None, Argument(help="A C3D, TRC, MVNX, BVH, NPZ or NPY, or a bag.")] = None,
+    recording: Annotated[Path | None, Argument(help=_RECORDINGS)] = None,
     mass: Annotated[float | None, Option(help="In kg; without it, forces are in body weights.", **_PERSON)] = None,
-    height: Annotated[float | None, Option(help="In m; it scales a file without a unit.", **_PERSON)] = None,
+    height: Annotated[float | None, Option(help="In m; it settles a missing or wrong unit.", **_PERSON)] = None,
     sex: Annotated[
         Literal["female", "male"] | None,
         Option(case_sensitive=False, help="For the inertias; the mean of both by default.", **_PERSON),
@@ -40,8 +48,8 @@ def command(
     ] = None,
     osim: Annotated[Path | None, Option(help="For joint angles in a .mot or .sto: their model.", **_READING)] = None,
     person: Annotated[str | None, Option(help="One of several people: a name, or a number.", **_READING)] = None,
-    start: Annotated[float | None, Option("--from", help="In s on the recording's clock.", **_READING)] = None,
-    end: Annotated[float | None, Option("--to", help="In s on the recording's clock.", **_READING)] = None,
+    start: Annotated[float | None, Option("--from", help="Start here, in s on the file's clock.", **_READING)] = None,
+    end: Annotated[float | None, Option("--to", help="End here, in s on the file's clock.", **_READING)] = None,
     mirrored: Annotated[
         Literal["axes", "labels"] | None,
         Option(case_sensitive=False, help="What to correct in a recording that shows a mirror image.", **_READING),
@@ -65,7 +73,10 @@ def command(
     ending: Annotated[str | None, Option("--format", help="The results' ending; csv by default.", **_BATCH)] = None,
     jobs: Annotated[int | None, Option(help="Processes to use; all cores by default.", **_BATCH)] = None,
     scheduler: Annotated[str | None, Option(help="A Dask scheduler's address.", **_BATCH)] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Redo finished trials too.", **_BATCH)] = False,
+    overwrite: Annotated[
+        bool,
+        Option("--overwrite", help="Redo finished trials, and replace files of others.", **_BATCH),
+    ] = False,
 ) -> None:
     """Estimate contact forces from motion capture."""
     # Keywords of `kinodyn.estimate`. A batch gives them to every recording.
@@ -109,22 +120,21 @@ def _estimate_one(recording: Path, output: Path, options: dict[str, Any], saving
     from kinodyn.api.estimate import estimate
     from kinodyn.api.save import check_output
 
-    for source in (recording, *options.values(), *saving.values()):
-        if isinstance(source, Path):
-            check_output(output, source, **saving)
+    files = [value for value in options.values() if isinstance(value, Path)]
+    check_output(output, recording, *files, **saving)
     result = estimate(recording, **options)
     result.save(output, **saving)
-    motion = result.motion
-    typer.echo(f"{result}\nup axis: {motion.up_axis}, {motion.up_axis_grounds}\nWrote {output}", err=True)
+    typer.echo(f"{result}\nWrote {output}", err=True)
 
 
 def _estimate_many(source: Path, output: Path, options: dict[str, Any]) -> None:
-    from kinodyn.api.batch.run import SUMMARY, estimate_batch
+    from kinodyn.api.batch.folder import SUMMARY
+    from kinodyn.api.batch.run import estimate_batch
 
     summaries = estimate_batch(source, output, progress=True, **options)
     for summary in summaries:
         if summary.up_axis and not summary.skipped:
-            typer.echo(f"{summary.name}: up axis: {summary.up_axis}, {summary.up_axis_grounds}", err=True)
+            typer.echo(f"{summary.name}: {_findings(summary)}", err=True)
         if summary.error:
             typer.echo(f"error: {summary.name}: {summary.error}", err=True)
         elif summary.warnings and not summary.skipped:
@@ -136,3 +146,15 @@ def _estimate_many(source: Path, output: Path, options: dict[str, Any]) -> None:
     if failed:
         raise KinodynError(outcome)
     typer.echo(outcome, err=True)
+
+
+def _findings(summary: "TrialSummary") -> str:
+    """Say in one line how a trial was read, and how many of its frames were not captured well."""
+    parts = [
+        f"up axis: {summary.up_axis}, {summary.up_axis_grounds}",
+        f"unit: {summary.unit}",
+        f"height: {summary.height_m:.2f} m",
+    ]
+    counts = {"suspect": summary.suspect_frames, "missing": summary.missing_frames, "filled": summary.filled_frames}
+    parts += [f"{kind} frames: {count}" for kind, count in counts.items() if count]
+    return "; ".join(parts)

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from kinodyn.errors import InvalidInput, KinodynError
+
 command = typer.Typer(help="Solve cases of a task, and fit the surrogates to them.", no_args_is_help=True)
 
 _ACTIVITIES_WITH_WALKS = ("walk", "all")
@@ -27,11 +29,14 @@ def build(
     from kinodyn.prediction.tasks import find_task
 
     definition = find_task(task)
+    columns = [*definition.space.names, "faults"]
+    summary = output / "summary.csv"
+    _check_summary(summary, columns)
     wanted = design_cases(definition, design, count=cases, random_seed=seed)
     library = Library.build(definition, output, wanted, jobs=jobs, scheduler=scheduler, progress=True)
 
     rows = [{**definition.values(case.values), "faults": case.faults} for case in library.cases + library.rejected]
-    write_table(output / "summary.csv", [*definition.space.names, "faults"], rows)
+    write_table(summary, columns, rows)
     typer.echo(f"{len(library.cases)} cases passed the physical check, {len(library.rejected)} were rejected", err=True)
 
 
@@ -41,9 +46,11 @@ def fit(
     output: Annotated[Path, Option("--output", "-o", help="The model's .npz file.")],
 ) -> None:
     """Fit the GRNN and the Gaussian process, and write them as one .npz."""
-    from kinodyn.prediction.surrogates.library import Library
+    from kinodyn.api.inputs import Inputs
+    from kinodyn.prediction.surrogates.library import CASE_FILES, Library
     from kinodyn.prediction.surrogates.model import Fitted
 
+    Inputs(*library.glob(CASE_FILES), library / "summary.csv").check(output)
     fitted = Fitted.fit(Library.load(library))
     fitted.save(output)
     for method, errors in fitted.errors.items():
@@ -56,13 +63,27 @@ def gait(
     output: Annotated[Path, Option("--output", "-o", help="The seed's .npz file.")],
 ) -> None:
     """Average recorded walks into the seed of the walking task."""
+    from kinodyn.api.inputs import Inputs, trial_files
     from kinodyn.formats import read_motion
     from kinodyn.measurement.trials import read_trials
     from kinodyn.motion.motion import Motion
     from kinodyn.prediction.tasks.walk.gait import Gait
 
+    trials = read_trials(table)
+    Inputs(table, *trial_files(trials)).check(output)
     walks_by_person: dict[str, list[Motion]] = {}
-    for trial in read_trials(table):
+    for trial in trials:
         if trial.activity in _ACTIVITIES_WITH_WALKS:
             walks_by_person.setdefault(trial.person, []).append(read_motion(trial.motion))
     Gait.average(walks_by_person).save(output)
+
+
+def _check_summary(summary: Path, columns: list[str]) -> None:
+    """Refuse to replace a table that does not list cases, such as a batch's summary."""
+    from kinodyn.formats.table import read_table
+
+    try:
+        if summary.exists():
+            read_table(summary, columns)
+    except KinodynError as error:
+        raise InvalidInput(f"{summary} does not list a library of this task; choose another folder") from error

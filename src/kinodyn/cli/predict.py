@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Predict a whole motion with its torques and ground forces."""
     from kinodyn.api.predict import predict
-    from kinodyn.api.save import check_output, find_writer
+    from kinodyn.api.save import check_output
 
     if output is None:
         typer.echo(_parameter_table(task))
@@ -50,10 +50,7 @@ def command(
     }
     parameters = _parameters(options, settings or [])
     # Refuse a bad output before a solve has taken its time.
-    find_writer(output, joint_loads=joint_loads or None)
-    for source in (body, seed, model):
-        if source is not None:
-            check_output(output, source)
+    check_output(output, body, seed, model, joint_loads=joint_loads or None)
 
     prediction = predict(
         task,

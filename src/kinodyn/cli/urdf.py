@@ -14,6 +14,7 @@ def command(
     sex: Annotated[str | None, typer.Option(help="female or male; the mean of both by default.")] = None,
 ) -> None:
     """Write a person's URDF, with inertias and simple shapes."""
+    from kinodyn.api.inputs import Inputs
     from kinodyn.body.body import Body
     from kinodyn.body.skeleton import Skeleton
     from kinodyn.body.urdf.description import to_urdf
@@ -23,6 +24,7 @@ def command(
 
     if output.suffix.lower() not in (".urdf", ".xml"):
         raise InvalidInput(f"cannot write {output}: its name must end in .urdf or .xml")
+    Inputs(recording).check(output)
     if recording is not None:
         skeleton = read_motion(recording, height=height).skeleton
     elif height is not None:

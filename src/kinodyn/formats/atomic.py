@@ -11,17 +11,31 @@ from kinodyn.errors import InvalidInput
 
 
 @contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path of the same name, which replaces `path` if the block succeeds."""
+def writing(path: Path, *also: type[Exception]) -> Iterator[None]:
+    """Turn a failure to write, such as on a full disk, into one `InvalidInput`.
+
+    Args:
+        path: What the message names.
+        also: The errors by which a library reports such a failure, if not by an `OSError`.
+    """
+    failures: tuple[type[Exception], ...] = (OSError, *also)
     try:
+        yield
+    except FileExistsError as error:
+        raise InvalidInput(f"cannot write {path}: a file stands where a folder must") from error
+    except failures as error:
+        raise InvalidInput(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+@contextmanager
+def atomic_path(path: Path, *also: type[Exception]) -> Iterator[Path]:
+    """Yield a scratch path of the same name, which replaces `path` if the block succeeds. It fails as `writing`."""
+    with writing(path, *also):
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent, prefix=f"{_prefix(path)}-") as folder:
             scratch = Path(folder) / path.name
             yield scratch
             scratch.replace(path)
-    except OSError as error:
-        reason = "a file stands where a folder must" if isinstance(error, FileExistsError) else error.strerror
-        raise InvalidInput(f"cannot write {path}: {reason or error}") from error
 
 
 def remove_scratch(paths: Iterable[Path]) -> None:

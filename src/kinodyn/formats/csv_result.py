@@ -29,6 +29,7 @@ def write_csv(result: Result, path: Path, *, joint_loads: bool = False) -> None:
             columns |= _std_columns(forces, contact)
     if not result.mass_known:
         columns = {column_in_body_weights(name): values for name, values in columns.items()}
+    columns["frame"] = result.motion.frame_numbers
     table = pl.DataFrame([_series(name, values) for name, values in columns.items()])
     with atomic_path(path) as scratch:
         table.write_csv(scratch, float_scientific=False)

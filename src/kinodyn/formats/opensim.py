@@ -10,12 +10,13 @@ from lxml import etree
 from lxml.builder import E
 
 from kinodyn.body.segments import PARENTS, SEGMENTS
-from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.flagged import describe_times
+from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.labels import feet_of
+from kinodyn.contact.sites.geometry import SITE_SEGMENTS
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.motion.axes import TO_Z_UP
-from kinodyn.motion.gaps import runs
 from kinodyn.result import Result
 
 # The bodies of the Rajagopal and Hamner models, without their side. A segment that is not listed belongs to
@@ -33,6 +34,7 @@ _BODIES = {
 }
 _SIDE_ENDINGS = {"right": "_r", "left": "_l"}
 _FEWEST_ROWS = 4  # OpenSim fits cubic splines
+_LARGEST_SETUP = 100_000  # bytes; ours have under 5,000
 
 
 class _Identifiers(NamedTuple):
@@ -47,7 +49,7 @@ def write_mot(result: Result, path: Path) -> None:
     """Write the table in the recording's own axes and time, and `<stem>.xml` beside it.
 
     Sites other than feet appear only if they touch. The format has no empty cell, so frames with unknown
-    forces are left out, with a warning.
+    forces are left out, with a warning. So are SUSPECT frames, since it has no flags either.
     """
     forces, setup = result.forces, path.with_suffix(".xml")
     contacts = _exported_contacts(forces)
@@ -64,16 +66,36 @@ def write_mot(result: Result, path: Path) -> None:
             in_file = (in_world @ TO_Z_UP[result.motion.up_axis]).round(6) + 0.0
             columns |= {prefix + axis: values for axis, values in zip("xyz", in_file.T, strict=True)}
     known = np.all([np.isfinite(values) for values in columns.values()], axis=0)
-    if known.sum() < _FEWEST_ROWS:
-        raise InvalidInput(f"cannot write {path}: OpenSim needs forces in {_FEWEST_ROWS} frames or more")
-    if setup.is_file() and b"<ExternalLoads" not in setup.read_bytes()[:4096]:
-        raise InvalidInput(f"cannot write {path}: that would replace {setup}, which holds no ExternalLoads")
-    _warn_of_gaps(path, forces.time, known)
-    table, document = pl.DataFrame(columns).filter(known), _external_loads(path, forces, contacts)
+    sound = known & ~result.suspect
+    if sound.sum() < _FEWEST_ROWS:
+        raise InvalidInput(f"cannot write {path}: OpenSim needs sound forces in {_FEWEST_ROWS} frames or more")
+    if not path.name.isprintable():
+        raise InvalidInput(f"cannot write {str(path)!r}: XML cannot hold the control characters in its name")
+    _warn_of_gaps(path, forces.time, ~known & ~result.suspect)
+    table = pl.DataFrame(columns).filter(sound)
+    document = etree.tostring(
+        _external_loads(path, contacts), encoding="UTF-8", xml_declaration=True, pretty_print=True
+    )
     header = f"contact_forces\nversion=1\nnRows={table.height}\nnColumns={table.width}\ninDegrees=no\nendheader\n"
     with atomic_path(path) as scratch, atomic_path(setup) as setup_scratch:
         scratch.write_bytes((header + table.write_csv(separator="\t", float_precision=8)).encode())
         setup_scratch.write_bytes(document)
+
+
+def is_our_external_loads(setup: Path) -> bool:
+    """Tell whether an XML file says just what `write_mot` would write there, so that it holds no work of the user's."""
+    if setup.stat().st_size > _LARGEST_SETUP:
+        return False
+    parser = etree.XMLParser(remove_blank_text=True, resolve_entities=False)
+    try:
+        found = etree.fromstring(setup.read_bytes(), parser)
+    except etree.XMLSyntaxError:
+        return False
+    table = Path(found.findtext("ExternalLoads/datafile", ""))
+    contacts = [load.get("name") for load in found.iter("ExternalForce")]
+    if table.stem != setup.stem or not set(contacts) <= set(SITES):
+        return False
+    return etree.tostring(found.getroottree()) == etree.tostring(_external_loads(table, contacts))
 
 
 def _exported_contacts(forces: ContactForces) -> list[str]:
@@ -117,25 +139,23 @@ def _point_of_application(result: Result, k: int) -> np.ndarray:
     return limb + np.column_stack([np.interp(forces.time, forces.time[touching], each) for each in offsets.T])
 
 
-def _warn_of_gaps(path: Path, time: np.ndarray, known: np.ndarray) -> None:
-    if gaps := [f"{time[gap.start]:.3f} to {time[gap.stop - 1]:.3f} s" for gap in runs(~known)]:
-        spans = ", ".join(gaps[:5]) + (f" and {len(gaps) - 5} more spans" if len(gaps) > 5 else "")
+def _warn_of_gaps(path: Path, time: np.ndarray, unknown: np.ndarray) -> None:
+    if unknown.any():
+        spans = describe_times(time, unknown)
         message = f"{path.name} has no rows for {spans}, where forces are unknown; do not analyse those times"
         warnings.warn(message, KinodynWarning, stacklevel=2)
 
 
-def _external_loads(path: Path, forces: ContactForces, contacts: list[str]) -> bytes:
-    if not path.name.isprintable():
-        raise InvalidInput(f"cannot write {str(path)!r}: XML cannot hold the control characters in its name")
-    loads = [_external_force(contact, forces.segments[forces.names.index(contact)]) for contact in contacts]
-    root = E.OpenSimDocument(
-        E.ExternalLoads(E.objects(*loads), E.groups(), E.datafile(path.name), name=path.stem), Version="40000"
+def _external_loads(table: Path, contacts: list[str]) -> etree._Element:
+    loads = E.objects(*map(_external_force, contacts))
+    return E.OpenSimDocument(
+        E.ExternalLoads(loads, E.groups(), E.datafile(table.name), name=table.stem), Version="40000"
     )
-    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
-def _external_force(contact: str, segment: int) -> etree._Element:
+def _external_force(contact: str) -> etree._Element:
     names = _identifiers(contact)
+    segment = SITE_SEGMENTS[SITES.index(contact)]
     return E.ExternalForce(
         E.applied_to_body(_body_of(segment)),
         E.force_expressed_in_body("ground"),

@@ -4,6 +4,9 @@ const COLOURS = data.colours;
 const COMPONENT_COLOURS = ["#2b8a3e", "#9c36b5", "#795548"];
 const [LEFT, RIGHT, TOP, BOTTOM] = [80, 8, 18, 16];
 const LANE = 15;
+const SPAN_COLOURS = { suspect: "#e03131", missing: "#868e96" };
+const OTHER_SPAN_COLOUR = "#f5b800";
+const TIME_ROUNDING = 1e-4;
 const PEN_UP = [NaN, NaN, NaN];
 
 // Undoes `packed` in series.py, and returns the columns.
@@ -24,6 +27,7 @@ const view = { frame: 0, yaw: -1.0, pitch: 0.25, zoom: 1, playing: false, hidden
 const vector = (columns, index, row) => [0, 1, 2].map((axis) => columns[3 * index + axis][row]);
 const plus = (a, b, factor = 1) => a.map((value, axis) => value + factor * b[axis]);
 const spoken = (name) => name.replaceAll("_", " ");
+const spanColour = (kind) => SPAN_COLOURS[kind] ?? OTHER_SPAN_COLOUR;
 
 function frameAt(when) {
   let [low, high] = [0, last];
@@ -86,6 +90,17 @@ function timeAxis(id) {
   return { pen, width, height, x, first: frameAt(start), stop: frameAt(end) + 1 };
 }
 
+// Each frame reaches halfway to its neighbours, and no span is too short to be seen.
+function shadeSpans({ pen, width, x }, top, bottom, opacity) {
+  const halfFrame = (time[last] - time[0]) / last / 2;
+  for (const [start, end, kind] of data.spans) {
+    const left = Math.max(x(start - halfFrame), LEFT);
+    const right = Math.min(x(end + halfFrame), width - RIGHT);
+    pen.fillStyle = spanColour(kind) + opacity;
+    if (right >= left) pen.fillRect(left, top, Math.max(right - left, 2), bottom - top);
+  }
+}
+
 // Keeps the extremes of each pixel's frames, so that no peak is lost in a long recording.
 function extremes(values, first, stop, pixels) {
   const size = Math.ceil((stop - first) / pixels);
@@ -102,7 +117,9 @@ function extremes(values, first, stop, pixels) {
 }
 
 function chart(id, title, curves) {
-  const { pen, width, height, x, first, stop } = timeAxis(id);
+  const axis = timeAxis(id);
+  const { pen, width, height, x, first, stop } = axis;
+  shadeSpans(axis, TOP, height - BOTTOM, "38");
   const rows = curves.map(({ values }) => extremes(values, first, stop, width));
   const seen = curves.flatMap(({ values }, c) => rows[c].map((i) => values[i])).filter(Number.isFinite);
   const [low, high] = [Math.min(0, ...seen), Math.max(0.01 * data.weight, ...seen)];
@@ -127,10 +144,12 @@ function chart(id, title, curves) {
 }
 
 function drawTimeline() {
-  const { pen, height, x, first, stop } = timeAxis("timeline");
+  const axis = timeAxis("timeline");
+  const { pen, height, x, first, stop } = axis;
   const lanes = data.contacts.map((name, k) => [spoken(name), COLOURS[k], (i) => data.touching[k][i] === 1]);
-  lanes.push(["flagged", "#f5b800", (i) => data.flags[0][i] > 0]);
-  const lane = (height - BOTTOM - 4) / lanes.length;
+  const lane = (height - BOTTOM - 4) / (lanes.length + 1);
+  write(pen, "flagged", 0, (lanes.length + 0.5) * lane + 8);
+  shadeSpans(axis, lanes.length * lane + 5, (lanes.length + 1) * lane + 3, "b0");
   lanes.forEach(([name, colour, on], k) => {
     write(pen, name, 0, (k + 0.5) * lane + 8);
     pen.fillStyle = `${colour}b0`;
@@ -246,6 +265,11 @@ data.contacts.forEach((name, k) => {
 });
 if (data.interval.some((column) => column.some(Number.isFinite))) addToLegend("band: 90 % interval", "#555");
 if (data.measured) addToLegend("dashed: reference", "#555");
+document.querySelectorAll("#spans li").forEach((item, k) => {
+  const [start, , kind] = data.spans[k];
+  item.style.borderColor = spanColour(kind);
+  item.querySelector("button").onclick = () => show(frameAt(start - TIME_ROUNDING));
+});
 for (const name of data.joints) byId("joint").add(new Option(spoken(name)));
 byId("span").value = time[last] - time[0] > 20 ? "10" : "Infinity";
 byId("timeline").style.height = `${LANE * (data.contacts.length + 1) + BOTTOM + 4}px`;

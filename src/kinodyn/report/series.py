@@ -92,7 +92,7 @@ def series(result: Result, measured: ContactForces | None) -> dict[str, Any]:
         "interval": packed(INTERVAL * forces.force_std[:, sites], force_step),
         "cop": packed(forces.cop[:, sites] - pelvis[:, None], _LENGTH_STEP),
         "residual": packed(residual_force_and_moment, force_step),
-        "flags": packed(forces.flags, 1.0),
+        "spans": [[span.start, span.end, span.kind] for span in result.flagged_spans()],
         "joints": _PLOTTED_JOINTS,
         "moments": packed(result.joint_loads().moment[rows][:, joints], force_step),
         "scene": [_edges(shape.center, shape.orientation, shape.size) for shape in shapes(result.scene)],

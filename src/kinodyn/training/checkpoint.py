@@ -36,7 +36,7 @@ class Checkpoint:
         tensors = {f"network {name}": value for name, value in network.state_dict().items()}
         for index, moments in optimiser.state_dict()["state"].items():
             tensors |= {f"{index} {name}": value for name, value in moments.items()}
-        with atomic_path(self.path) as scratch:
+        with atomic_path(self.path, SafetensorError) as scratch:
             save_file(tensors, scratch, {"version": _VERSION, "training": self.fingerprint, "rounds": str(rounds)})
 
     def restore(self, network: torch.nn.Module, optimiser: torch.optim.Optimizer) -> int:

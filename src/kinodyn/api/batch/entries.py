@@ -5,13 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from kinodyn.api.batch.records import RECORDS, recorded_results
 from kinodyn.errors import InvalidInput
 from kinodyn.formats import BAG_ENDINGS, BAG_METADATA, recording_endings
 from kinodyn.formats.table import is_blank, read_table, to_number
+from kinodyn.motion.axes import Mirrored
 
+JOINT_ANGLE_ENDINGS = (".mot", ".sto")
+
+_FILE_OPTIONS = ("scene", "marker_map", "osim")
+_FILE_COLUMNS = ("motion", "forces", "rig", *_FILE_OPTIONS)
+_WINDOW_COLUMNS = {"start": ("start_s", "start", "from_s", "from"), "end": ("end_s", "end", "to_s", "to")}
 _SEXES = {"f": "female", "m": "male"}
 _BARRED_NAME_PARTS = {"", ".", "..", RECORDS}
 
@@ -24,14 +30,18 @@ class BatchEntry:
         name: Its result's path within the output folder, without the ending.
         motion: The recording.
         options: The keywords of `estimate` that are its own.
-        forces: The measured forces that its row names. They are never read, and never replaced.
+        files: The recording, and all other files that its row names. None is ever replaced, be the row
+            right or wrong. Measured forces and their rig are never read either.
+        person: Its row's word on whom it shows. In a table for training this only names the subject, so it
+            counts only where it picks someone in the recording.
         error: Why it cannot be run, if that is already known.
     """
 
     name: str
     motion: Path
     options: Mapping[str, Any] = field(default_factory=dict)
-    forces: Path | None = None
+    files: tuple[Path, ...] = ()
+    person: str | None = None
     error: str = ""
 
 
@@ -48,22 +58,23 @@ def entries_in_table(table: Path, *, has_mass: bool) -> list[BatchEntry]:
     for line, row in read_table(table, required):
         name = row.get("name", "")
         motion = _beside(table, row.get("motion", ""))
+        files = tuple(_beside(table, row[column]) for column in _FILE_COLUMNS if column in row)
         try:
             _check_filled(row, required)
             _check_name(name)
             first_line = line_of_name.setdefault(name.casefold(), line)
             if first_line != line:
                 raise InvalidInput(f"line {first_line} has the same name")
-            forces = _beside(table, row.get("forces", ""))
-            entries.append(BatchEntry(name, motion, _options(table, row), forces))
+            person = None if is_blank(row.get("person", "")) else row["person"]
+            entries.append(BatchEntry(name, motion, _options(table, row), files, person))
         except InvalidInput as error:
-            entries.append(BatchEntry(name, motion, error=f"{table.name}, line {line}: {error}"))
+            entries.append(BatchEntry(name, motion, files=files, error=f"{table.name}, line {line}: {error}"))
     if not entries:
         raise InvalidInput(f"{table} lists no trial")
     return entries
 
 
-def entries_in_folder(folder: Path, output: Path) -> list[BatchEntry]:
+def entries_in_folder(folder: Path, output: Path, *, joint_angles: bool) -> list[BatchEntry]:
     """Find every recording in a tree, apart from hidden files and the results of batches.
 
     An entry is named after its path in the tree. It keeps its ending only where that tells two apart.
@@ -76,7 +87,7 @@ def entries_in_folder(folder: Path, output: Path) -> list[BatchEntry]:
     entries = []
     for place, stem in zip(places, stems, strict=True):
         name = stem if uses_of_stem[stem.casefold()] == 1 else place.as_posix()
-        entries.append(BatchEntry(name, folder / place))
+        entries.append(BatchEntry(name, folder / place, files=(folder / place,)))
     return entries
 
 
@@ -122,7 +133,24 @@ def _options(table: Path, row: Mapping[str, str]) -> dict[str, Any]:
     if "sex" in filled:
         sex = filled["sex"].lower()
         options["sex"] = _SEXES.get(sex, sex)
-    for column in ("scene", "marker_map"):
+    if "mirrored" in filled:
+        options["mirrored"] = _mirrored(filled["mirrored"])
+    for limit, spellings in _WINDOW_COLUMNS.items():
+        columns = [column for column in spellings if column in filled]
+        if len(columns) > 1:
+            raise InvalidInput(f"{' and '.join(columns)} mean the same; fill only one")
+        for column in columns:
+            options[limit] = to_number(filled[column], column)
+    for column in _FILE_OPTIONS:
         if column in filled:
             options[column] = _beside(table, filled[column])
     return options
+
+
+def _mirrored(cell: str) -> str | None:
+    word = cell.lower()
+    if word in ("no", "false", "0"):
+        return None
+    if word not in get_args(Mirrored):
+        raise InvalidInput(f"mirrored is {cell[:40]!r}; write {' or '.join(get_args(Mirrored))}, or leave it empty")
+    return word

@@ -5,24 +5,45 @@ the options, the files that they name, the installed package and the result itse
 """
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import asdict, replace
 from hashlib import file_digest, sha256
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import kinodyn
 from kinodyn.api.batch.summary import TrialSummary
-from kinodyn.contact.scene import Scene, parse_scene
-from kinodyn.errors import KinodynError
+from kinodyn.api.save import files_written
 from kinodyn.formats.atomic import atomic_path
-from kinodyn.settings import read_settings
 
 RECORDS = ".kinodyn"
 """The subfolder of a batch's output that holds the records."""
 
 _VERSION = 1
 _CODE_AND_WEIGHTS = ("*.py", "*.csv", "*.safetensors")
+_DAMAGED = (OSError, ValueError, KeyError, TypeError)
+
+
+class Origin(NamedTuple):
+    """The trial that a result was made from.
+
+    Attributes:
+        recording: Where its recording lay.
+        moved_along: Where that lies if it has since been moved together with the output folder.
+    """
+
+    name: str
+    recording: str
+    moved_along: str
+
+    def is_of(self, recording: Path | None) -> bool:
+        """Tell whether a path leads to this trial's recording."""
+        places = (self.recording, self.moved_along)
+        with suppress(ValueError):  # a table may name a path that no file can have
+            return recording is not None and os.path.realpath(recording) in map(os.path.realpath, places)
+        return False
 
 
 def record_path(output: Path, result_name: str) -> Path:
@@ -36,19 +57,21 @@ def recorded_results(output: Path) -> set[Path]:
     return {output / record.relative_to(records).with_suffix("") for record in records.rglob("*.json")}
 
 
+def recorded_origins(output: Path) -> dict[Path, Origin]:
+    """Return the finished results that are still in a folder, each with its trial."""
+    origins = {}
+    for result in filter(Path.exists, recorded_results(output)):
+        with suppress(*_DAMAGED):
+            content = json.loads(record_path(output, str(result.relative_to(output))).read_bytes())
+            moved_along = os.path.normpath(output / content["summary"]["motion"])
+            origins[result] = Origin(content["summary"]["name"], content.get("recording", moved_along), moved_along)
+    return origins
+
+
 def fingerprint(*inputs: object) -> str:
     """Digest plain values. A path stands for the size and date of its file, or of its folder's files."""
     text = json.dumps(inputs, default=_stamp, sort_keys=True)
     return sha256(text.encode()).hexdigest()
-
-
-def mesh_files(scene: object) -> list[Path]:
-    """List the files that a scene or a scene file names. A faulty one has none, and is refused with its entry."""
-    if isinstance(scene, str | PathLike):
-        path = Path(scene)
-        with suppress(KinodynError):
-            scene = parse_scene(read_settings(path)).with_files_in(path.parent)
-    return [mesh.file for mesh in scene.meshes] if isinstance(scene, Scene) else []
 
 
 def package_fingerprint() -> str:
@@ -68,9 +91,9 @@ def claim(record: Path) -> None:
             scratch.touch()
 
 
-def write_record(record: Path, inputs: str, result: Path, summary: TrialSummary) -> None:
-    """Note that `result` was made from the inputs with this fingerprint."""
-    content = {**_identity(inputs, result), "summary": asdict(summary)}
+def write_record(record: Path, recording: Path, inputs: str, result: Path, summary: TrialSummary) -> None:
+    """Note that `result` was made from a recording, and from the inputs with this fingerprint."""
+    content = {**_identity(inputs, result), "recording": str(recording), "summary": asdict(summary)}
     with atomic_path(record) as scratch:
         scratch.write_text(json.dumps(content), encoding="utf-8")
 
@@ -81,8 +104,10 @@ def finished_summary(record: Path, inputs: str, result: Path) -> TrialSummary | 
         content = json.loads(record.read_bytes())
         if any(content[key] != value for key, value in _identity(inputs, result).items()):
             return None
+        if not all(file.exists() for file in files_written(result)):
+            return None
         return replace(TrialSummary(**content["summary"]), skipped=True)
-    except (OSError, ValueError, KeyError, TypeError):
+    except _DAMAGED:
         return None
 
 

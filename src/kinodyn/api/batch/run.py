@@ -3,33 +3,35 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from inspect import signature
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from kinodyn.api.batch.entries import BatchEntry, entries_in_folder, entries_in_table
+from kinodyn.api.batch.entries import JOINT_ANGLE_ENDINGS, BatchEntry, entries_in_folder, entries_in_table
+from kinodyn.api.batch.folder import SUMMARY, locked, results_of_others, summary_record
 from kinodyn.api.batch.records import (
-    RECORDS,
+    Origin,
     claim,
     fingerprint,
     finished_summary,
-    mesh_files,
     package_fingerprint,
     record_path,
     write_record,
 )
 from kinodyn.api.batch.summary import TrialSummary, with_figures, write_summary
 from kinodyn.api.estimate import estimate
-from kinodyn.api.save import find_writer
+from kinodyn.api.inputs import Inputs, mesh_files
+from kinodyn.api.save import check_files, files_written, find_writer, is_our_side_file, write_checked
 from kinodyn.body.body import check_mass
 from kinodyn.errors import InvalidInput, KinodynError, KinodynWarning
 from kinodyn.formats.atomic import remove_scratch
 from kinodyn.parallel import parallel_map
+from kinodyn.result import Result
 
-SUMMARY = "summary.csv"
-
+_FILE_OPTIONS = ("scene", "marker_map", "body_model", "osim", "contacts", "model")
 _WARNINGS = Lock()  # they are caught process-wide, and a Dask worker may have several threads
 
 
@@ -51,73 +53,77 @@ def estimate_batch(
 
     Args:
         source: A folder tree of recordings, or a table with the columns name, motion and mass_kg,
-            and optionally height_m, sex and scene.
+            and optionally height_m, sex, scene, marker_map, osim, person, start_s, end_s and mirrored.
         output: A folder.
         format: The results' ending.
         jobs: How many processes to use; all cores by default.
         scheduler: A Dask scheduler's address. Its workers must see the same files at the same paths.
         overwrite: Also redo the results that an earlier run finished from the same inputs, and
-            replace files that no batch wrote.
+            replace files that this batch did not write. An input is never replaced.
         progress: Show a bar on standard error.
         saving: Keywords of `Result.save`.
         options: Keywords of `estimate`, for every recording whose row does not say otherwise.
 
     Returns:
         The rows of the summary, in the order of the table or of the paths.
+
+    Raises:
+        InvalidInput: No recording could be run, or the folder is another batch's.
     """
     source = Path(source).resolve()
     output = Path(output).resolve()
     batch = _Batch(
         output=output,
         ending=format.lower().lstrip("."),
-        options={name: _absolute(value) for name, value in options.items() if value is not None},
+        options={name: _absolute(name, value) for name, value in options.items() if value is not None},
         saving=dict(saving or {}),
         package=package_fingerprint(),
     )
     batch.check_settings()
-    entries = _find_entries(source, output, has_mass="mass" in batch.options)
-    summary_is_ours = (output / RECORDS).is_dir()
-    if (output / SUMMARY).exists() and not (overwrite or summary_is_ours):
-        raise InvalidInput(f"{output / SUMMARY} is not a batch's; choose another folder, or give --overwrite")
-
-    protected = _protected_files(source, output, entries)
+    entries = _find_entries(source, output, batch.options)
     work = [batch.plan(entry) for entry in entries]
-    for item in work:
-        item.settle_without_running(protected, overwrite=overwrite)
+    inputs = _inputs(source, entries, work)
+    inputs.check(output / SUMMARY)
 
-    waiting = [item for item in work if not (item.summary.error or item.summary.skipped)]
-    title = "Estimating" if progress else None
-    for index, summary in parallel_map(_WorkItem.run, waiting, jobs=jobs, scheduler=scheduler, description=title):
-        waiting[index].summary = summary
-    remove_scratch(path for item in waiting for path in (item.result, item.record))
+    with locked(output):
+        others = results_of_others(output, entries, overwrite=overwrite)
+        for item in work:
+            item.settle_without_running(inputs, others, overwrite=overwrite)
 
-    summaries = [item.summary for item in work]
-    claim(output / RECORDS / SUMMARY)
-    write_summary(output / SUMMARY, summaries)
+        waiting = [item for item in work if not (item.summary.error or item.summary.skipped)]
+        title = "Estimating" if progress else None
+        for index, summary in parallel_map(_WorkItem.run, waiting, jobs=jobs, scheduler=scheduler, description=title):
+            waiting[index].summary = summary
+        remove_scratch(path for item in waiting for path in (item.result, item.record))
+
+        summaries = [item.summary for item in work]
+        claim(summary_record(output))
+        write_summary(output / SUMMARY, summaries)
     return summaries
 
 
-def _absolute(value: Any) -> Any:
-    """Make a path absolute, since workers have other working folders."""
-    return Path(value).absolute() if isinstance(value, os.PathLike) else value
+def _absolute(name: str, value: Any) -> Any:
+    """Make an option's file an absolute `Path`, since workers have other working folders."""
+    is_file = name in _FILE_OPTIONS and isinstance(value, str | os.PathLike) and value != "sensors"
+    return Path(value).absolute() if is_file else value
 
 
-def _find_entries(source: Path, output: Path, *, has_mass: bool) -> list[BatchEntry]:
+def _find_entries(source: Path, output: Path, options: Mapping[str, Any]) -> list[BatchEntry]:
     if source == output / SUMMARY:
         raise InvalidInput(f"the summary would replace {source}; rename it, or choose another output folder")
     if output.exists() and not output.is_dir():
         raise InvalidInput(f"{output} is a file; a batch writes into a folder")
     if source.is_dir():
-        return entries_in_folder(source, output)
-    return entries_in_table(source, has_mass=has_mass)
+        return entries_in_folder(source, output, joint_angles="osim" in options)
+    return entries_in_table(source, has_mass="mass" in options)
 
 
-def _protected_files(source: Path, output: Path, entries: Sequence[BatchEntry]) -> set[str]:
-    """Return the real paths that no result may replace, even with `overwrite`."""
-    paths = [source, output / SUMMARY]
-    paths += [entry.motion for entry in entries]
-    paths += [entry.forces for entry in entries if entry.forces]
-    return {os.path.realpath(path) for path in paths}
+def _inputs(source: Path, entries: Sequence[BatchEntry], work: Sequence["_WorkItem"]) -> Inputs:
+    """Gather what no result may harm, even with `overwrite`. Results may lie within a folder tree of recordings."""
+    files = set() if source.is_dir() else {source}
+    for entry, item in zip(entries, work, strict=True):
+        files.update(entry.files, item.files)
+    return Inputs(*files)
 
 
 @dataclass
@@ -125,30 +131,43 @@ class _WorkItem:
     """All that a worker needs for one entry.
 
     Attributes:
+        person: As `BatchEntry` has it.
+        files: Those that its options name.
         inputs: The fingerprint of all that the result depends on.
         summary: What is known so far of the entry's row in the summary.
     """
 
     motion: Path
     options: dict[str, Any]
+    person: str | None
     saving: dict[str, Any]
+    files: list[Path]
     inputs: str
     result: Path
     record: Path
     summary: TrialSummary
 
-    def settle_without_running(self, protected: set[str], *, overwrite: bool) -> None:
+    def settle_without_running(self, inputs: Inputs, others: Mapping[Path, Origin], *, overwrite: bool) -> None:
         """Put in the summary that the result may not be written, or that an earlier run finished it."""
         if self.summary.error:
             return
-        if os.path.realpath(self.result) in protected:
-            self.summary = replace(self.summary, error=f"its result would replace {self.result}")
-        elif overwrite:
-            return
-        elif self.result.exists() and not self.record.exists():
-            self.summary = replace(self.summary, error=f"no batch wrote {self.result}; give --overwrite to replace it")
-        else:
-            self.summary = finished_summary(self.record, self.inputs, self.result) or self.summary
+        try:
+            check_files(self.result, inputs)
+            if not overwrite:
+                self._check_ownership(others)
+                self.summary = finished_summary(self.record, self.inputs, self.result) or self.summary
+        except InvalidInput as error:
+            self.summary = replace(self.summary, error=str(error))
+
+    def _check_ownership(self, others: Mapping[Path, Origin]) -> None:
+        """Refuse to replace a file that was not written for this entry."""
+        remedy = "move it away, or give --overwrite to replace it"
+        if origin := others.get(self.result):
+            raise InvalidInput(f"{self.result} was made from another recording, {origin.recording}; {remedy}")
+        for file in filter(os.path.lexists, files_written(self.result)):
+            is_ours = self.record.exists() and (file == self.result or is_our_side_file(self.result))
+            if not is_ours:
+                raise InvalidInput(f"no batch wrote {file}; {remedy}")
 
     def run(self) -> TrialSummary:
         """Write the result and its record. A failure is returned in the summary."""
@@ -159,18 +178,26 @@ class _WorkItem:
         except Exception as error:  # a fault of ours must not cost the user the rest of a cohort
             return replace(self.summary, error=f"unexpected {type(error).__name__}: {error}")
 
+    def _estimate(self) -> Result:
+        if self.person:
+            with_person: dict[str, Any] = {**self.options, "person": self.person}
+            # Without the person, a recording of several people is refused again, with their names.
+            with suppress(KinodynError):
+                return estimate(self.motion, **with_person)
+        return estimate(self.motion, **self.options)
+
     def _estimate_and_save(self) -> TrialSummary:
         with _WARNINGS, warnings.catch_warnings(record=True, action="always", category=KinodynWarning) as caught:
-            result = estimate(self.motion, **self.options)
+            result = self._estimate()
             claim(self.record)
-            result.save(self.result, **self.saving)
+            write_checked(result, self.result, **self.saving)
         messages = [str(warning.message) for warning in caught or () if warning.category is KinodynWarning]
         summary = replace(
             with_figures(self.summary, result),
             result=self.summary.name + self.result.suffix,
             warnings="; ".join(dict.fromkeys(messages)),
         )
-        write_record(self.record, self.inputs, self.result, summary)
+        write_record(self.record, self.motion, self.inputs, self.result, summary)
         return summary
 
 
@@ -199,14 +226,22 @@ class _Batch:
 
     def plan(self, entry: BatchEntry) -> _WorkItem:
         options = {"mass": None, **self.options, **entry.options}
+        if entry.motion.suffix.lower() not in JOINT_ANGLE_ENDINGS and "osim" not in entry.options:
+            options.pop("osim", None)  # the batch's model is for those of its recordings that need one
+        meshes = mesh_files(options.get("scene"))
+        named_files = [value for value in (*options.values(), *self.saving.values()) if isinstance(value, Path)]
         result_name = f"{entry.name}.{self.ending}"
+        is_summary = result_name.casefold() == SUMMARY
+        error = entry.error or (f"its result would replace {SUMMARY}; give it another name" if is_summary else "")
         motion_from_output = os.path.relpath(entry.motion, self.output)
         return _WorkItem(
             motion=entry.motion,
             options=options,
+            person=entry.person,
             saving=self.saving,
-            inputs=fingerprint(self.package, entry.motion, options, self.saving, mesh_files(options.get("scene"))),
+            files=[*named_files, *meshes],
+            inputs=fingerprint(self.package, entry.motion, options, entry.person, self.saving, meshes),
             result=self.output / result_name,
             record=record_path(self.output, result_name),
-            summary=TrialSummary(entry.name, motion_from_output, options["mass"], error=entry.error),
+            summary=TrialSummary(entry.name, motion_from_output, options["mass"], error=error),
         )

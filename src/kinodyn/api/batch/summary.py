@@ -6,11 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from kinodyn.contact.flagged import describe_spans
 from kinodyn.contact.forces import Flag
 from kinodyn.formats.table import write_table
+from kinodyn.motion.findings import unit_name
 from kinodyn.result import Result
 
 _DECIMALS = 4
+_MOST_SPANS = 100  # so that the cell stays within the 32,767 characters of a spreadsheet
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,12 @@ class TrialSummary:
         skipped: Whether an earlier run had finished it. The table leaves this out.
         up_axis: The recording's axis that was taken as up.
         up_axis_grounds: Why it was.
+        unit: Of the recording's lengths, such as "mm".
+        height_m: The person's, as the recording shows it.
+        unknown_labels: Those that were not recognised, divided by semicolons.
+        dropped_markers: Likewise the markers that were left out for where they lie or how they move.
+        suspect_frames: How many are flagged SUSPECT. The mean, the peak and the residual leave them out.
+        flagged_spans: The gravest spans with their reasons, and a count of any others, divided by " | ".
     """
 
     name: str
@@ -48,6 +57,12 @@ class TrialSummary:
     skipped: bool = False
     up_axis: str = ""
     up_axis_grounds: str = ""
+    unit: str = ""
+    height_m: float | None = None
+    unknown_labels: str = ""
+    dropped_markers: str = ""
+    suspect_frames: int | None = None
+    flagged_spans: str = ""
 
 
 def with_figures(summary: TrialSummary, result: Result) -> TrialSummary:
@@ -65,14 +80,21 @@ def with_figures(summary: TrialSummary, result: Result) -> TrialSummary:
         plausibility=_rounded(result.plausibility()),
         up_axis=result.motion.up_axis,
         up_axis_grounds=result.motion.up_axis_grounds,
+        unit=unit_name(result.motion.unit),
+        height_m=_rounded(result.body.skeleton.height),
+        unknown_labels="; ".join(result.motion.unknown_labels),
+        dropped_markers="; ".join(result.motion.dropped_markers),
+        suspect_frames=int(np.count_nonzero(result.suspect)),
+        flagged_spans=" | ".join(describe_spans(result.flagged_spans(), most=_MOST_SPANS)),
     )
-    if not known.any():
+    sound = known & ~result.suspect
+    if not sound.any():
         return summary
-    squared_residual_force = (forces.residual[known, :3] ** 2).sum(axis=1) / weight[known] ** 2
+    squared_residual_force = (forces.residual[sound, :3] ** 2).sum(axis=1) / weight[sound] ** 2
     return replace(
         summary,
-        mean_vertical_bw=_rounded(vertical[known].mean()),
-        peak_vertical_bw=_rounded(vertical[known].max()),
+        mean_vertical_bw=_rounded(vertical[sound].mean()),
+        peak_vertical_bw=_rounded(vertical[sound].max()),
         residual_bw=_rounded(np.sqrt(squared_residual_force.mean())),
     )
 

@@ -1,18 +1,23 @@
 """Motion, sessions, sensors and results in ROS 2 bags."""
 
+import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
+from heapq import merge
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rosbags.interfaces import Connection
 
 from kinodyn.body.carried import HAND_OVER
-from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats import is_bag
 from kinodyn.formats.atomic import atomic_path
+from kinodyn.formats.bag.losses import with_lost_frames
 from kinodyn.formats.bag.messages import (
     BAG_VERSION,
     WORLD,
@@ -42,10 +47,14 @@ from kinodyn.formats.bag.storage import (
 )
 from kinodyn.formats.bag.xsens import read_link_states
 from kinodyn.formats.limits import Malformed, check_size
+from kinodyn.motion.faults.fault import Fault
 from kinodyn.motion.motion import Motion
 from kinodyn.result import Result
 
 _BREAK = 0.5  # s without a pose between two streams, so that nothing is interpolated across them
+_UNUSABLE = "frozen or set up with a fixed pelvis or an upper body only"
+_SUSPECT = "suspect"  # the kind of event that opens a span of such frames; its one value is the duration in s
+_REPAIRED = "repaired"  # likewise
 
 
 class Event(NamedTuple):
@@ -95,34 +104,41 @@ def read_bag(path: Path) -> Motion:
         check_size(topic.msgcount)
         if topic.msgtype == LINK_STATES:
             return read_link_states(bag.messages([topic]))
-        return _motion_of(map(PoseSample.from_message, bag.messages([topic])), path)
+        motion = _motion_of(map(PoseSample.from_message, bag.messages([topic])), path)
+        return replace(motion, faults=_faults(bag))
 
 
 def _motion_of(samples: Iterator[PoseSample], path: Path) -> Motion:
     rows: list[tuple] = []
-    notes, first, latest, skeleton, blank_until = [], None, None, None, 0
+    notes = []
+    first = latest = skeleton = None
+    blank_until = unusable_count = 0
     for sample in (each for each in samples if each.status != PoseStatus.END):
-        if latest and sample.stamp <= latest.stamp:
+        if latest and sample.stamp == latest.stamp:  # a message that was recorded twice
+            continue
+        if latest and sample.stamp < latest.stamp:
             notes.append(f"The stamps run backwards after {len(rows)} frames, as in a loop; the rest is left out.")
             break
         if latest and sample.stream != latest.stream:
             blank_until = latest.stamp + round(_BREAK * 1e9)
-        first, latest = first or sample, sample
+        first = first or sample
+        latest = sample
+        unusable_count += sample.status == PoseStatus.UNUSABLE
         if sample.stamp < blank_until:
             sample.status = PoseStatus.NO_POSE
         if sample.status == PoseStatus.OK:
             skeleton = sample.skeleton
         time = first.time + (sample.stamp - first.stamp) / 1e9
-        rows.append((time, *(array.copy() for array in sample.body_pose()), sample.filled))
+        rows.append((time, *(array.copy() for array in sample.body_pose()), sample.filled, sample.stream))
     if skeleton is None or len(rows) < 2:
-        raise UnusableMotion(
-            f"{path} holds no poses that can give forces: the suit was silent, frozen or set up "
-            "with a fixed pelvis or an upper body only"
-        )
+        raise UnusableMotion(f"{path} holds no poses that can give forces: the suit was silent, {_UNUSABLE}")
     if blank_until:
         notes.append("The stream stopped and started again; each part is estimated on its own.")
-    times, positions, orientations, filled = map(np.array, zip(*rows, strict=True))
-    return Motion(times, positions, orientations, skeleton_of(skeleton), filled=filled, notes=tuple(notes))
+    if unusable_count:
+        notes.append(f"In {unusable_count} frames the suit was {_UNUSABLE}; they are left empty.")
+    times, positions, orientations, filled, streams = map(np.array, zip(*rows, strict=True))
+    motion = Motion(times, positions, orientations, skeleton_of(skeleton), filled=filled, notes=tuple(notes))
+    return with_lost_frames(motion, same_stream=streams[1:] == streams[:-1])
 
 
 def read_session(path: Path) -> Session | None:
@@ -165,9 +181,22 @@ def read_wrenches(path: Path, topic: str) -> tuple[np.ndarray, np.ndarray]:
 def read_events(path: Path) -> list[Event]:
     """Return the bias events, and the trials' starts, marks and stops."""
     with open_bag(path) as bag:
-        messages = list(bag.messages(bag.topics(EVENT)))
-        times = _on_motion_clock(bag, [each.header.stamp for each in messages]).tolist()
-        return [Event(at, each.kind, each.label, each.values) for at, each in zip(times, messages, strict=True)]
+        return _events(bag)
+
+
+def _events(bag: Bag) -> list[Event]:
+    messages = list(bag.messages(bag.topics(EVENT)))
+    times = _on_motion_clock(bag, [each.header.stamp for each in messages]).tolist()
+    return [Event(at, each.kind, each.label, each.values) for at, each in zip(times, messages, strict=True)]
+
+
+def _faults(bag: Bag) -> tuple[Fault, ...]:
+    """Return the faults that were known when the bag was written, since its poses may no longer show them."""
+    return tuple(
+        Fault(event.time, event.time + float(event.values[0]), event.label, repaired=event.kind == _REPAIRED)
+        for event in _events(bag)
+        if event.kind in (_SUSPECT, _REPAIRED) and len(event.values) == 1
+    )
 
 
 def _on_motion_clock(bag: Bag, stamps: list) -> np.ndarray:
@@ -181,10 +210,10 @@ def _on_motion_clock(bag: Bag, stamps: list) -> np.ndarray:
 
 def samples_of(motion: Motion) -> Iterator[PoseSample]:
     """Yield a motion as one stream, with its end. The stamps are its times, moved only if negative."""
-    skeleton, start = skeleton_rows(motion.skeleton), min(float(motion.time[0]), 0.0)
+    skeleton = skeleton_rows(motion.skeleton)
     for index, (time, valid) in enumerate(zip(motion.time.tolist(), motion.valid, strict=True)):
         sample = PoseSample(
-            round((time - start) * 1e9),
+            _stamp(motion, time),
             0,
             index,
             time,
@@ -198,6 +227,10 @@ def samples_of(motion: Motion) -> Iterator[PoseSample]:
     yield sample.ending()
 
 
+def _stamp(motion: Motion, time: float) -> int:
+    return round((time - min(float(motion.time[0]), 0.0)) * 1e9)
+
+
 def _scene_without_markers(result: Result) -> str:
     """Return the scene with the spans that its loads' markers showed, since a bag holds no markers."""
     first, last = result.motion.time[[0, -1]]
@@ -209,7 +242,10 @@ def _scene_without_markers(result: Result) -> str:
 
 
 def write_bag(result: Result, path: Path) -> None:
-    """Write a result as one .mcap or .db3 file, with the topics that the nodes would publish."""
+    """Write a result as one .mcap or .db3 file, with the topics that the nodes would publish.
+
+    A `WrenchStamped` has no flags, so a SUSPECT frame gets none. The capture's faults become events.
+    """
     settings = {key: str(value) for key, value in result.settings.items() if value is not None}
     if any(load.markers for load in result.scene.loads):
         settings["scene"] = _scene_without_markers(result)
@@ -220,22 +256,41 @@ def write_bag(result: Result, path: Path) -> None:
         scene=settings.pop("scene", ""),
         settings=settings | {"bag_version": BAG_VERSION},
     )
-    wrenches, storage = wrenches_about_origin(result.forces), path.suffix.lower()
-    with atomic_path(path) as scratch:
+    storage = path.suffix.lower()
+    with atomic_path(path, sqlite3.Error) as scratch:
         folder = scratch.with_name("bag")
         writer = BagWriter(folder, storage)
-        for sample in samples_of(result.motion):
-            header, row = BAG.header(sample.stamp, WORLD), sample.sequence
-            messages = {"session": BAG.session(header, session)} if row == 0 else {}
-            messages["segment_poses"] = BAG.poses(sample, WORLD)
-            if sample.status != PoseStatus.END:
-                messages["contact_forces"] = BAG.contact_forces(
-                    header, result.forces, row, sequence=row, model=settings.get("model", "")
-                )
-                for name, wrench in zip(result.forces.names, wrenches[row], strict=True):
-                    if np.isfinite(wrench).all():
-                        messages[f"wrench/{name}"] = BAG.wrench_stamped(header, wrench)
-            for topic, message in messages.items():
-                writer.write(f"/{topic}", message.__msgtype__, sample.stamp, serialize(message))
+        for stamp, topic, message in merge(_frames(result, session), _fault_events(result), key=itemgetter(0)):
+            writer.write(f"/{topic}", message.__msgtype__, stamp, serialize(message))
         writer.close()
         (folder / f"bag{storage}").replace(scratch)
+
+
+def _frames(result: Result, session: Session) -> Iterator[tuple[int, str, Any]]:
+    """Yield the stamp, the topic and the message of the session, and of all that goes with each frame."""
+    forces = result.forces
+    model = session.settings.get("model", "")
+    wrenches = wrenches_about_origin(forces)
+    wrenches[result.suspect] = np.nan
+    for sample in samples_of(result.motion):
+        header = BAG.header(sample.stamp, WORLD)
+        row = sample.sequence
+        if row == 0:
+            yield sample.stamp, "session", BAG.session(header, session)
+        yield sample.stamp, "segment_poses", BAG.poses(sample, WORLD)
+        if sample.status == PoseStatus.END:
+            return
+        yield sample.stamp, "contact_forces", BAG.contact_forces(header, forces, row, sequence=row, model=model)
+        for name, wrench in zip(forces.names, wrenches[row], strict=True):
+            if np.isfinite(wrench).all():
+                yield sample.stamp, f"wrench/{name}", BAG.wrench_stamped(header, wrench)
+
+
+def _fault_events(result: Result) -> Iterator[tuple[int, str, Any]]:
+    """Yield the same for each span that is suspect, or in which a fault was repaired."""
+    repairs = {fault.reason for fault in result.motion.faults if fault.repaired}
+    for span in result.flagged_spans():
+        if span.flag == Flag.SUSPECT or span.reason in repairs:
+            stamp = _stamp(result.motion, span.start)
+            kind = _SUSPECT if span.flag == Flag.SUSPECT else _REPAIRED
+            yield stamp, "events", BAG.event(stamp, kind, span.reason, [span.end - span.start])

@@ -1,5 +1,6 @@
 """Opening and writing rosbag2 without ROS."""
 
+import os
 import sqlite3
 import struct
 import time
@@ -10,11 +11,14 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from urllib.parse import quote
 
 import apsw
 import numpy as np
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
-from rosbags.rosbag2 import Reader, ReaderError, StoragePlugin, Writer
+from rosbags.rosbag2 import CompressionMode, Reader, ReaderError, StoragePlugin, Writer
+from rosbags.rosbag2.reader import DirectoryReader
+from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader, Sqlite3Writer
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
@@ -109,8 +113,7 @@ def open_bag(path: Path) -> Iterator[Bag]:
             if database.with_name(f"{database.name}-journal").exists():
                 with closing(sqlite3.connect(database)) as connection:  # undoes a killed recorder's last write
                     connection.execute("SELECT count(*) FROM topics")
-        reader = Reader(path) if path.is_dir() or path.suffix in STORAGE else _reader_in_any_case(path)
-        with reader:
+        with _reader(path) as reader:
             yield Bag(reader)
     except Malformed as error:
         raise UnreadableFile(f"cannot read {path}: {error}") from error
@@ -118,16 +121,42 @@ def open_bag(path: Path) -> Iterator[Bag]:
         raise UnreadableFile(f"cannot read {path}: it is cut off or is not a ROS 2 bag: {error}") from error
 
 
-def _reader_in_any_case(path: Path) -> Reader:
-    plugins = {path.suffix: Reader.STORAGE_PLUGINS[path.suffix.lower()]}
-    return type("Reader", (Reader,), {"STORAGE_PLUGINS": plugins})(path)
+def _for_uri(path: Path) -> Path:
+    """Escape a path, since `rosbags` puts it into a URI as it is, where ?, # and % mean something else."""
+    return Path(quote(os.fsencode(path.resolve())))
+
+
+def _database_reader(path: Path) -> Sqlite3Reader:
+    return Sqlite3Reader(_for_uri(path))
+
+
+def _database_writer(folder: Path, compression: CompressionMode) -> Sqlite3Writer:
+    writer = Sqlite3Writer(_for_uri(folder), compression)
+    writer.path = folder / f"{folder.name}.db3"
+    return writer
+
+
+def _with_plugins(base: Any, plugins: dict[Any, Any]) -> Any:
+    """Derive a reader or a writer of `rosbags` that has other storage plugins."""
+    return type(base.__name__, (base,), {"STORAGE_PLUGINS": {**base.STORAGE_PLUGINS, **plugins}})
+
+
+_FolderReader = _with_plugins(DirectoryReader, {"sqlite3": _database_reader})
+_Reader = _with_plugins(Reader, {"dir": _FolderReader, ".db3": _database_reader})
+_Writer = _with_plugins(Writer, {StoragePlugin.SQLITE3: _database_writer})
+
+
+def _reader(path: Path) -> Reader:
+    """Return a reader that takes a file's ending in any case."""
+    plugin = _Reader.STORAGE_PLUGINS.get(path.suffix.lower())
+    return _with_plugins(_Reader, {path.suffix: plugin})(path)
 
 
 class BagWriter:
     """Writes a new bag folder. In sqlite3 storage, it opens as of the latest `flush` even after a kill."""
 
     def __init__(self, folder: Path, storage: str = ".db3") -> None:
-        self._writer = Writer(folder, version=8, storage_plugin=STORAGE[storage])
+        self._writer = _Writer(folder, version=8, storage_plugin=STORAGE[storage])
         self._writer.open()
         self._topics: dict[str, Connection] = {}
         self._described = (-1, 0.0)  # topics, and when

@@ -24,8 +24,6 @@ _NAME = re.compile(r"\w[\w.-]{0,79}", re.ASCII)
 
 def prepare_folder(folder: Path) -> None:
     """Make the folder, and refuse now what would otherwise fail in the middle of an experiment."""
-    if set("?#%") & set(str(folder)):  # the storage takes its path for a URI
-        raise InvalidInput(f"cannot record into {folder}: choose a folder without ?, # or % in its path")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()

@@ -17,6 +17,7 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.errors import UnusableMotion
+from kinodyn.formats.bag.losses import lost_counts
 from kinodyn.formats.bag.messages import nanoseconds, xyz
 from kinodyn.formats.limits import Malformed
 from kinodyn.formats.xsens_skeleton import complete_skeleton, offsets_in_pose
@@ -33,7 +34,7 @@ _ROUGHNESS = 4e-3  # m: how large a third difference of position is put down to 
 
 
 def read_link_states(messages: Iterable[Any]) -> Motion:
-    """Recover the motion, evenly sampled, from 0 at the first stamp."""
+    """Recover the motion, evenly sampled, from 0 at the first stamp. Frames among lost poses count as filled."""
     stamps, poses = _collect(messages)
     new = np.isfinite(poses).all(axis=(1, 2)) & (stamps > np.maximum.accumulate(np.r_[-1, stamps[:-1]]))
     new[1:] &= (poses[1:] != poses[:-1]).any(axis=(1, 2))
@@ -52,16 +53,20 @@ def read_link_states(messages: Iterable[Any]) -> Motion:
     rate = round(1.0 / steps[steps < _GAP].mean())
     grid = np.arange(round(times[0] * rate), round(times[-1] * rate) + 1) / rate
     even = np.full((len(grid), len(SEGMENTS), 7), np.nan)
+    filled = np.zeros(len(grid), dtype=bool)
     for run in np.split(np.arange(len(times)), np.flatnonzero(steps >= _GAP) + 1):
         if len(run) >= 8:
             positions = poses[run, :, :3].reshape(len(run), -1)
             captured = _even_times(times[run], tick) if repeating else _capture_times(times[run], positions)
             inside = (grid >= captured[0] - 0.5 / rate) & (grid <= captured[-1] + 0.5 / rate)
             even[inside] = CubicSpline(captured, poses[run])(grid[inside])
+            # Either clock alone has long steps without a loss, where the driver repeats or skips a pose.
+            lost = np.minimum(lost_counts(times[run]), lost_counts(captured)) > 0
+            filled[inside] = lost[captured[1:-1].searchsorted(grid[inside])]
     orientations = even[..., 3:] / np.linalg.norm(even[..., 3:], axis=-1, keepdims=True)
     note = "The Xsens driver's stamps are not the times of capture; those were recovered from the motion."
     skeleton = complete_skeleton(offsets_in_pose(poses[0, :, :3], poses[0, :, 3:]), {})
-    return Motion(grid, even[..., :3], orientations, skeleton, notes=(note,))
+    return Motion(grid, even[..., :3], orientations, skeleton, filled=filled, notes=(note,))
 
 
 def _collect(messages: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:

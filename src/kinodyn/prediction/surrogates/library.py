@@ -16,7 +16,7 @@ from kinodyn.prediction.tasks import find_task
 
 Design = Literal["sobol", "paper"]
 MOST_CASES = 5000
-_CASE_FILES = "case-*.npz"
+CASE_FILES = "case-*.npz"
 _NAMING_DECIMALS = 9  # cases that agree this far share a file
 
 
@@ -56,7 +56,7 @@ class Library:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read every case in a folder."""
-        found = [read_case(path) for path in sorted(folder.glob(_CASE_FILES))]
+        found = [read_case(path) for path in sorted(folder.glob(CASE_FILES))]
         tasks = {case.task for case in found}
         if len(tasks) != 1:
             raise InvalidInput(f"{folder} must hold the cases of one task; make them with `kinodyn library build`")
@@ -87,7 +87,7 @@ class Library:
             scheduler: A Dask scheduler's address, to solve on that cluster instead.
             progress: Show a bar on standard error.
         """
-        any_file = next(folder.glob(_CASE_FILES), None)
+        any_file = next(folder.glob(CASE_FILES), None)
         if any_file is not None and read_case(any_file).task is not task:
             raise InvalidInput(f"{folder} holds a library of another task; choose another folder")
 

@@ -25,7 +25,7 @@ About = dict[str, Any]
 def write_model_file(path: Path, tensors: Tensors, about: Mapping[str, Any]) -> None:
     """Write a model file, whole or not at all. `about` describes it, in values that JSON can hold."""
     description = json.dumps({**about, "format": FORMAT, "version": VERSION})
-    with atomic_path(path) as scratch:
+    with atomic_path(path, SafetensorError) as scratch:
         save_file(tensors, scratch, {"kinodyn": description})
         scratch.chmod(0o644)
 
