@@ -12,6 +12,7 @@ from kinodyn.contact.scene import Mesh, Scene
 from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 NAME = "</title></script><script>alert(1)</script>=1+1"
+NOTE_LABELS = "labels = []; CanvasRenderingContext2D.prototype.fillText = (text) => labels.push(text);"
 OPACITY_AT = """([id, share]) => {
   const canvas = document.getElementById(id);
   return canvas.getContext("2d").getImageData(80 + share * (canvas.width - 88), 21, 1, 1).data[3];
@@ -59,8 +60,10 @@ def test_all_flagged_spans_and_unused_markers_are_listed_and_the_spans_are_shade
     replace(faulty, forces=forces, motion=replace(faulty.motion, unknown_labels=labels)).save(tmp_path / "report.html")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.add_init_script(NOTE_LABELS)
         page.goto((tmp_path / "report.html").as_uri())
         page.wait_for_selector("body[data-ready]")
+        assert 500 <= page.evaluate("Math.max(...labels.filter(Number.isFinite))") <= 1000, "a suspect peak set a scale"
         spans = page.locator("#spans li").all_inner_texts()
         assert len(spans) == 22 and spans[1] == "The pelvis <b>jumps</b>: 2.00 to 2.20 s (suspect)"
         assert page.locator(".labels").all_inner_texts() == [", ".join(labels), "LASI"]

@@ -38,6 +38,11 @@ function frameAt(when) {
   return low;
 }
 
+const isSuspect = new Uint8Array(time.length);
+for (const [start, end, kind] of data.spans) {
+  if (kind === "suspect") isSuspect.fill(1, frameAt(start - TIME_ROUNDING), frameAt(end - TIME_ROUNDING) + 1);
+}
+
 function shownTimes() {
   const span = Math.min(Number(byId("span").value), time[last] - time[0]);
   const start = Math.min(time[0] + Math.floor((time[view.frame] - time[0]) / span) * span, time[last] - span);
@@ -121,8 +126,10 @@ function chart(id, title, curves) {
   const { pen, width, height, x, first, stop } = axis;
   shadeSpans(axis, TOP, height - BOTTOM, "38");
   const rows = curves.map(({ values }) => extremes(values, first, stop, width));
-  const seen = curves.flatMap(({ values }, c) => rows[c].map((i) => values[i])).filter(Number.isFinite);
-  const [low, high] = [Math.min(0, ...seen), Math.max(0.01 * data.weight, ...seen)];
+  // Suspect frames do not set the scale, or one absurd peak would flatten all the rest.
+  const sound = curves.flatMap(({ values }, c) => rows[c].filter((i) => !isSuspect[i]).map((i) => values[i]));
+  const seen = sound.filter(Number.isFinite);
+  const [low, high] = [Math.min(0, ...seen), Math.max(seen.length ? 0.01 * data.weight : 3 * data.weight, ...seen)];
   const y = (value) => TOP + ((high - value) / (high - low)) * (height - TOP - BOTTOM);
   for (const value of ticks(low, high, 4)) {
     stroke(pen, [[LEFT, y(value)], [width - RIGHT, y(value)]], "#0001");
@@ -138,7 +145,7 @@ function chart(id, title, curves) {
       for (const point of [...edge(1), ...edge(-1).reverse()]) pen.lineTo(...point);
       pen.fill();
     }
-    stroke(pen, rows[c].map((i) => [x(time[i]), y(values[i])]), colour, dash ? 1 : 1.5, dash);
+    stroke(pen, rows[c].map((i) => [x(time[i]), within(values[i])]), colour, dash ? 1 : 1.5, dash);
     if (name) write(pen, name, width - RIGHT - 90 * (curves.length - 1 - c), 11, "right", colour);
   });
 }

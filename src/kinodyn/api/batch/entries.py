@@ -10,11 +10,19 @@ from typing import Any, get_args
 from kinodyn.api.batch.records import RECORDS, recorded_results
 from kinodyn.errors import InvalidInput
 from kinodyn.formats import BAG_ENDINGS, BAG_METADATA, recording_endings
+from kinodyn.formats.motive.reader import is_motive_export
+from kinodyn.formats.osim.reader import holds_joint_angles
+from kinodyn.formats.qualisys.reader import is_qualisys_markers
 from kinodyn.formats.table import is_blank, read_table, to_number
 from kinodyn.motion.axes import Mirrored
 
 JOINT_ANGLE_ENDINGS = (".mot", ".sto")
 
+_HEADER_TESTS = {
+    ".csv": is_motive_export,
+    ".tsv": is_qualisys_markers,
+    **dict.fromkeys(JOINT_ANGLE_ENDINGS, holds_joint_angles),
+}
 _FILE_OPTIONS = ("scene", "marker_map", "osim")
 _FILE_COLUMNS = ("motion", "forces", "rig", *_FILE_OPTIONS)
 _WINDOW_COLUMNS = {"start": ("start_s", "start", "from_s", "from"), "end": ("end_s", "end", "to_s", "to")}
@@ -78,10 +86,22 @@ def entries_in_folder(folder: Path, output: Path, *, joint_angles: bool) -> list
     """Find every recording in a tree, apart from hidden files and the results of batches.
 
     An entry is named after its path in the tree. It keeps its ending only where that tells two apart.
+
+    Args:
+        folder: The tree.
+        output: The batch's own folder, which may lie within it.
+        joint_angles: Whether there is a model, so that OpenSim's joint angles count as recordings.
     """
-    places = [motion.relative_to(folder) for motion in sorted(_recordings(folder, output))]
-    if not places:
-        raise InvalidInput(f"{folder} holds no recording; their names end in {', '.join(recording_endings())}")
+    found = sorted(filter(_holds_motion, _candidates(folder, output)))
+    usable = [path for path in found if joint_angles or path.suffix.lower() not in JOINT_ANGLE_ENDINGS]
+    if found and not usable:
+        raise InvalidInput(f"{folder} holds only joint angles, such as {found[0].name}; give their model with --osim")
+    if not usable:
+        raise InvalidInput(
+            f"{folder} holds no recording; their names end in {', '.join(recording_endings())}, "
+            "and a .csv or .tsv must be Motive's or Qualisys's export of markers"
+        )
+    places = [motion.relative_to(folder) for motion in usable]
     stems = [place.with_suffix("").as_posix() for place in places]
     uses_of_stem = Counter(stem.casefold() for stem in stems)
     entries = []
@@ -91,7 +111,14 @@ def entries_in_folder(folder: Path, output: Path, *, joint_angles: bool) -> list
     return entries
 
 
-def _recordings(folder: Path, output: Path) -> Iterator[Path]:
+def _holds_motion(path: Path) -> bool:
+    """Tell a recording from the tables, force files and results that share its ending."""
+    shows_motion = _HEADER_TESTS.get(path.suffix.lower())
+    return shows_motion is None or path.is_dir() or shows_motion(path)
+
+
+def _candidates(folder: Path, output: Path) -> Iterator[Path]:
+    """Yield the bags, and the other files that have a recording's ending."""
     endings = recording_endings()
     results: set[Path] = set()
     for parent, subfolders, file_names in os.walk(folder):
