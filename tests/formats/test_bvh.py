@@ -180,7 +180,6 @@ def test_other_ways_of_saving_change_nothing(read, text, assert_same_poses, chan
         (lambda text: "time,x\n0,1\n", "not a BVH"),
         (lambda text: text[:500], "cut off"),
         (lambda text: text[: len(text) // 2], "cut off"),
-        (lambda text: text.replace("Frames: 200", "Frames: 300"), "cut off after frame 200 of 300"),
         (lambda text: text.replace("Frames: 200", "Frames: 0"), "no frames"),
         (lambda text: text.replace("Frames: 200", "Frames: 999999999"), "limit"),
         (lambda text: text.replace("Time: 0.010000", "Time: 0"), "frame rate"),
@@ -229,8 +228,8 @@ def test_a_turned_root_above_the_hips_carries_their_translation(read, motion, te
 
 
 def test_a_skeleton_without_a_leg_lists_what_is_missing_and_what_it_has(read, text):
-    with pytest.raises(UnusableMotion, match=r"left lower leg.*It has: Hips, LowerBack"):
-        read(text.replace("LeftLeg", "Strut"))
+    with pytest.raises(UnusableMotion, match=r"left foot.*It has: Hips, LowerBack"):
+        read(text.replace("LeftFoot", "Strut"))
 
 
 def test_walking_on_the_spot_with_a_pinned_pelvis_is_refused(read, motion):

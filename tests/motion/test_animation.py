@@ -98,7 +98,8 @@ def test_a_toe_joint_under_the_ankle_leaves_the_foot_to_its_end(armature):
     toe = INDEX["right_toe"]
     stubby = with_offsets(armature, right_toe=[0.0, 0.0, -0.03])
     ended = Armature((*stubby.names, ""), np.append(PARENTS, toe), np.vstack([stubby.offsets, [0.14, 0.0, -0.02]]))
-    assert forefoot(stubby, "right") == toe
+    assert forefoot(armature, "right") == toe
+    assert forefoot(stubby, "right") is None
     assert forefoot(ended, "right") == len(SEGMENTS)
 
 
@@ -124,7 +125,7 @@ def test_without_a_rest_pose_a_captured_pose_gives_the_feet_and_is_straightened_
 
 
 def test_a_mirrored_armature_is_refused(armature):
-    with pytest.raises(UnusableMotion, match="toes point backwards"):
+    with pytest.raises(UnusableMotion, match="point backwards"):
         find_t_pose(replace(armature, offsets=armature.offsets * [1.0, -1.0, 1.0]), AT_REST)
 
 

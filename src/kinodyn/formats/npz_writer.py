@@ -38,7 +38,7 @@ def write_npz(result: Result, path: Path, *, rate: float | None = None) -> None:
 
 def clip_arrays(result: Result, *, rate: float | None = None) -> dict[str, Any]:
     """Return what the .npz holds. None of it needs pickle, and NaN means unknown."""
-    time, rate = _even_time(result.motion, rate)
+    time, rate = _even_time(_without_empty_ends(result.motion), rate)
     motion, forces, skeleton = resample(result.motion, time), result.forces, result.motion.skeleton
     before, after, share = neighbours(forces.time, time)
     nearest = np.where(share > 0.5, after, before)
@@ -81,6 +81,12 @@ def clip_arrays(result: Result, *, rate: float | None = None) -> dict[str, Any]:
         "left_foot_contacts": stacked("left_heel", "left_toe"),
         "right_foot_contacts": stacked("right_heel", "right_toe"),
     }
+
+
+def _without_empty_ends(motion: Motion) -> Motion:
+    """Leave out the frames before the first pose and after the last, which a retargeter could not start from."""
+    posed = np.flatnonzero(motion.valid)
+    return motion[posed[0] : posed[-1] + 1] if len(posed) else motion
 
 
 def _even_time(motion: Motion, rate: float | None) -> tuple[np.ndarray, float]:

@@ -55,7 +55,7 @@ def parse_hierarchy(text: str) -> Hierarchy:
     """Parse what stands between the words HIERARCHY and MOTION, in any case and with any white space.
 
     Raises:
-        Malformed: The text is not one complete tree of joints within the limits.
+        Malformed: The text is not complete trees of joints within the limits.
     """
     text = " ".join(text.split())
     tree = _Tree()
@@ -90,8 +90,6 @@ class _Tree:
         self.open_joints: list[int] = []
 
     def open_joint(self, name: str) -> None:
-        if self.names and not self.open_joints:
-            raise Malformed("it holds more than one skeleton; export one person to a file")
         self.parents.append(self.open_joints[-1] if self.open_joints else _NO_PARENT)
         self.open_joints.append(len(self.names))
         self.names.append(name)
@@ -118,8 +116,13 @@ class _Tree:
         if self.open_joints or not self.channels:
             raise Malformed("its hierarchy is incomplete: a brace is not closed, or it has no channel")
         offsets = np.array([self.offsets[joint] for joint in range(len(self.names))])
-        armature = Armature(tuple(self.names), np.array(self.parents), offsets)
-        return Hierarchy(armature, self.channels)
+        parents = np.array(self.parents)
+        if self.parents.count(_NO_PARENT) == 1:
+            return Hierarchy(Armature(tuple(self.names), parents, offsets), self.channels)
+
+        # Several roots are joined under a nameless one, which stays at the origin.
+        joined = Armature(("", *self.names), np.append(_NO_PARENT, parents + 1), np.vstack([np.zeros(3), offsets]))
+        return Hierarchy(joined, [channel._replace(joint=channel.joint + 1) for channel in self.channels])
 
 
 def _parse_offset(text: str) -> list[float]:

@@ -71,24 +71,22 @@ def read_rows(file: TextIO, first_line_number: int) -> Iterator[Row]:
 
 
 def read_table(rows: Iterator[Row], frames: int, channels: int) -> np.ndarray:
-    """Take one row for each frame, and leave any further rows unread.
+    """Take up to `frames` rows, and leave any further ones unread.
 
     Returns:
-        The numbers, with NaN for any that is absurdly large, shape (frames, channels).
+        The numbers, with NaN for any that is absurdly large, shape (n, channels).
 
     Raises:
-        Malformed: There are too few rows, or one is not a number for each channel.
+        Malformed: There is no row, or one is not a number for each channel.
     """
-    if not frames:
-        raise Malformed("it has no frames")
     table = np.empty((frames, channels))
     done = 0
-    while done < frames:
-        block = list(islice(rows, min(_ROWS_AT_ONCE, frames - done)))
-        if not block:
-            raise Malformed(f"it is cut off after frame {done} of {frames}; if that is all, correct `Frames:`")
+    while block := list(islice(rows, min(_ROWS_AT_ONCE, frames - done))):
         table[done : done + len(block)] = _parse_block(block, channels)
         done += len(block)
+    if not done:
+        raise Malformed("it has no frames")
+    table = table[:done]
     table[np.abs(table) >= LARGEST_NUMBER] = np.nan
     return table
 

@@ -54,12 +54,14 @@ def read_mvnx(path: Path) -> Motion:
     notes = ["the file opens with an inserted pose, which is left out as a missing frame"] * bool(inserted)
     if "lower" in take.configuration:
         notes.append("only the lower body was captured, so the trunk's and arms' share of the forces is lost")
+    frame_numbers = np.arange(take.indices[0], take.indices[-1] + 1)
     motion = Motion(
-        (take.indices[0] + np.arange(index[-1] + 1)) / take.rate,
+        frame_numbers / take.rate,
         limits.with_dropped_frames(positions, index),
         limits.with_dropped_frames(orientations, index),
         skeleton,
         notes=tuple(notes),
+        frame_numbers=frame_numbers,
     )
     require_free_body(motion)
     return motion

@@ -1,21 +1,13 @@
 """An animation skeleton, and which of its joints are which parts of the body."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.animation.joint_names import (
-    ARM_SPELLINGS,
-    HEAD_SPELLINGS,
-    LEG_SPELLINGS,
-    MIDLINE,
-    SIDES,
-    JointName,
-    parse_joint_name,
-)
+from kinodyn.motion.animation.joint_names import SIDES
+from kinodyn.motion.animation.parts import REQUIRED, find_parts
 from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
 
 ROOT = 0
@@ -23,7 +15,7 @@ ROOT = 0
 
 NOT_A_PERSON = "the skeleton's trunk and legs do not have a person's proportions"
 
-_SHORTEST_BONE = 1e-6  # of the largest offset; a shorter one has no direction but for rounding
+_SHORTEST_BONE = 1e-6  # of the largest offset
 _NAMES_IN_A_MESSAGE = 80
 
 
@@ -35,11 +27,13 @@ class Armature:
         names: Empty for the bare end of a bone.
         parents: -1 for the root, which comes first. Shape (j,).
         offsets: Each joint's position in its parent's frame, shape (j, 3).
+        sides_exchanged: Whether the joints that are named left are those on the right, and the reverse.
     """
 
     names: tuple[str, ...]
     parents: np.ndarray
     offsets: np.ndarray
+    sides_exchanged: bool = False
 
     def place(self, poses: LocalPose) -> WorldPose:
         """Return every joint's position and orientation in the file's world, for stacked frames."""
@@ -52,27 +46,65 @@ class Armature:
             upwards.append(int(self.parents[upwards[-1]]))
         return upwards[::-1]
 
+    def subtree(self, joint: int) -> list[int]:
+        """Return a joint and all that descend from it, in order."""
+        members = {joint}
+        for child in range(joint + 1, len(self.names)):
+            if self.parents[child] in members:
+                members.add(child)
+        return sorted(members)
+
+    def only(self, joints: list[int]) -> "Armature":
+        """Return the tree that some joints form, given in order."""
+        parents = np.searchsorted(joints, self.parents[joints])
+        parents[ROOT] = -1
+        names = tuple(self.names[joint] for joint in joints)
+        return Armature(names, parents, self.offsets[joints], self.sides_exchanged)
+
+    @cached_property
+    def rest_positions(self) -> np.ndarray:
+        """Each joint's position at zero angles, shape (j, 3)."""
+        positions = self.offsets.copy()
+        for joint in range(ROOT + 1, len(positions)):
+            positions[joint] += positions[self.parents[joint]]
+        return positions
+
+    def is_negligible(self, vector: np.ndarray) -> bool:
+        """Tell whether a vector is so much shorter than the bones that it has no direction but for rounding."""
+        largest_offset = np.abs(self.offsets[ROOT + 1 :]).max(initial=0.0)
+        return bool(np.linalg.norm(vector) <= _SHORTEST_BONE * largest_offset)
+
     def fork(self, one: int, other: int) -> int:
         """Return the last joint that two joints both descend from."""
         return max(set(self.lineage(one)) & set(self.lineage(other)))
 
     def tip(self, joint: int) -> int | None:
         """Return the joint's farthest child, if it has one that lies apart from it."""
-        is_child = self.parents == joint
-        distances = np.linalg.norm(self.offsets, axis=1) * is_child
-        largest_offset = np.abs(self.offsets[ROOT + 1 :]).max()
-        if distances.max() > _SHORTEST_BONE * largest_offset:
-            return int(distances.argmax())
-        return None
+        children = np.flatnonzero(self.parents == joint)
+        if not len(children):
+            return None
+        farthest = int(children[np.linalg.norm(self.offsets[children], axis=1).argmax()])
+        return None if self.is_negligible(self.offsets[farthest]) else farthest
 
     @cached_property
     def parts(self) -> dict[str, int]:
-        """The joints at which the limbs' segments and the head start, by segment name. Toes may be absent.
+        """The joints at which the limbs' segments and the head start, by segment name.
+
+        Toes may be absent. Without a head or a neck, the chest stands for the head.
 
         Raises:
             UnusableMotion: Any other of them is absent.
         """
-        return _find_parts(self)
+        parts = find_parts(self)
+        missing = [segment.replace("_", " ") for segment in REQUIRED if segment not in parts]
+        if missing:
+            names = ", ".join([name for name in self.names if name][:_NAMES_IN_A_MESSAGE])
+            raise UnusableMotion(
+                f"the skeleton has no joint for: {', '.join(missing)}. It has: {names}. "
+                "Ground forces need both legs and both arms, named as Xsens, CMU, LAFAN1 or Mixamo do"
+            )
+        parts.setdefault("head", self.fork(parts["right_upper_arm"], parts["left_upper_arm"]))
+        return parts
 
     def pair(self, part: str) -> list[int]:
         """Return the right and the left joint of a part such as "foot"."""
@@ -94,50 +126,3 @@ class Armature:
         to_head = self.lineage(head)
         branch = to_head.index(self.fork(joint, head))
         return to_head[branch + 1 :]
-
-
-def _find_parts(armature: Armature) -> dict[str, int]:
-    joint_named: dict[JointName, int] = {}
-    for joint, name in enumerate(armature.names):
-        joint_named.setdefault(parse_joint_name(name), joint)
-
-    parts: dict[str, int] = {}
-    required = []
-    for side in SIDES:
-        for limb in (LEG_SPELLINGS, ARM_SPELLINGS):
-            parts |= _find_limb(armature, joint_named, side, limb)
-            required += [f"{side}_{part}" for part in limb if part != "toe"]
-
-    required.append("head")
-    for spelling in HEAD_SPELLINGS:
-        head = joint_named.get(JointName(MIDLINE, spelling))
-        if head is not None:
-            parts.setdefault("head", head)
-
-    missing = [segment.replace("_", " ") for segment in required if segment not in parts]
-    if missing:
-        names = [name for name in armature.names if name]
-        raise UnusableMotion(
-            f"the skeleton has no joint for: {', '.join(missing)}. It has: {', '.join(names[:_NAMES_IN_A_MESSAGE])}. "
-            "Ground forces need a whole human body, named as Xsens, CMU, LAFAN1 or Mixamo do"
-        )
-    return parts
-
-
-def _find_limb(
-    armature: Armature, joint_named: Mapping[JointName, int], side: str, limb: Mapping[str, tuple[str, ...]]
-) -> dict[str, int]:
-    """Find a limb's joints by their names, from the trunk outwards, each beyond the one before it."""
-    found = {}
-    previous = ROOT
-    for part, spellings in limb.items():
-        names = [JointName(side, spelling) for spelling in spellings]
-        candidates = [joint_named[name] for name in names if name in joint_named]
-        beyond = [joint for joint in candidates if joint != previous and previous in armature.lineage(joint)]
-        joint = beyond[0] if beyond else None
-        if joint is None and part == "hand" and previous != ROOT:
-            joint = armature.tip(previous)  # the bare end of the forearm
-        if joint is not None:
-            found[f"{side}_{part}"] = joint
-            previous = joint
-    return found

@@ -33,6 +33,7 @@ from kinodyn.motion.spatial import (
 _PELVIS = INDEX["pelvis"]
 _NECK = INDEX["neck"]
 _ARMS = SUBTREES[INDEX["right_shoulder"]] | SUBTREES[INDEX["left_shoulder"]]
+_IS_A_LONG_BONE = np.array([name.endswith(("leg", "arm")) for name in SEGMENTS])
 _TINY = 1e-30  # gives no rotation, instead of NaN, between vectors without length
 
 
@@ -134,6 +135,14 @@ def _follow(offsets: np.ndarray, attachments: Attachments, all_joints: WorldPose
                 anchor = _in_world(joints, attachments.holders[above], vector_at(attachments.anchors_in_holder, above))
                 bone_in_world = rotate(segment_to_world, vector_at(offsets, above))
                 swing = _shortest_rotation(bone_in_world, plus(anchor, origin, -1.0))
+                segment_to_world = compose(swing, segment_to_world)
+
+            # A long bone points to the limb's next joint, also where a helper joint along it bends.
+            if _IS_A_LONG_BONE[segment]:
+                start = vector_at(joints.positions, attachments.carriers[segment])
+                end = vector_at(joints.positions, attachments.carriers[segment + 1])
+                bone_in_world = rotate(segment_to_world, vector_at(offsets, segment + 1))
+                swing = _shortest_rotation(bone_in_world, plus(end, start, -1.0))
                 segment_to_world = compose(swing, segment_to_world)
             store(segments.positions, segment, origin)
             store(segments.orientations, segment, segment_to_world)

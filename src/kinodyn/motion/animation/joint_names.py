@@ -1,24 +1,25 @@
 """How animation tools name the joints of a human skeleton."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 SIDES = ("right", "left")
 MIDLINE = ""
 
 LEG_SPELLINGS = {
-    "upper_leg": ("upleg", "upperleg", "thigh", "thighbend", "femur", "hip"),
+    "upper_leg": ("upleg", "upperleg", "thigh", "thighbend", "femur", "legupper", "hip", "leg"),
     "lower_leg": ("lowleg", "lowerleg", "knee", "shin", "calf", "shank", "tibia", "leg"),
     "foot": ("ankle", "foot"),
     "toe": ("toebase", "toe", "toes", "toe0", "ball", "forefoot", "foot"),
 }
 """The names of the joint at which each segment starts, from the trunk outwards.
 
-Earlier spellings win, so "foot" is the toe where something is called "ankle".
+Earlier spellings win, so "foot" is the toe where something is called "ankle". A knee or an elbow may have any name.
 """
 
 ARM_SPELLINGS = {
-    "upper_arm": ("uparm", "upperarm", "humerus", "shldr", "shldrbend", "arm", "shoulder"),
+    "upper_arm": ("uparm", "upperarm", "humerus", "shldr", "shldrbend", "armupper", "arm", "shoulder"),
     "forearm": ("forearm", "forearmbend", "lowarm", "lowerarm", "elbow", "radius"),
     "hand": ("wrist", "hand"),
 }
@@ -43,6 +44,7 @@ class JointName(NamedTuple):
     spelling: str
 
 
+@lru_cache(maxsize=4096)
 def parse_joint_name(name: str) -> JointName:
     """Split off the side: "mixamorig:LeftUpLeg" and "upleg_l" both give "left" and "upleg"."""
     name = _NAMESPACE_END.split(name)[-1]

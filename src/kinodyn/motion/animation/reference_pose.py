@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.errors import UnusableMotion
 from kinodyn.motion.animation.armature import Armature
+from kinodyn.motion.animation.handedness import MIRROR_IMAGE
 from kinodyn.motion.animation.joint_names import SIDES
 from kinodyn.motion.axes import UP
 from kinodyn.motion.kinematics import NO_ROTATION, LocalPose
@@ -33,6 +34,7 @@ _SAME_AXIS = 0.75  # the cosine of 41 degrees; no direction is this near to two 
 
 _LOWER_BACK = 0.3  # of the way from the hips to the shoulders
 _LEVEL_ANKLES = 0.02  # their difference in height, in leg lengths
+_DEEPEST_SOLE = 0.27  # below the ankle, in shanks; the ball of a pointed foot lies farther
 _TOE_UNDER_THE_ANKLE = 3.0  # the toe's length over the foot's
 
 
@@ -72,17 +74,29 @@ def find_reference_pose(armature: Armature, first_pose: np.ndarray) -> Reference
 
 
 def forefoot(armature: Armature, side: str) -> int | None:
-    """Return the joint at the ball of a foot: the toe joint, or else the end of the foot if it has one."""
+    """Return the joint at the ball of a foot: the toe joint, or else the end of the foot if that points forwards."""
     toe = armature.parts.get(f"{side}_toe")
-    if toe is None:
-        return armature.tip(armature.parts[f"{side}_foot"])
-    toe_end = armature.tip(toe)
-    if toe_end is None:
-        return toe
-    # Some armatures put their "toe" under the ankle, and the whole foot beyond it.
-    toe_length = np.linalg.norm(armature.offsets[toe_end])
-    foot_length = np.linalg.norm(armature.offsets[toe])
-    return toe_end if toe_length > _TOE_UNDER_THE_ANKLE * foot_length else toe
+    end = armature.tip(armature.parts[f"{side}_foot"] if toe is None else toe)
+    candidates = [joint for joint in (toe, end) if joint is not None]
+    if toe is not None and end is not None:
+        # Some armatures put their "toe" next to the ankle, and the whole foot beyond it.
+        toe_length = np.linalg.norm(armature.offsets[end])
+        foot_length = np.linalg.norm(armature.offsets[toe])
+        if toe_length > _TOE_UNDER_THE_ANKLE * foot_length:
+            return end
+    return next((joint for joint in candidates if not _marks_the_sole(armature, side, joint)), None)
+
+
+def _marks_the_sole(armature: Armature, side: str, joint: int) -> bool:
+    """Tell whether a joint lies just below the ankle of a standing rest pose, as in Biovision's skeleton."""
+    rest = armature.rest_positions
+    ankle = rest[armature.parts[f"{side}_foot"]]
+    shank = ankle - rest[armature.parts[f"{side}_lower_leg"]]
+    bone = rest[joint] - ankle
+    trunk = rest[armature.pair("upper_arm")].mean(axis=0) - rest[armature.pelvis]
+    stands = direction_of(shank) @ direction_of(trunk) < -_ROUGHLY_PARALLEL
+    goes_on_down = direction_of(bone) @ direction_of(shank) > _NEARLY_VERTICAL
+    return bool(stands and goes_on_down and np.linalg.norm(bone) < _DEEPEST_SOLE * np.linalg.norm(shank))
 
 
 def direction_of(vector: np.ndarray) -> np.ndarray:
@@ -157,7 +171,7 @@ def _from_rest_pose(figure: _Figure) -> ReferencePose:
     body_to_world = _body_axes(figure.leftwards("upper_leg"), along_body)
     forward, _, up = body_to_world.T
     if (figure.foot_directions() @ forward < _BACKWARDS).any():
-        raise UnusableMotion("the skeleton's toes point backwards: it is mirrored, or its sides are swapped")
+        raise UnusableMotion(MIRROR_IMAGE)
     foot_slope = _plausible_slope(figure.foot_slopes(up).mean())
     return ReferencePose(figure.positions, figure.joint_to_world, body_to_world, foot_slope, is_rest_pose=True)
 

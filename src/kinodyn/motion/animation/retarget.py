@@ -1,10 +1,11 @@
 """From an animated armature, in any unit and rest pose, to a Motion.
 
 Unit and skeleton come from the armature and its first frames alone, so cutting a recording short
-changes nothing in the frames that remain. Only the up axis is found from all of it.
+changes nothing in the frames that remain. Only the up axis and a mirror image are found from all of it.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +13,11 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.errors import UnusableMotion
 from kinodyn.motion.animation.armature import Armature
 from kinodyn.motion.animation.binding import Binding, bind
+from kinodyn.motion.animation.handedness import Limbs, needs_correction
+from kinodyn.motion.animation.reference_pose import forefoot
 from kinodyn.motion.animation.t_pose import find_t_pose
 from kinodyn.motion.animation.unit import find_unit
-from kinodyn.motion.axes import turn_z_up
+from kinodyn.motion.axes import Mirrored, turn_z_up
 from kinodyn.motion.checks import OPENING_FRAMES, count_inserted, require_free_body
 from kinodyn.motion.floor_clearance import keep_above_floor
 from kinodyn.motion.kinematics import LocalPose, WorldPose
@@ -26,6 +29,7 @@ PosesAt = Callable[[slice | np.ndarray], LocalPose]
 """Gives an armature's poses in some of the frames, so that not all need be held at once."""
 
 _FRAMES_AT_ONCE = 2048
+_SAMPLED_FRAMES = 200
 
 
 def retarget(
@@ -36,6 +40,7 @@ def retarget(
     height: float | None = None,
     up_axis: str | None = None,
     customary_up_axis: str = "y",
+    mirrored: Mirrored | None = None,
 ) -> Motion:
     """Pose the 23 segments as an armature moves.
 
@@ -46,15 +51,26 @@ def retarget(
         height: The person's, in m. It sets the scale unless a known unit gives about that height.
         up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
         customary_up_axis: The one that stands where the motion leaves it open.
+        mirrored: What to correct if the armature is a mirror image, which is otherwise refused.
 
     Returns:
         The motion in m and with Z up. A frame with a NaN, or an inserted first pose, is missing.
 
     Raises:
-        UnusableMotion: The armature is not a whole person, or its pelvis or legs were not captured.
+        UnusableMotion: The armature is not a whole person, is mirrored, or its pelvis or legs were not captured.
     """
     body_joints = list(armature.parts.values())
     whole = _whole_frames(poses_at, len(time))
+    notes = []
+    if needs_correction(_limbs(armature, poses_at(whole[:: len(whole) // _SAMPLED_FRAMES + 1])), mirrored):
+        if mirrored == "labels":
+            armature = replace(armature, sides_exchanged=True)
+            notes.append("the skeleton is a mirror image, so its left and right are exchanged")
+        else:
+            axis = "y" if up_axis in ("x", "-x") else "x"
+            armature, poses_at = _reflected(armature, poses_at, axis)
+            notes.append(f"the skeleton is a mirror image, so its {axis} axis is reversed")
+
     opening = armature.place(poses_at(slice(whole[0], whole[0] + OPENING_FRAMES))).positions
     inserted = count_inserted(opening[:, body_joints])
     first = whole[0] + inserted
@@ -79,12 +95,21 @@ def retarget(
         positions[block] = unit * segments.positions
         orientations[block] = segments.orientations
 
-    notes = [*up.notes, *unit_notes]
+    notes += [*up.notes, *unit_notes]
+    if armature.parts["head"] == armature.chest:
+        notes.append("the skeleton has no head, so an average one follows the chest")
     if inserted:
         notes.append("the file opens with an inserted pose, which is left out as a missing frame")
     skeleton = binding.skeleton.scaled(unit)
     motion = Motion(
-        time, positions, orientations, skeleton, up_axis=up.name, up_axis_grounds=up.grounds, notes=tuple(notes)
+        time,
+        positions,
+        orientations,
+        skeleton,
+        up_axis=up.name,
+        up_axis_grounds=up.grounds,
+        unit=unit,
+        notes=tuple(notes),
     )
 
     # A NaN in one joint reaches only the segments beyond it, but a missing frame is NaN throughout.
@@ -103,6 +128,26 @@ def _whole_frames(poses_at: PosesAt, frames: int) -> np.ndarray:
     if not any(block.any() for block in is_whole):
         raise UnusableMotion("no frame holds a whole pose")
     return np.flatnonzero(np.concatenate(is_whole))
+
+
+def _limbs(armature: Armature, poses: LocalPose) -> Limbs:
+    positions = armature.place(poses).positions
+    sides = ("left", "right")
+    hips, knees, ankles = (armature.pair(part)[::-1] for part in ("upper_leg", "lower_leg", "foot"))
+    toes = [forefoot(armature, side) or ankle for side, ankle in zip(sides, ankles, strict=True)]
+    return Limbs(*(positions[:, joints] for joints in (hips, knees, ankles, toes)))
+
+
+def _reflected(armature: Armature, poses_at: PosesAt, axis: str) -> tuple[Armature, PosesAt]:
+    """Reverse one axis of the world and of every joint's frame."""
+    point_signs = np.array([-1.0 if name == axis else 1.0 for name in "xyz"])
+    quaternion_signs = np.append(-point_signs, 1.0)
+
+    def reflected_poses_at(frames: slice | np.ndarray) -> LocalPose:
+        poses = poses_at(frames)
+        return LocalPose(point_signs * poses.root_in_world, quaternion_signs * poses.joint_to_parent)
+
+    return replace(armature, offsets=point_signs * armature.offsets), reflected_poses_at
 
 
 def _bind(armature: Armature, first_pose: LocalPose, up_axis: str) -> Binding:
