@@ -70,6 +70,12 @@ def test_measured_forces_stay_in_step(stroll, tmp_path, overlay, name):
     np.testing.assert_allclose(found[:, :2, 2], stroll.forces.force[FRAMES, :2, 2], atol=25.0)
 
 
+def test_measured_forces_that_miss_the_window_are_refused_with_the_names_of_both_files(stroll, walk_trc, tmp_path):
+    kinodyn.Result(stroll.motion[:50], stroll.body, stroll.forces[:50]).save(tmp_path / "plates.csv")
+    with pytest.raises(kinodyn.InvalidInput, match=r"plates\.csv.*walk\.trc"):
+        kinodyn.estimate(walk_trc, 70.0, **WINDOW).save(tmp_path / "report.html", measured=tmp_path / "plates.csv")
+
+
 def test_a_c3d_s_own_plates_stay_in_step(recordings, overlay):
     path = recordings / "biomechzoo/zoo_HC002D/HC002D06.c3d"
     whole = kinodyn.estimate(path, 32.1)

@@ -176,3 +176,8 @@ def test_a_full_disk_is_one_message_and_leaves_the_old_file(stroll, tmp_path, en
     for room in (0, size // 2, size - 200):
         with refused(tmp_path, "cannot write .*walk"), room_for(room):
             write(short, path)
+
+
+def test_a_batch_on_a_full_disk_is_refused_before_any_trial(walk_trc, tmp_path):
+    with pytest.raises(kinodyn.InvalidInput, match=f"cannot write {tmp_path}: "), room_for(0):
+        kinodyn.estimate_batch(walk_trc.parent, tmp_path, jobs=1)

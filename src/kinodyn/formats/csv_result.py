@@ -31,8 +31,8 @@ def write_csv(result: Result, path: Path, *, joint_loads: bool = False) -> None:
         columns = {column_in_body_weights(name): values for name, values in columns.items()}
     columns["frame"] = result.motion.frame_numbers
     table = pl.DataFrame([_series(name, values) for name, values in columns.items()])
-    with atomic_path(path) as scratch:
-        table.write_csv(scratch, float_scientific=False)
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        table.write_csv(file, float_scientific=False)
 
 
 def _leading_columns(forces: ContactForces) -> dict[str, np.ndarray]:

@@ -46,7 +46,7 @@ def _measured(result: Result, path: Path) -> ContactForces:
 
     if not result.mass_known:
         raise InvalidInput("measured forces are in N, so give the mass, such as --mass 70")
-    trial = Trial.single(path, result.body.mass, path)
+    trial = Trial.single(result.source or Path("the motion"), result.body.mass, path)
     if result.source and result.source.suffix.lower() == path.suffix.lower() == ".c3d":
         # Both clocks start at zero, also where the first frames were left out.
         trial = trial.model_copy(update={"first_frame_s": float(result.motion.time[0])})

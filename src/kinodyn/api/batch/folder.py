@@ -1,6 +1,7 @@
 """Keeping an output folder to one batch, so that none replaces another's results or summary unnoticed."""
 
 import fcntl
+import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +23,7 @@ def locked(output: Path) -> Iterator[None]:
     lock = output / RECORDS / _LOCK
     with writing(output):
         lock.parent.mkdir(parents=True, exist_ok=True)
-        file = lock.open("ab")
+        file = lock.open("ab", buffering=0)
     with file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -31,6 +32,9 @@ def locked(output: Path) -> Iterator[None]:
         except OSError as error:  # some clusters' file systems have no locks
             message = f"cannot lock {output} ({error.strerror}), so run no other batch into it meanwhile"
             warnings.warn(message, KinodynWarning, stacklevel=4)
+        with writing(output):  # so that a full disk shows before any trial is estimated
+            file.truncate(0)
+            file.write(f"process {os.getpid()}\n".encode())
         yield
 
 
