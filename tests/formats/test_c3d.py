@@ -4,6 +4,7 @@ import pytest
 
 from kinodyn import UnreadableFile
 from kinodyn.formats.c3d.reader import read_c3d
+from tests.formats.c3d_files import DEC, INTEL, MIPS, c3d_bytes
 
 POINTS = np.random.default_rng(0).uniform(-2000.0, 2000.0, (30, 16, 3)).astype(np.float32)
 LEGS = ["LASI", "RASI", *(side + part for side in "LR" for part in ("KNE", "ANK", "TOE"))]
@@ -78,3 +79,47 @@ def test_each_lab_s_files_agree_with_ezc3d(recordings):
             expected = theirs["data"]["points"][:3, labels.index(name)].T
             expected[~expected.any(axis=1)] = np.nan
             np.testing.assert_allclose(found, expected, rtol=1e-6, err_msg=f"{path.name}: {name}")
+
+
+def read_built(tmp_path, parameters, points=POINTS, **options):
+    (tmp_path / "a.c3d").write_bytes(c3d_bytes(parameters, points, **options))
+    return read_c3d(tmp_path / "a.c3d")
+
+
+@pytest.mark.parametrize("processor", [INTEL, DEC, MIPS])
+@pytest.mark.parametrize("scale", [-1.0, 0.125])
+def test_every_processor_s_floats_and_integers_give_the_same_markers(tmp_path, processor, scale):
+    points = np.random.default_rng(processor).integers(-4000, 4000, (7, 300, 3)).astype(float)
+    points[2, 280] = np.nan
+    names = [f"M{n}" for n in range(300)]
+    stale_scale = [0.02]
+    parameters = {"POINT:LABELS": names[:255], "POINT:LABELS2": names[255:], "POINT:SCALE": stale_scale}
+    markers = read_built(tmp_path, parameters, points, processor=processor, scale=scale)
+    assert list(markers.names) == names
+    np.testing.assert_array_equal(markers.points, points)
+
+
+@pytest.mark.parametrize("first", [0, 725, 65_520, 200_000])
+def test_frames_keep_the_file_s_numbers(tmp_path, first):
+    fields = {"START": first, "END": first + len(POINTS) - 1}
+    parameters = {f"TRIAL:ACTUAL_{end}_FIELD": divmod(number, 1 << 16)[::-1] for end, number in fields.items()}
+    markers = read_built(tmp_path, parameters | {"POINT:LABELS": LEGS}, first=first)
+    np.testing.assert_array_equal(markers.frame_numbers, first + np.arange(len(POINTS)))
+
+
+def test_several_subjects_prefixes_become_names(tmp_path):
+    parameters = {"POINT:LABELS": ["Ann_LASI", "Ann_B_LASI", "Bob:LASI", "*4"]}
+    parameters["SUBJECTS:LABEL_PREFIXES"] = ["Ann_", "Ann_B_", "Bob:"]
+    assert read_built(tmp_path, parameters).names == ("Ann:LASI", "Ann_B:LASI", "Bob:LASI", "*4")
+
+
+def test_labels_that_were_shortened_to_the_same_letters_are_told_apart(tmp_path):
+    parameters = {"POINT:LABELS": ["RKNE", "RKNE", "RHEE", "RTOE", "RTOE"]}
+    parameters["POINT:DESCRIPTIONS"] = ["R.Knee", "R.Knee.Medial", "R.Heel", "a marker", ""]
+    assert read_built(tmp_path, parameters).names == ("R.Knee", "R.Knee.Medial", "RHEE", "RTOE", "RTOE")
+
+
+def test_cortex_s_number_for_an_unseen_marker_is_no_place(tmp_path):
+    points = POINTS.copy()
+    points[3, 0] = 9_999_999.0
+    assert np.isnan(read_built(tmp_path, {"POINT:LABELS": LEGS}, points).points[3, 0]).all()

@@ -3,17 +3,21 @@
 import warnings
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from kinodyn.api.inputs import paths_among
 from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched
-from kinodyn.body.body import Body
+from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput, KinodynWarning
-from kinodyn.formats import read_motion
+from kinodyn.formats import MARKER_READERS, read_markers, read_motion
 from kinodyn.measurement import truth
+from kinodyn.measurement.plates.files import force_files
 from kinodyn.measurement.trials import Trial
+from kinodyn.motion.axes import Mirrored
 from kinodyn.result import Result
 
 
@@ -29,6 +33,11 @@ def measure(
     height: float | None = None,
     marker_map: str | PathLike[str] | None = None,
     up_axis: str | None = None,
+    osim: str | PathLike[str] | None = None,
+    person: str | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    mirrored: Mirrored | None = None,
 ) -> Result:
     """Return the measured wrenches at each frame of a motion. What was not measured is unknown.
 
@@ -37,7 +46,8 @@ def measure(
     Args:
         recording: The motion. One of our bags also brings its mass, scene, rig and sensors.
         mass: The person's, in kg.
-        forces: A bag, C3D, `.mot` or CSV; by default the recording itself.
+        forces: A bag, C3D, `.mot` or CSV table, or any one of the plates' files that Qualisys or Motive exported.
+            By default the recording itself, or the plates' files beside it.
         rig: Describes the sensors of a bag.
         scene: What the person touches and carries, or a scene file.
         sex: Chooses the table of segment inertias.
@@ -45,6 +55,11 @@ def measure(
         height: The person's, in m, as for `estimate`.
         marker_map: A file that names the markers, as for `estimate`.
         up_axis: Of the recording, as for `estimate`.
+        osim: The model of OpenSim joint angles, as for `estimate`.
+        person: Which of several people stands on the plates, as for `estimate`.
+        start: Earlier frames are left out, in s on the recording's own clock.
+        end: Later frames are left out, in s.
+        mirrored: "labels" if left and right are exchanged, as for `estimate`. Left-handed axes are refused.
     """
     path = Path(recording)
     stored = stored_settings(recording)
@@ -52,13 +67,34 @@ def measure(
         mass = stored.get("mass")
     if mass is None:
         raise InvalidInput(f"{path} does not state the person's mass; give it, such as --mass 70")
+    mass = check_mass(mass)
+    if mirrored == "axes":
+        raise InvalidInput(
+            "measured forces cannot be matched to a motion whose axes had to be mirrored; "
+            "export both with right-handed axes"
+        )
+    inputs = paths_among(path, *force_files(Path(forces or path)), rig, scene, marker_map, osim)
     scene = scene_in_use(scene, stored)
-    motion = read_motion(path, height=height, marker_map=marker_map, up_axis=up_axis, objects=object_labels(scene))
+    reading: dict[str, Any] = {
+        "height": height,
+        "marker_map": marker_map,
+        "up_axis": up_axis,
+        "objects": object_labels(scene),
+        "osim": osim,
+        "person": person,
+        "mirrored": mirrored,
+    }
+    motion = read_motion(path, start=start, end=end, **reading)
     body = Body.from_skeleton(motion.skeleton, mass, sex=sex or stored.get("sex"))
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)
     scene = scene and with_meshes_matched(scene, motion)
-    found = truth.measure(Trial.single(path, mass, forces, rig), motion, body, scene, correct=correct)
+    trial = Trial.single(path, mass, forces, rig)
+    if start is not None and trial.forces.suffix.lower() == ".c3d":
+        # A C3D's clock starts at the recording's first frame, which was left out.
+        whole = read_markers(path) if path.suffix.lower() in MARKER_READERS else read_motion(path, **reading)
+        trial = trial.model_copy(update={"first_frame_s": float(motion.time[0] - whole.time[0])})
+    found = truth.measure(trial, motion, body, scene, correct=correct)
     settings = {
         "name": path.name,
         "mass": mass,
@@ -72,4 +108,4 @@ def measure(
         settings[f"{channel.sensor.name}_clock_offset_s"] = round(channel.offset, 4)
         largest_bias = np.linalg.norm(channel.bias[:, :3], axis=1).max()
         settings[f"{channel.sensor.name}_largest_bias_n"] = round(float(largest_bias), 1)
-    return Result(motion, body, found.forces, settings, source=Path(forces or path).resolve())
+    return Result(motion, body, found.forces, settings, source=trial.forces.resolve(), inputs=inputs)

@@ -14,6 +14,7 @@ MAX_BYTES = 2 * 10**9
 MAX_FRAMES = 1_000_000
 MAX_MARKERS = 1000
 MAX_POINTS = 60_000_000  # frames times markers
+MAX_READINGS = 200_000_000  # samples times channels of force plates
 MAX_LINE = 1 << 18
 RATE_RANGE = (10.0, 2000.0)
 
@@ -89,9 +90,15 @@ def check_size(frames: int, markers: int = 0) -> None:
         raise Malformed(f"its frames times its markers exceed {MAX_POINTS:,}, which is the limit; split it")
 
 
-def check_rate(rate: float) -> float:
+def check_samples(samples: int, channels: int) -> None:
+    """Refuse force plates past the limit."""
+    if samples * channels > MAX_READINGS:
+        raise Malformed(f"its plates' samples times their channels exceed {MAX_READINGS:,}, the limit; split it")
+
+
+def check_rate(rate: float, accepted: tuple[float, float] = RATE_RANGE) -> float:
     """Return a frame rate in Hz, or refuse it."""
-    low, high = RATE_RANGE
+    low, high = accepted
     if not low <= rate <= high:
         raise Malformed(f"its frame rate is {rate:g} Hz; it must be from {low:g} to {high:g}")
     return rate

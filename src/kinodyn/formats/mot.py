@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from kinodyn.errors import UnreadableFile
-from kinodyn.formats.c3d.plates import Plates, check_size
+from kinodyn.formats.limits import check_file
+from kinodyn.formats.plates import PRESSED, Plates, blank_absurd
 
 # What the X column of each triple is called. The first kind that matches claims the column.
 _X_COLUMNS = {
@@ -14,8 +15,6 @@ _X_COLUMNS = {
     "moment": re.compile(r"(torque|moment).*x$|(^|_|\d)[mt]_?\d*_?x_?\d*$"),
     "force": re.compile(r"force.*x$|(^|_|\d)[fv]_?\d*_?x_?\d*$"),
 }
-_LARGEST_NUMBER = 1e9
-_PRESSED = 100.0  # N
 _LARGEST_LAB = 50.0  # m; centres of pressure that lie farther out are in mm
 _LARGEST_FREE_ARM = 0.5  # m; a free moment over this times the force is in N mm
 
@@ -46,7 +45,7 @@ def read_mot_plates(path: Path) -> Plates:
     force, cop = np.stack(triples["force"], axis=1), np.stack(triples["cop"], axis=1)
     moment = np.stack(triples["moment"], axis=1) if counts["moment"] else np.full_like(force, np.nan)
     magnitude = np.linalg.norm(force, axis=2)
-    if (pressed := magnitude > _PRESSED).any():
+    if (pressed := magnitude > PRESSED).any():
         if np.nanmedian(np.abs(cop[pressed]).max(axis=1)) > _LARGEST_LAB:
             cop = 1e-3 * cop
         if np.median(np.linalg.norm(np.nan_to_num(moment[pressed]), axis=1) / magnitude[pressed]) > _LARGEST_FREE_ARM:
@@ -55,7 +54,7 @@ def read_mot_plates(path: Path) -> Plates:
 
 
 def _read_table(path: Path) -> tuple[list[str], np.ndarray]:
-    check_size(path)
+    check_file(path)
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     header = next((i for i, line in enumerate(lines) if re.match(r"time\s+\S+\s+\S+\s", line, re.I)), None)
@@ -68,7 +67,7 @@ def _read_table(path: Path) -> tuple[list[str], np.ndarray]:
         raise UnreadableFile(f"{path}: below the column names, {str(error).split(';')[0]}") from error
     if table.shape[1] != len(names):
         raise UnreadableFile(f"{path} names {len(names)} columns, but its rows have {table.shape[1]}")
-    table[~(np.abs(table) < _LARGEST_NUMBER)] = np.nan
+    blank_absurd(table)
     if not (np.diff(table[:, 0]) > 0.0).all():
         raise UnreadableFile(f"{path}: time must increase from each row to the next")
     return names, table

@@ -25,7 +25,7 @@ class Trial(BaseModel):
     Columns that are not named here are ignored.
 
     Attributes:
-        forces: A `.mot`, C3D, CSV or bag. By default the motion's own file.
+        forces: A C3D, `.mot`, CSV table or bag, or an export of Qualisys or Motive. By default the motion's own file.
         rig: Describes the sensors of a bag.
         person: Trials of one person are never split between training and validation.
         up_axis: Of the force file; by default that of the motion.

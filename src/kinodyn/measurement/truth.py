@@ -6,19 +6,22 @@ from itertools import compress
 
 import numpy as np
 
-from kinodyn.body.body import Body
+from kinodyn.body.body import MASS_RANGE, Body
 from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.geometry import site_centres
 from kinodyn.contact.sites.table import FEET
-from kinodyn.dynamics.momentum import required_wrench
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import is_bag
+from kinodyn.formats.c3d.plates import time_in_c3d
 from kinodyn.formats.force_table import read_force_table
+from kinodyn.formats.plates import Plates
+from kinodyn.measurement.mismatch import TOLERANCE, Comparison
 from kinodyn.measurement.plates.assignment import assign_plates
+from kinodyn.measurement.plates.files import is_force_table
 from kinodyn.measurement.plates.floor_work import unmeasured_support
-from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, read_plates, sample, site_forces
+from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, low_pass, read_plates, sample, site_forces
 from kinodyn.measurement.reconcile import at_contacts
 from kinodyn.measurement.rig import parse_rig, read_rig
 from kinodyn.measurement.sensors import SensorChannel, sensor_touching, sensor_wrenches
@@ -27,8 +30,7 @@ from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import neighbours
 from kinodyn.sensing.pipeline import estimate_contacts
 
-_MISMATCH = 0.25  # body weights between the measured and the required force, above which the user is warned
-_MISMATCH_SMOOTHING = 0.03  # s
+_REGAINED = 1.5  # times the measured frames; a mass that measures so many more is the likelier one
 _NOTEWORTHY = 0.3  # s for which a plate is shared, above which the user is told
 _HOLE = 0.15  # s between the rows of a table, beyond which nothing is interpolated
 
@@ -51,7 +53,7 @@ class Measurement:
 def measure(
     trial: Trial, motion: Motion, body: Body, scene: Scene | None = None, *, correct: bool | None = None
 ) -> Measurement:
-    """Read a trial's forces: a bag's sensors, a C3D's or a `.mot`'s plates, or a CSV table.
+    """Read a trial's forces: a bag's sensors, force plates, or a CSV table.
 
     Args:
         trial: Names the force file, and says how it lines up with the motion.
@@ -68,8 +70,10 @@ def measure(
     elif trial.rig:
         raise InvalidInput(f"a rig describes the sensors of a bag, which {trial.forces} is not; leave it out")
     else:
-        tabled = trial.forces.suffix.lower() == ".csv"
-        found = _from_table(trial, at, weight) if tabled else _from_plates(trial, replace(motion, time=at), body)
+        if is_force_table(trial.forces):
+            found = _from_table(trial, at, weight)
+        else:
+            found = _from_plates(trial, replace(motion, time=at), body, weight)
         found = replace(found, forces=replace(found.forces, time=motion.time))
     if trial.measured_s is not None:
         inside = [(at >= low - 1e-9) & (at <= high + 1e-9) for low, high in trial.measured_s]
@@ -85,7 +89,9 @@ def _on_force_clock(trial: Trial, motion: Motion) -> np.ndarray:
     if trial.first_frame_s is not None:
         first = trial.first_frame_s
     elif trial.forces.suffix.lower() == ".c3d":
-        first = 0.0
+        # A part that was cut from the file itself has the times and the frame numbers that it has there.
+        own_time = time_in_c3d(trial.forces, motion.frame_numbers[0])
+        first = own_time if np.isclose(own_time, motion.time[0], rtol=0.0) else 0.0
     else:
         first = motion.time[0]
     return motion.time - motion.time[0] + first
@@ -106,20 +112,21 @@ def _check_belonging(trial: Trial, motion: Motion, body: Body, forces: ContactFo
     """Refuse forces that miss the motion altogether, and warn of those that are far from what it requires."""
     if np.isnan(forces.force[motion.valid]).all():
         raise InvalidInput(
-            f"{trial.forces} measures no frame of {trial.motion.name}; check that they are one trial, on one clock"
+            f"{trial.forces} measures no frame of {_motion_of(trial)}; check that they are one trial, on one clock"
         )
-    _, required = required_wrench(motion, body, width=_MISMATCH_SMOOTHING)
-    gaps = forces.force[:, :2, 2].sum(axis=1) / weight - required[:, 2] / body.weight
     only_feet_measured = np.isnan(forces.in_contact[:, 2:]).all(axis=1)
-    gaps = gaps[np.isfinite(gaps) & only_feet_measured & ~unmeasured_support(motion, forces)]
-    if not len(gaps):
-        return
-    typical = np.median(np.abs(gaps))
-    if typical > _MISMATCH:
-        message = f"{trial.forces.name} is typically {typical:.2f} body weights off what {trial.motion.name} calls for"
-        warnings.warn(
-            f"{message}; check the mass, the clocks and that they are one trial", KinodynWarning, stacklevel=2
-        )
+    is_whole = only_feet_measured & ~unmeasured_support(motion, forces)
+    comparison = Comparison.of(motion, body, np.where(is_whole, forces.force[:, :2, 2].sum(axis=1), np.nan), weight)
+    gap = comparison.typical_gap()
+    if gap > TOLERANCE:
+        problem = f"the forces of {trial.forces.name} are typically {gap:.2f} body weights off"
+        message = f"{problem} what {_motion_of(trial)} calls for: {comparison.cause()}"
+        warnings.warn(message, KinodynWarning, stacklevel=2)
+
+
+def _motion_of(trial: Trial) -> str:
+    """Name the motion in a message that has named the force file."""
+    return "the motion" if trial.motion == trial.forces else trial.motion.name
 
 
 def _site_centres(motion: Motion) -> np.ndarray:
@@ -160,8 +167,10 @@ def _from_table(trial: Trial, at: np.ndarray, weight: float) -> Measurement:
     return Measurement(forces)
 
 
-def _from_plates(trial: Trial, motion: Motion, body: Body) -> Measurement:
+def _from_plates(trial: Trial, motion: Motion, body: Body, weight: float) -> Measurement:
     plates = read_plates(trial.forces, trial.up_axis or motion.up_axis)
+    for note in plates.notes:
+        warnings.warn(note, KinodynWarning, stacklevel=2)
     count = plates.force.shape[1]
     letters = trial.plate_feet
     if letters is not None and len(letters) != count:
@@ -177,7 +186,37 @@ def _from_plates(trial: Trial, motion: Motion, body: Body) -> Measurement:
     forces = site_forces(plates, shares, motion.time, body.weight)
     if trial.measured_s is None:
         forces.forget(~found.measured)
+        _check_unmeasured(trial, plates, motion, body, weight, found.measured)
     return Measurement(forces, plate_feet=(letters or found.plate_feet).upper())
+
+
+def _check_unmeasured(
+    trial: Trial, plates: Plates, motion: Motion, body: Body, weight: float, measured: np.ndarray
+) -> None:
+    """Say why plates that run during the motion measure none of it, or leave frames out for a wrong mass."""
+    total = low_pass(plates.time, np.nan_to_num(plates.force[..., 2]).sum(axis=1))
+    comparison = Comparison.of(motion, body, sample(plates.time, total, motion.time), weight)
+    scale = comparison.weight_carried()
+    if not comparison.overlaps:
+        raise InvalidInput(
+            f"{trial.forces} measures no frame of {_motion_of(trial)}: its plates run from {plates.time[0]:.2f} to "
+            f"{plates.time[-1]:.2f} s and the motion from {motion.time[0]:.2f} to {motion.time[-1]:.2f} s; "
+            "check that they are one trial, on one clock"
+        )
+    if scale is not None and scale < 1.0:
+        lighter = Body.from_skeleton(body.skeleton, max(scale * body.mass, MASS_RANGE[0]), sex=body.sex)
+        regained = assign_plates(plates, motion, lighter).measured
+        if regained.sum() > _REGAINED * measured.sum():
+            problem = f"the plates of {trial.forces.name} read too little for {_motion_of(trial)}"
+            advice = f"{comparison.blame_mass(scale)}, and that they carry the whole person"
+            if not measured.any():
+                raise InvalidInput(f"{problem}: {advice}")
+            warnings.warn(f"{problem}, so frames were left empty: {advice}", KinodynWarning, stacklevel=2)
+    if not measured.any():
+        raise InvalidInput(
+            f"{trial.forces} measures no frame of {_motion_of(trial)}: at no time does the whole person stand on its "
+            "plates; check that they are one trial, on one clock and in the same axes"
+        )
 
 
 def _warn_of_shared_plates(trial: Trial, shares: np.ndarray, rate: float) -> None:

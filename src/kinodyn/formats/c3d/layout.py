@@ -1,4 +1,4 @@
-"""A C3D file's header and parameters: what its frames hold, and where."""
+"""A C3D file's header and parameters."""
 
 import math
 from dataclasses import dataclass
@@ -12,6 +12,13 @@ from kinodyn.formats.limits import Malformed, not_this_format
 BLOCK = 512
 _INTEL, _DEC, _MIPS = 84, 85, 86
 _LONGEST_PARAMETERS = 1 << 20
+_TEXT = -1  # a parameter's kind; the others are the bytes of a number
+_FLOAT = 4
+
+_ESSENTIAL_GROUPS = ("POINT", "TRIAL")
+"""Damage in these refuses the file. In the others it only costs the parameter."""
+
+_OTHER_GROUPS = ("ANALOG", "FORCE_PLATFORM", "ROTATION", "SUBJECTS")
 
 
 @dataclass(frozen=True)
@@ -33,11 +40,11 @@ class Encoding:
 
 @dataclass(frozen=True)
 class Layout:
-    """The first blocks of a file. Parameters go by "GROUP:NAME", and hold strings or numbers."""
+    """The first blocks of a file. Parameters go by "GROUP:NAME", and hold strings or an array of numbers."""
 
     encoding: Encoding
     header: bytes
-    parameters: dict[str, list]
+    parameters: dict[str, list[str] | np.ndarray]
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -65,21 +72,33 @@ class Layout:
         """Return the float that starts at a word of the header."""
         return float(self.encoding.floats(self.header[2 * number - 2 : 2 * number + 2])[0])
 
+    def array(self, name: str) -> np.ndarray:
+        """Return a parameter's numbers, with its last dimension first and integers unsigned; none if it is absent."""
+        values = self.parameters.get(name)
+        return values if isinstance(values, np.ndarray) else np.zeros(0)
+
     def numbers(self, name: str) -> list[float]:
         """Return a parameter's finite numbers; none if it is absent."""
-        values = self.parameters.get(name, [])
-        return [value for value in values if not isinstance(value, str) and math.isfinite(value)]
+        return [value for value in self.array(name).ravel().tolist() if math.isfinite(value)]
+
+    def number(self, name: str, default: float = 0.0) -> float:
+        """Return a parameter's first finite number."""
+        return next(iter(self.numbers(name)), default)
+
+    def continued(self, name: str) -> list[str]:
+        """List the parameters that hold a list. Past 255 entries it goes on in NAME2, NAME3 and so on."""
+        names = [name]
+        while (following := f"{name}{len(names) + 1}") in self.parameters:
+            names.append(following)
+        return names
 
     def strings(self, name: str) -> list[str]:
-        """Return a parameter's strings. Past 255 they go on in NAME2, NAME3 and so on."""
-        values, part = list(self.parameters.get(name, [])), 2
-        while f"{name}{part}" in self.parameters:
-            values += self.parameters[f"{name}{part}"]
-            part += 1
-        return [value for value in values if isinstance(value, str)]
+        """Return all of a parameter's strings."""
+        parts = (self.parameters.get(part) for part in self.continued(name))
+        return [text for part in parts if isinstance(part, list) for text in part]
 
 
-def _parameters(section: bytes, encoding: Encoding) -> dict[str, list]:
+def _parameters(section: bytes, encoding: Encoding) -> dict[str, list[str] | np.ndarray]:
     groups, records, at = {}, [], 4
     while at + 2 <= len(section):
         length, group = np.frombuffer(section, np.int8, 2, at).tolist()
@@ -95,22 +114,28 @@ def _parameters(section: bytes, encoding: Encoding) -> dict[str, list]:
         if not step:
             break
         at = link + step
-    return {
-        f"{groups[group]}:{name}": _values(record, encoding)
-        for group, name, record in records
-        if groups.get(group) in ("POINT", "TRIAL")
-    }
+
+    parameters = {}
+    for group, name, record in records:
+        if groups.get(group) in (*_ESSENTIAL_GROUPS, *_OTHER_GROUPS):
+            try:
+                parameters[f"{groups[group]}:{name}"] = _values(record, encoding)
+            except (IndexError, ValueError):
+                if groups[group] in _ESSENTIAL_GROUPS:
+                    raise
+    return parameters
 
 
-def _values(record: bytes, encoding: Encoding) -> list:
+def _values(record: bytes, encoding: Encoding) -> list[str] | np.ndarray:
     kind, rank = int.from_bytes(record[:1], signed=True), record[1]
     shape = list(record[2 : 2 + rank])
     size = abs(kind) * math.prod(shape)
     raw = record[2 + rank : 2 + rank + size]
-    if len(raw) < size or kind not in (-1, 1, 2, 4):
+    if len(raw) < size or kind not in (_TEXT, 1, 2, _FLOAT):
         raise ValueError
-    if kind == -1:
+    if kind == _TEXT:
         width = max(shape[0], 1) if shape else 1
         texts = (raw[at : at + width].decode(errors="replace") for at in range(0, size, width))
         return [text.strip(" \0") for text in texts]
-    return (encoding.floats(raw) if kind == 4 else encoding.integers(raw, f"u{kind}")).tolist()
+    numbers = encoding.floats(raw) if kind == _FLOAT else encoding.integers(raw, f"u{kind}")
+    return numbers.reshape(shape[::-1] or 1)

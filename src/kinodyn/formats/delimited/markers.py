@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+import numpy as np
+
 from kinodyn.formats import limits
 from kinodyn.formats.delimited.clock import find_clock, rate_of
 from kinodyn.formats.delimited.header import Line
@@ -36,6 +38,12 @@ def read_marker_rows(path: Path, file: TextIO, header: MarkerHeader) -> Markers:
 
     Time starts at the first row's, or at 0. Frames that the file skips become rows of NaN.
     """
+    markers, _ = read_markers_and_scalars(path, file, header)
+    return markers
+
+
+def read_markers_and_scalars(path: Path, file: TextIO, header: MarkerHeader) -> tuple[Markers, np.ndarray]:
+    """Do as `read_marker_rows` does, and also return each frame's scalar columns, shape (n, s)."""
     count = len(header.names)
     most = count_rows(path, header.first_row, limits.MAX_FRAMES)
     limits.check_size(most - 1, count)
@@ -46,4 +54,6 @@ def read_marker_rows(path: Path, file: TextIO, header: MarkerHeader) -> Markers:
     notes = shortfall(rows, clock.frames, header.frames)
     limits.blank_unseen(rows.vectors)
     points = limits.with_dropped_frames(rows.vectors, clock.index)
-    return Markers(clock.time(), tuple(header.names), points, header.unit, notes, clock.frame_numbers(rows.numbers))
+    numbers = clock.frame_numbers(rows.numbers)
+    markers = Markers(clock.time(), tuple(header.names), points, header.unit, notes, numbers)
+    return markers, limits.with_dropped_frames(rows.scalars, clock.index)

@@ -23,7 +23,8 @@ class Columns(NamedTuple):
         width: How many cells a row has.
         frame: The column of the frame's number, if there is one.
         time: The column of its time, if there is one.
-        vectors: The X column of each vector to read. Y and Z follow it. Other columns may hold any text.
+        vectors: The X column of each vector to read. Y and Z follow it.
+        scalars: Further columns to read. All others may hold any text.
         open_ended: Whether a row may go on with whole vectors that the header does not name.
     """
 
@@ -31,13 +32,14 @@ class Columns(NamedTuple):
     frame: int | None
     time: int | None
     vectors: Sequence[int]
+    scalars: Sequence[int] = ()
     open_ended: bool = False
 
     @property
     def numeric(self) -> list[int]:
-        """The columns to read: the frame's number, its time, and then the vectors."""
+        """The columns to read: the frame's number, its time, the scalars, and then the vectors."""
         clock = [column for column in (self.frame, self.time) if column is not None]
-        return clock + [start + axis for start in self.vectors for axis in range(3)]
+        return [*clock, *self.scalars, *(start + axis for start in self.vectors for axis in range(3))]
 
 
 class Rows(NamedTuple):
@@ -46,12 +48,14 @@ class Rows(NamedTuple):
     Attributes:
         numbers: Of the frames, shape (n,).
         stamps: Their times as written, shape (n,).
+        scalars: Shape (n, s).
         vectors: Shape (n, v, 3).
         ends_abruptly: Whether the file stops in the middle of its last row.
     """
 
     numbers: np.ndarray
     stamps: np.ndarray
+    scalars: np.ndarray
     vectors: np.ndarray
     ends_abruptly: bool
 
@@ -84,8 +88,10 @@ def read_rows(file: TextIO, first_row: Line, columns: Columns, most: int) -> Row
     clock = iter(values.T)
     numbers = absent if columns.frame is None else next(clock)
     stamps = absent if columns.time is None else next(clock)
-    vectors = values[:, values.shape[1] - 3 * len(columns.vectors) :]
-    return Rows(numbers, stamps, vectors.reshape(count, len(columns.vectors), 3), ends_abruptly)
+    first_vector = values.shape[1] - 3 * len(columns.vectors)
+    scalars = values[:, first_vector - len(columns.scalars) : first_vector]
+    vectors = values[:, first_vector:]
+    return Rows(numbers, stamps, scalars, vectors.reshape(count, len(columns.vectors), 3), ends_abruptly)
 
 
 def shortfall(rows: Rows, held: int, counted: float) -> tuple[str, ...]:
@@ -143,7 +149,8 @@ def _parse(lines: dict[int, str], separator: str, columns: Columns) -> np.ndarra
         # Writers leave out unseen markers at the end of a row, but never part of one.
         _check_lengths(lines, separator, columns, short_lengths=_ends_of_vectors(columns))
     names = [str(column) for column in range(max(columns.numeric) + 1)]
-    wanted = [names[column] for column in columns.numeric]
+    distinct, order = np.unique(columns.numeric, return_inverse=True)
+    wanted = [names[column] for column in distinct]
     source = "\n".join([separator.join(names), *lines.values()]).encode()
 
     def read(kind: type[pl.DataType]) -> pl.DataFrame:
@@ -155,7 +162,7 @@ def _parse(lines: dict[int, str], separator: str, columns: Columns) -> np.ndarra
         table = read(pl.Float64)
     except pl.exceptions.ComputeError:
         table = _from_text(read(pl.String), list(lines))
-    return table.to_numpy(order="c")
+    return table.to_numpy(order="c")[:, order]
 
 
 def _ends_of_vectors(columns: Columns) -> set[int]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from kinodyn.errors import UnreadableFile
 from kinodyn.formats import limits
 from kinodyn.formats.delimited.header import Line, opening_lines
 from kinodyn.formats.limits import Malformed
@@ -43,6 +44,15 @@ class Header(NamedTuple):
         cells = [cell for line in self.lines[:-1] if line[0] for cell in line]
         # A take's notes may hold separators, so keys need not be every other cell.
         return {key.lower(): value for key, value in pairwise(cells)}
+
+
+def opens_as_motive(path: Path) -> bool:
+    """Tell whether a file opens as Motive's exports do."""
+    try:
+        with limits.reading(path), limits.open_text(path) as file:
+            return any(_FIRST_LINE.match(line.text) for line in opening_lines(file, _HEADER_LINES))
+    except UnreadableFile:
+        return False
 
 
 def read_header(path: Path, file: TextIO) -> Header:

@@ -1,41 +1,31 @@
 """The markers and skeletons in a CSV export of Motive."""
 
-import re
-from itertools import zip_longest
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
 
 from kinodyn.errors import UnreadableFile
 from kinodyn.formats import limits
 from kinodyn.formats.delimited.header import header_number, without_trailing_blanks
-from kinodyn.formats.delimited.markers import MarkerHeader, read_marker_rows
+from kinodyn.formats.delimited.markers import MarkerHeader, read_markers_and_scalars
 from kinodyn.formats.delimited.rows import Columns
 from kinodyn.formats.limits import Malformed
 from kinodyn.formats.motive.header import Header, read_header
+from kinodyn.formats.motive.tracks import Bone, Track, bones_without_markers, labelled_markers, list_tracks
+from kinodyn.formats.segment_poses import Pose, landmarks_on
 from kinodyn.motion.markers.markers import Markers
 
-_CLOCK_COLUMNS = 2
-_UNLABELLED = re.compile(r"(?i)unlabell?ed\b|unlabell?ed_|$")
-
-
-class _Track(NamedTuple):
-    """Three columns that start with an X, and what the lines above call them.
-
-    Attributes:
-        column: The first of them.
-        kind: In lower case, such as "marker", "bone marker" or "rigid body".
-        name: Such as "Ann:LKNE".
-        quantity: In lower case, "position" or "rotation".
-    """
-
-    column: int
-    kind: str
-    name: str
-    quantity: str
+_QUATERNION = 4  # columns
+_LENGTH_TOLERANCE = 0.1  # of a quaternion
 
 
 def read_motive(path: Path) -> Markers:
-    """Read the labelled markers, in the file's own axes and unit. Time is that of the file's time column."""
+    """Read the labelled markers, in the file's own axes and unit. Time is that of the file's time column.
+
+    A skeleton whose markers were not exported gives landmarks on its bones instead.
+    """
     path = Path(path)
     with limits.reading(path), limits.open_text(path) as file:
         header = read_header(path, file)
@@ -44,12 +34,17 @@ def read_motive(path: Path) -> Markers:
                 "it holds a force plate's or another device's readings, not motion; plates go after --forces "
                 "or --measured, and the recording is the take's own .csv"
             )
-        tracks = _tracks(header)
-        markers = _markers(tracks)
-        if not markers:
-            kinds = ", ".join(sorted({track.kind for track in tracks})) or "nothing"
-            raise Malformed(f"it holds no labelled marker, only: {kinds}; label the markers in Motive and export them")
-        return read_marker_rows(path, file, _marker_header(header, markers))
+        tracks = list_tracks(header)
+        markers = labelled_markers(tracks)
+        bones = bones_without_markers(tracks, markers)
+        if not markers and not bones:
+            kinds = ", ".join(sorted({track.kind for track in tracks})) or "none"
+            raise Malformed(
+                f"it holds no labelled marker and no skeleton (its types of column: {kinds}); "
+                "label the person's markers in Motive, and export them"
+            )
+        points, quaternions = read_markers_and_scalars(path, file, _marker_header(header, markers, bones))
+        return _with_landmarks_for_bones(points, quaternions, bones) if bones else points
 
 
 def is_motive_export(path: Path) -> bool:
@@ -61,37 +56,49 @@ def is_motive_export(path: Path) -> bool:
         return False
 
 
-def _tracks(header: Header) -> list[_Track]:
-    """List the vectors of a row. Between their names and their quantities stand lines of ids and parents."""
-    *above, axes = header.lines
-    described = [line for line in above if not line[0]]
-    if len(described) < 3:
-        raise Malformed("its header lacks the lines that give each column's type, name and quantity")
-    kinds, names, *_, quantities = described
-    axes = [axis.upper() for axis in axes]
-    return [
-        _Track(column, kind.lower(), name, quantity.lower())
-        for column, (kind, name, quantity) in enumerate(zip_longest(kinds, names, quantities, fillvalue=""))
-        if axes[column : column + 3] == ["X", "Y", "Z"]
-    ]
-
-
-def _markers(tracks: list[_Track]) -> list[_Track]:
-    """Choose the labelled markers. Where a model expects one stands in only for a marker that was not exported."""
-    labelled = [track for track in tracks if track.quantity == "position" and not _UNLABELLED.match(track.name)]
-    captured = [track for track in labelled if track.kind == "marker"]
-    names = {track.name for track in captured}
-    return captured + [track for track in labelled if "marker" in track.kind and track.name not in names]
-
-
-def _marker_header(header: Header, tracks: list[_Track]) -> MarkerHeader:
+def _marker_header(header: Header, markers: list[Track], bones: list[Bone]) -> MarkerHeader:
+    """Ask for the markers and then the bones' origins as points, and for the bones' quaternions as scalars."""
     fields = header.fields
-    if not header.lines[-1][_CLOCK_COLUMNS - 1].lower().startswith("time"):
+    if not header.lines[-1][1].lower().startswith("time"):
         raise Malformed("its columns must start with Frame and Time")
+    quaternions = [bone.quaternion + at for bone in bones if bone.quaternion for at in range(_QUATERNION)]
+    is_local = fields.get("coordinate space", "").lower() == "local"
+    if bones and (is_local or len(quaternions) < _QUATERNION * len(bones)):
+        raise Malformed(
+            f"its skeleton {bones[0].skeleton!r} has no markers, and its bones are in local coordinates or lack "
+            "quaternions; export the markers, or the bones with quaternions in global coordinates"
+        )
     width = max(len(without_trailing_blanks(line)) for line in header.lines[-2:])
-    columns = Columns(width, frame=0, time=1, vectors=[track.column for track in tracks])
+    vectors = [marker.column for marker in markers] + [bone.position for bone in bones]
+    names = [marker.name for marker in markers] + [bone.segment for bone in bones]
+    columns = Columns(width, frame=0, time=1, vectors=vectors, scalars=quaternions)
     captured_at = header_number(fields, "Capture Frame Rate", default=0.0)
     rate = header_number(fields, "Export Frame Rate", default=captured_at)
     frames = header_number(fields, "Total Exported Frames", default=0.0)
     unit = limits.METRES.get(fields.get("length units", "").lower())
-    return MarkerHeader([track.name for track in tracks], columns, rate, frames, unit, header.first_row)
+    return MarkerHeader(names, columns, rate, frames, unit, header.first_row)
+
+
+def _with_landmarks_for_bones(read: Markers, quaternions: np.ndarray, bones: list[Bone]) -> Markers:
+    """Replace the last points, which are the bones' origins, by each skeleton's landmarks."""
+    first_bone = len(read.names) - len(bones)
+    skeletons: dict[str, dict[str, Pose]] = {}
+    for at, (bone, xyzw) in enumerate(zip(bones, np.split(quaternions, len(bones), axis=1), strict=True)):
+        pose = Pose.of(read.points[:, first_bone + at], _matrices(xyzw))
+        skeletons.setdefault(bone.skeleton, {})[bone.segment] = pose
+    names = list(read.names[:first_bone])
+    points = [read.points[:, :first_bone]]
+    for skeleton, poses in skeletons.items():
+        landmarks, paths = landmarks_on(poses)
+        names += [f"{skeleton}:{landmark}" for landmark in landmarks]
+        points.append(paths)
+    return replace(read, names=tuple(names), points=np.concatenate(points, axis=1))
+
+
+def _matrices(xyzw: np.ndarray) -> np.ndarray:
+    """Return the rotations of n quaternions, NaN for those that are none, shape (n, 3, 3)."""
+    with np.errstate(over="ignore"):
+        is_known = np.abs(np.linalg.norm(xyzw, axis=1) - 1.0) < _LENGTH_TOLERANCE
+    matrices = np.full((len(xyzw), 3, 3), np.nan)
+    matrices[is_known] = Rotation.from_quat(xyzw[is_known]).as_matrix()
+    return matrices

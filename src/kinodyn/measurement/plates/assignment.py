@@ -9,7 +9,7 @@ from kinodyn.body.body import GRAVITY, Body
 from kinodyn.contact.sites.geometry import extremity_points
 from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import UnusableMotion
-from kinodyn.formats.c3d.plates import Plates
+from kinodyn.formats.plates import Plates
 from kinodyn.measurement.plates.floor_work import IS_FOOT, Contour, floor_work_shares, to_line
 from kinodyn.measurement.plates.forces import CONTACT_THRESHOLD, low_pass, sample
 from kinodyn.motion.gaps import runs

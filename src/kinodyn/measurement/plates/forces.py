@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 from scipy.signal import butter, sosfiltfilt
 
 from kinodyn.contact.forces import SITES, ContactForces
 from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import InvalidInput
-from kinodyn.formats.c3d.plates import Plates, read_c3d_plates
-from kinodyn.formats.mot import read_mot_plates
+from kinodyn.formats.plates import PRESSED, Plates
+from kinodyn.measurement.plates.files import has_stated_sign, read_plate_file
 from kinodyn.motion.axes import TO_Z_UP
 
 CUTOFF = 15.0  # Hz
@@ -23,13 +24,15 @@ _FEWEST_SAMPLES = 10
 
 
 def read_plates(path: Path, up_axis: str | None = None) -> Plates:
-    """Read a C3D or `.mot`, turn Z up and subtract what each plate reads while empty.
+    """Read any file of plates, turn Z up and subtract what each plate reads while empty.
 
     Without `up_axis`, up is where the mean force points.
     """
-    plates = read_c3d_plates(path) if path.suffix.lower() == ".c3d" else read_mot_plates(path)
+    plates = read_plate_file(path)
     if len(plates.time) < _FEWEST_SAMPLES:
         raise InvalidInput(f"{path} has {len(plates.time)} samples; at least {_FEWEST_SAMPLES} are needed")
+    if up_axis and not has_stated_sign(path):
+        plates = _pushing_up(plates, TO_Z_UP[up_axis][2])
     mean = np.nan_to_num(plates.force).sum(axis=1).mean(axis=0)
     force_axis = max(TO_Z_UP, key=lambda axis: TO_Z_UP[axis][2] @ mean)
     if up_axis not in (None, force_axis) and np.linalg.norm(mean) > _LARGEST_OFFSET:
@@ -41,10 +44,18 @@ def read_plates(path: Path, up_axis: str | None = None) -> Plates:
     force = plates.force @ turn
     vertical = low_pass(plates.time, np.nan_to_num(force[..., 2]))
     for plate, lightest in enumerate(np.percentile(vertical, _EMPTY_PERCENTILE, axis=0)):
-        if abs(lightest) < _LARGEST_OFFSET:
+        if lightest < _LARGEST_OFFSET:
             while_empty = force[vertical[:, plate] < lightest + NOISE, plate]
             force[:, plate] -= np.median(np.nan_to_num(while_empty), axis=0)
     return replace(plates, force=force, cop=plates.cop @ turn, moment=plates.moment @ turn)
+
+
+def _pushing_up(plates: Plates, up: np.ndarray) -> Plates:
+    """Reverse the wrench of each plate that reads what the person applies to it. A floor cannot pull."""
+    vertical = low_pass(plates.time, np.nan_to_num(plates.force) @ up)
+    is_reversed = -vertical.min(axis=0) > np.maximum(vertical.max(axis=0), PRESSED)
+    sign = np.where(is_reversed, -1.0, 1.0)[:, None]
+    return replace(plates, force=sign * plates.force, moment=sign * plates.moment)
 
 
 def low_pass(time: np.ndarray, signal: np.ndarray) -> np.ndarray:
@@ -78,6 +89,7 @@ def site_forces(plates: Plates, shares: np.ndarray, at: np.ndarray, weight: floa
     """
     result = ContactForces.unknown(at, SITES)
     frames = np.clip(np.searchsorted(at, plates.time), 0, len(at) - 1)
+    filter_length = 2 * round(1.0 / CUTOFF / np.diff(plates.time).mean()) + 1  # the samples that a lost one spoils
 
     def smoothed(per_plate: np.ndarray) -> np.ndarray:
         return sample(plates.time, low_pass(plates.time, np.nan_to_num(per_plate).sum(axis=1)), at)
@@ -88,7 +100,7 @@ def site_forces(plates: Plates, shares: np.ndarray, at: np.ndarray, weight: floa
         pressed = (force[..., 2:] > NOISE) & np.isfinite(plates.cop).all(axis=2, keepdims=True)
         normal_force = np.where(pressed, force[..., 2:], 0.0)
         total = smoothed(force)
-        dropped_out = np.isnan(force).any(axis=(1, 2))
+        dropped_out = maximum_filter1d(np.isnan(force).any(axis=(1, 2)), filter_length)
         total[sample(plates.time, dropped_out.astype(float), at) > 0.0] = np.nan
         cop = smoothed(normal_force * plates.cop) / np.maximum(smoothed(normal_force), 1.0)
         about_origin = smoothed(pressed * (np.cross(plates.cop, force) + np.nan_to_num(plates.moment)))

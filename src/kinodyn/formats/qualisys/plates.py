@@ -1,0 +1,73 @@
+"""The force plates of a QTM trial, each in a TSV file of its own."""
+
+from pathlib import Path
+from typing import TextIO
+
+from kinodyn.errors import UnreadableFile
+from kinodyn.formats import limits
+from kinodyn.formats.delimited import plates
+from kinodyn.formats.delimited.clock import find_clock
+from kinodyn.formats.delimited.header import header_number, without_trailing_blanks
+from kinodyn.formats.delimited.rows import Columns, shortfall
+from kinodyn.formats.limits import Malformed
+from kinodyn.formats.plates import Plates
+from kinodyn.formats.qualisys.header import Header, read_header
+from kinodyn.formats.qualisys.reader import is_qualisys_markers
+
+_TAG = "_f"
+_MILLIMETRE = limits.METRES["mm"]
+_VECTORS = ("Force", "Moment", "COP")
+_CLOCK_COLUMNS = 2
+
+
+def qualisys_plate_files(path: Path) -> list[Path]:
+    """List the files of all plates of a trial, given its markers' file or one of theirs."""
+    siblings = plates.sibling_plates(path, _TAG)
+    if is_qualisys_markers(path):
+        return [sibling for sibling in siblings if sibling.name != path.name]
+    return siblings if path in siblings else [path]
+
+
+def read_qualisys_plates(path: Path) -> Plates:
+    """Read all plates of a trial. Time is that of their time column. Without one, it starts at 0."""
+    paths = qualisys_plate_files(path)
+    if not paths:
+        raise UnreadableFile(
+            f"{path} holds markers, and no {path.stem}{_TAG}_1{path.suffix} lies beside it; export the force data "
+            "from QTM, or name a file that holds the forces"
+        )
+    return plates.read_plate_files(paths, _read_plate)
+
+
+def _read_plate(path: Path, file: TextIO) -> plates.PlateFile:
+    header = read_header(path, file)
+    fields = header.fields
+    included = fields.get("data_included", "")
+    if included.lower() != "force":
+        raise Malformed(f"its DATA_INCLUDED is {included[:30]!r}; a plate's file, such as walk_f_1.tsv, has 'Force'")
+    surface = plates.surface_in_header(fields, "FORCE_PLATE_CORNER_", _MILLIMETRE)
+    rate = limits.check_rate(header_number(fields, "FREQUENCY"), plates.RATE_RANGE)
+    rows = plates.read_plate_rows(path, file, header.require_rows(), _columns(header))
+    clock = find_clock(rows.numbers, rows.stamps, rate)
+    plates.check_sample_count(clock.frames)
+    notes = shortfall(rows, clock.frames, header_number(fields, "NO_OF_SAMPLES", default=0.0))
+    readings = limits.with_dropped_frames(rows.vectors, clock.index)
+    is_local = "world" not in fields.get("description", "").lower()
+    return plates.PlateFile(clock.time(), plates.reaction(surface, readings, _MILLIMETRE, is_local=is_local), notes)
+
+
+def _columns(header: Header) -> Columns:
+    if header.column_names:
+        vectors = [header.column(f"{name.lower()}_x") for name in _VECTORS]
+        found = [column for column in vectors if column is not None and column + 3 <= len(header.column_names)]
+        if len(found) < len(_VECTORS):
+            raise Malformed(f"it needs the columns X, Y and Z of {', '.join(_VECTORS)}, such as Force_X")
+        return Columns(len(header.column_names), header.column("sample", "frame"), header.column("time"), found)
+    first_row = header.require_rows()
+    width = len(without_trailing_blanks(first_row.cells(first_row.separator)))
+    leading = width - 3 * len(_VECTORS)
+    if leading == 0:
+        return Columns(width, frame=None, time=None, vectors=range(0, width, 3))
+    if leading < _CLOCK_COLUMNS:
+        raise Malformed(f"line {first_row.number} has {width} values; export it with the column headers")
+    return Columns(width, frame=0, time=1, vectors=range(leading, width, 3))

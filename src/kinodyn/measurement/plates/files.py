@@ -1,0 +1,37 @@
+"""Which files hold a trial's force plates, and which reader they need."""
+
+from pathlib import Path
+
+from kinodyn.formats.c3d.plates import read_c3d_plates
+from kinodyn.formats.mot import read_mot_plates
+from kinodyn.formats.motive.header import opens_as_motive
+from kinodyn.formats.motive.plates import motive_plate_files, read_motive_plates
+from kinodyn.formats.plates import Plates
+from kinodyn.formats.qualisys.plates import qualisys_plate_files, read_qualisys_plates
+
+_READERS = {".c3d": read_c3d_plates, ".csv": read_motive_plates, ".tsv": read_qualisys_plates}
+"""By ending. Any other file is taken for an OpenSim table."""
+
+
+def is_force_table(path: Path) -> bool:
+    """Tell whether a file is a CSV table of each contact's forces, and not Motive's export of plates."""
+    return path.suffix.lower() == ".csv" and not opens_as_motive(path)
+
+
+def has_stated_sign(path: Path) -> bool:
+    """Tell whether a file's format says that its forces act on the person. Capture systems write either sign."""
+    return path.suffix.lower() not in _READERS
+
+
+def force_files(path: Path) -> list[Path]:
+    """List the files that are read when this one is named for a trial's forces."""
+    if path.suffix.lower() == ".tsv":
+        return [path, *qualisys_plate_files(path)]
+    if path.suffix.lower() == ".csv" and opens_as_motive(path):
+        return [path, *motive_plate_files(path)]
+    return [path]
+
+
+def read_plate_file(path: Path) -> Plates:
+    """Read the plates as the file has them, with those of its sibling files."""
+    return _READERS.get(path.suffix.lower(), read_mot_plates)(path)
