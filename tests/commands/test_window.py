@@ -1,5 +1,7 @@
 """--from and --to, together with everything else that has a clock."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -76,13 +78,16 @@ def test_measured_forces_that_miss_the_window_are_refused_with_the_names_of_both
         kinodyn.estimate(walk_trc, 70.0, **WINDOW).save(tmp_path / "report.html", measured=tmp_path / "plates.csv")
 
 
-def test_a_c3d_s_own_plates_stay_in_step(recordings, overlay):
+def test_a_c3d_s_plates_stay_in_step_with_its_own_markers_and_with_those_of_another_file(recordings, tmp_path, overlay):
     path = recordings / "biomechzoo/zoo_HC002D/HC002D06.c3d"
     whole = kinodyn.estimate(path, 32.1)
+    later = replace(whole.motion, time=whole.motion.time + 7.0)
+    replace(whole, motion=later).save(tmp_path / "later.trc")
     first = 30
     expected = overlay(whole, path)[first:]
-    found = overlay(kinodyn.estimate(path, 32.1, start=whole.motion.time[first]), path)
-    assert np.nanmax(found) > 200.0 and np.nanmax(np.abs(found - expected)) < 1.0
+    for recording, motion in ((path, whole.motion), (tmp_path / "later.trc", later)):
+        found = overlay(kinodyn.estimate(recording, 32.1, start=motion.time[first]), path)
+        assert np.nanmax(found) > 200.0 and np.nanmax(np.abs(found - expected)) < 1.0
 
 
 def test_a_bag_s_sensors_stay_in_step(stroll, tmp_path):
