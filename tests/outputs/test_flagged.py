@@ -130,3 +130,9 @@ def test_the_last_column_is_the_file_s_own_frame_number(stroll, tmp_path):
     kinodyn.estimate(motion, start=1.0).save(tmp_path / "forces.csv", joint_loads=True)
     last = pl.read_csv(tmp_path / "forces.csv")[:, -1]
     assert last.name == "frame" and last.to_list() == list(range(825, 1106))
+
+
+@pytest.mark.filterwarnings("ignore::kinodyn.KinodynWarning")
+def test_a_c3d_s_first_frame_number_reaches_the_table(cases, tmp_path):
+    kinodyn.estimate(cases / "files/first_frame_725.c3d", 70.0).save(tmp_path / "forces.csv")
+    assert pl.read_csv(tmp_path / "forces.csv")["frame"][:2].to_list() == [725, 726]
