@@ -200,6 +200,72 @@ def test_rows_beyond_the_stated_frames_are_ignored_with_a_note(read, text):
     assert "rows beyond the 150 frames" in found.notes[0]
 
 
+def test_a_trimmed_file_with_its_old_count_and_no_word_motion_is_read_with_a_note(read, text):
+    found = read(text.replace("MOTION\nFrames: 200", "Frames: 300"))
+    assert found.frame_numbers.tolist() == list(range(200))
+    assert found.unit == 0.01
+    assert "counts 300 frames, but the file ends after 200" in found.notes[0]
+
+
+def with_sides_exchanged(text):
+    return re.sub("Left|Right", lambda side: "Left" if side[0] == "Right" else "Right", text)
+
+
+def with_x_reversed(text):
+    """Mirror a file that `bvh_text` wrote with the order ZYX."""
+    header, rows = text.split("Time: 0.010000\n")
+    header = re.sub(r"OFFSET (\S+)", lambda offset: f"OFFSET {-float(offset[1])}", header)
+    table = np.loadtxt(rows.splitlines()) * [-1, 1, 1, *[-1, -1, 1] * 23]
+    return header + "Time: 0.010000\n" + "\n".join(" ".join(map(str, row)) for row in table)
+
+
+@pytest.mark.parametrize("has_a_rest_pose", [True, False])
+@pytest.mark.parametrize(("mirror", "cause"), [(with_x_reversed, "axes"), (with_sides_exchanged, "labels")])
+def test_a_mirror_image_is_refused_or_corrected(read, motion, assert_same_poses, mirror, cause, has_a_rest_pose):
+    text = bvh_text(motion, LAFAN1, rest=None if has_a_rest_pose else bones_along_x(motion.skeleton))
+    with pytest.raises(UnusableMotion, match=f"--mirrored {cause}"):
+        read(mirror(text))
+    found = read(mirror(text), mirrored=cause)
+    assert "mirror image" in found.notes[0]
+    assert_same_poses(found, read(text))
+    assert_same_poses(read(text, mirrored=cause), read(text))
+
+
+@pytest.mark.parametrize("share_a_root", [False, True])
+def test_one_of_two_people_is_chosen_by_name_or_number(read, motion, stroll, assert_same_poses, share_a_root):
+    texts = {
+        name: bvh_text(part, [f"{name}:{joint}" for joint in LAFAN1])
+        for name, part in (("Ann", motion), ("Bob", stroll.motion[100:300]))
+    }
+    trees = "".join(text.removeprefix("HIERARCHY").partition("MOTION")[0] for text in texts.values())
+    if share_a_root:
+        trees = f" ROOT Stage {{ OFFSET 0 0 0 {trees.replace('ROOT', 'JOINT')} }} "
+    rows = map(" ".join, zip(*(text.splitlines()[-200:] for text in texts.values()), strict=True))
+    both = "\n".join([f"HIERARCHY{trees}MOTION", "Frames: 200", "Frame Time: 0.01", *rows])
+    with pytest.raises(UnusableMotion, match="2 people: Ann, Bob; choose one with --person"):
+        read(both)
+    with pytest.raises(InvalidInput, match="give one of Ann, Bob"):
+        read(both, person="Eve")
+    assert_same_poses(read(both, person="ann"), read(texts["Ann"]))
+    assert_same_poses(read(both, person="2"), read(texts["Bob"]))
+
+
+def test_a_clip_for_retargeting_starts_after_an_inserted_pose(read, motion, tmp_path):
+    kinodyn.estimate(read(bvh_text(motion, inserted=True)), 70.0).save(tmp_path / "clip.npz")
+    clip = np.load(tmp_path / "clip.npz")
+    assert clip["time"][0] == pytest.approx(0.01)
+    assert all(np.isfinite(clip[name]).all() for name in ("global_joint_positions", "wrenches", "contacts"))
+
+
+@pytest.mark.filterwarnings("ignore::kinodyn.KinodynWarning")
+@pytest.mark.parametrize("name", ["hip_link_then_hip", "inserted_pose"])
+def test_the_shared_cases_carry_their_weight_in_every_exported_frame(cases, tmp_path, name):
+    kinodyn.estimate(cases / "files" / f"{name}.bvh", 70.0).save(tmp_path / "clip.npz")
+    clip = np.load(tmp_path / "clip.npz")
+    assert np.isfinite(clip["positions"]).all()
+    assert clip["wrenches"][..., 2].sum(axis=1).mean() == pytest.approx(9.81 * 70.0, rel=0.05)
+
+
 def with_position_channels(text, joint, values):
     """Give a joint position channels before its rotations, with the same three values in every frame."""
     header, rows = text.split("Time: 0.010000\n")

@@ -48,6 +48,11 @@ def test_other_ways_of_saving_change_nothing(read, mvnx_text, motion, assert_sam
     assert_same_poses(read(change(mvnx_text(motion))), read(mvnx_text(motion)), metres=0.0, radians=0.0)
 
 
+def test_the_frames_keep_the_files_indices(read, mvnx_text, motion):
+    found = read(re.sub(r'index="(\d+)"', lambda index: f'index="{int(index[1]) + 725}"', mvnx_text(motion)))
+    assert found.frame_numbers.tolist() == list(range(725, 725 + len(motion)))
+
+
 def test_a_skipped_index_or_a_broken_pose_is_a_missing_frame(read, mvnx_text, motion):
     text = re.sub(r'<frame index="10".*\n', "", mvnx_text(motion))
     found = read(re.sub(r'(index="20".*<position>)\S+', r"\1nan", text))

@@ -10,7 +10,8 @@ from kinodyn.motion.animation import smpl
 from kinodyn.motion.animation.armature import Armature
 from kinodyn.motion.animation.joint_clip import motion_from_joints
 from kinodyn.motion.animation.joint_names import parse_joint_name
-from kinodyn.motion.animation.joint_orders import PRESETS, find_joint_order
+from kinodyn.motion.animation.joint_orders import find_joint_order
+from kinodyn.motion.animation.joint_presets import PRESETS
 from kinodyn.motion.animation.reference_pose import forefoot
 from kinodyn.motion.animation.retarget import retarget
 from kinodyn.motion.animation.t_pose import find_t_pose
@@ -71,6 +72,64 @@ def test_an_ambiguous_name_is_settled_by_the_joints_around_it(armature):
 
 def test_the_bare_end_of_a_forearm_is_the_hand(armature):
     assert renamed(armature, left_hand="").parts == armature.parts
+
+
+def test_a_knee_may_have_any_name_and_a_thigh_a_number(armature):
+    assert renamed(armature, left_lower_leg="Strut", right_upper_leg="upperleg01.R").parts == armature.parts
+    assert renamed(armature, left_upper_leg="LeftLeg", left_lower_leg="LeftShin").parts == armature.parts
+
+
+def with_helper(armature, poses, above, name, share, *, takes_over):
+    """Put a joint a share of the way to another. It turns for its parent, whose name it may share, or not at all."""
+    at = armature.names.index(above)
+    parent = armature.parents[at]
+    parents = np.insert(armature.parents + (armature.parents >= at), at, parent)
+    parents[at + 1] = at
+    offsets = np.insert(armature.offsets, at, share * armature.offsets[at], axis=0)
+    offsets[at + 1] *= 1.0 - share
+    turns = np.insert(poses.joint_to_parent, at, NO_ROTATION, axis=1)
+    if takes_over:
+        turns[:, [parent, at]] = turns[:, [at, parent]]
+    names = (*armature.names[:at], name, *armature.names[at:])
+    return Armature(names, parents, offsets), LocalPose(poses.root_in_world, turns)
+
+
+@pytest.mark.parametrize(
+    ("above", "name", "share", "takes_over"),
+    [
+        ("upper_leg", "{}_thigh_joint", 0.0, False),
+        ("upper_leg", "__{}_upleg", 0.0, False),
+        ("lower_leg", "{}_upper_leg_roll", 0.5, False),
+        ("hand", "{}_forearm_twist", 0.5, False),
+        ("lower_leg", "{}_dummy", 0.0, True),
+        ("toe", "{}_dummy", 0.0, True),
+    ],
+)
+def test_helper_joints_change_nothing(armature, poses, follow, above, name, share, takes_over):
+    helped = (armature, poses)
+    for side in ("right", "left"):
+        helped = with_helper(*helped, f"{side}_{above}", name.format(side), share, takes_over=takes_over)
+    np.testing.assert_allclose(follow(*helped).rotations(), follow(armature).rotations(), atol=1e-9)
+
+
+def test_a_thigh_points_to_the_knee_though_a_helper_joint_bends_it(armature, poses, follow):
+    bent, bent_poses = with_helper(armature, poses, "left_lower_leg", "upperleg02.L", 0.05, takes_over=True)
+    knee = bent.place(bent_poses).positions[:, bent.names.index("left_lower_leg")]
+    np.testing.assert_allclose(follow(bent, bent_poses).positions[:, INDEX["left_lower_leg"]], knee, atol=0.005)
+
+
+def test_without_a_head_an_average_one_follows_the_chest(armature, poses, follow, walking):
+    kept = [joint for joint, name in enumerate(armature.names) if name not in ("neck", "head")]
+    found = follow(armature.only(kept), LocalPose(poses.root_in_world, poses.joint_to_parent[:, kept]))
+    np.testing.assert_allclose(found.positions, walking.positions, atol=0.03)
+    assert "no head" in found.notes[0]
+
+
+def test_a_foot_that_ends_on_the_sole_below_the_ankle_is_not_pitched_down(armature, follow, walking):
+    below = [0.0, 0.0, -0.08]
+    found = follow(renamed(with_offsets(armature, right_toe=below, left_toe=below), right_toe="", left_toe=""))
+    foot = INDEX["left_foot"]
+    np.testing.assert_allclose(found.rotations()[:, foot], walking.rotations()[:, foot], atol=1e-6)
 
 
 def test_bent_limbs_in_the_rest_pose_are_straightened(armature, walking):
@@ -250,8 +309,8 @@ def test_joints_may_be_named_one_by_one_if_the_legs_are(walking):
     column_names = {column: name for name, column in PRESETS["xsens"].items()}
     names = [column_names.get(column) for column in range(23)]
     assert find_joint_order(walking.positions, names) == PRESETS["xsens"]
-    with pytest.raises(InvalidInput, match="toes are required"):
-        find_joint_order(walking.positions, [*names[:-1], None])
+    with pytest.raises(InvalidInput, match="ankles are required"):
+        find_joint_order(walking.positions, [*names[:-2], None, None])
 
 
 def test_mirrored_joints_and_joints_relative_to_the_pelvis_are_refused(walking):

@@ -1,10 +1,10 @@
-"""Clips as retargeting pipelines keep them: joint positions or SMPL parameters, in files or in memory."""
+"""Clips of retargeting pipelines and pose estimators: joint positions or SMPL parameters, in files or in memory."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,20 +13,24 @@ from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.formats import limits
 from kinodyn.formats.amass import POSE_KEYS, read_parameters
-from kinodyn.formats.arrays import numbers, open_arrays
+from kinodyn.formats.arrays import LONE_ARRAY, numbers, open_arrays
+from kinodyn.formats.keypoints import POSITION_KEYS, positions_shape, read_positions
 from kinodyn.formats.limits import Malformed
+from kinodyn.formats.tracks import find_track
 from kinodyn.motion.animation.joint_clip import motion_from_joints
+from kinodyn.motion.animation.people import choose_person
 from kinodyn.motion.animation.smpl import motion_from_smpl
+from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.motion import Motion
 
 VERSION = 1
 """The version of the .npz format that kinodyn writes."""
 
 # What pipelines call these arrays. The first that a clip has is taken.
-_POSITION_KEYS = ("global_joint_positions", "joint_positions", "positions", "joints", "posed_joints", "arr_0")
 _RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "fps", "frame_rate", "framerate", "rate")
+_FRAME_KEYS = ("frame_ids", "frame_id")
 
-_LARGEST_COORDINATE = 1e9  # in any unit; a larger one marks a joint that was not seen
+_LARGEST_FRAME_NUMBER = 1e12
 _SAME_RATE = 1e-3  # relative
 
 
@@ -36,18 +40,24 @@ def read_clip(
     skeleton: str | Sequence[str | None] | None = None,
     rate: float | None = None,
     body_model: Path | None = None,
+    height: float | None = None,
     up_axis: str | None = None,
+    person: str | None = None,
+    mirrored: Mirrored | None = None,
 ) -> Motion:
     """Read joint positions, SMPL parameters, or a result that kinodyn saved.
 
     Args:
         clip: An .npy or .npz file, an array, or arrays by name. Joint positions are in the world, in
-            m, cm or mm, shape (n, j, 3).
+            m, cm or mm, shape (n, j, 3); see `read_positions`. For GVHMR and WHAM, see `tracks`.
         skeleton: The order of the joints; see `motion_from_joints`.
         rate: In Hz, for a clip that states none.
         body_model: For SMPL parameters, the model's .npz or a folder of them. Without it, a clip that
             also has joint positions is read from those.
+        height: The person's, in m. It sets the scale of a clip whose own contradicts it.
         up_axis: A key of `TO_Z_UP`; found from the motion by default.
+        person: Whom to take, where the clip holds several people: a track's id, or a number from 1.
+        mirrored: What to correct if the clip is a mirror image, which is otherwise refused.
 
     Returns:
         The motion in m and with Z up.
@@ -56,20 +66,72 @@ def read_clip(
         UnreadableFile: A file lacks an array, or has one of the wrong shape.
         InvalidInput: A clip in memory does, or an option does not suit the clip.
     """
-    with _open_clip(clip) as arrays:
+    with _open_clip(clip) as content:
+        track = find_track(content, person, motion_names=(*POSE_KEYS, *POSITION_KEYS))
+        arrays = track.arrays
+        if track.is_one_of_several:
+            person = None
         if "kinodyn_format" in arrays:
             return _saved_motion(arrays)
 
+        options: dict[str, Any] = {"height": height, "up_axis": up_axis, "mirrored": mirrored}
         has_parameters = any(key in arrays for key in POSE_KEYS)
-        has_positions = any(key in arrays for key in _POSITION_KEYS)
-        if has_parameters and (body_model or not has_positions):
-            parameters = read_parameters(arrays, body_model)
-            time = _frame_times(arrays, len(parameters.translations), rate)
-            return motion_from_smpl(time, parameters, up_axis=up_axis)
+        has_positions = any(key in arrays for key in POSITION_KEYS)
+        # Beside an estimator's parameters, joint positions are in the camera's frame.
+        if track.model_kind or (has_parameters and (body_model or not has_positions)):
+            choose_person(["1"], person)
+            parameters = read_parameters(arrays, body_model, usual_kind=track.model_kind)
+            frames = _Frames.of(arrays, len(parameters.translations), rate)
+            parameters = parameters._replace(
+                translations=frames.spread(parameters.translations),
+                rotation_vectors=frames.spread(parameters.rotation_vectors),
+            )
+            custom = "y" if track.model_kind else "z"
+            motion = motion_from_smpl(frames.time, parameters, customary_up_axis=custom, **options)
+        else:
+            count, _ = positions_shape(arrays)
+            frames = _Frames.of(arrays, count, rate)
+            positions = frames.spread(read_positions(arrays, person))
+            motion = motion_from_joints(frames.time, positions, skeleton, **options)
+    return replace(motion, frame_numbers=frames.numbers)
 
-        positions = _joint_positions(arrays)
-        time = _frame_times(arrays, len(positions), rate)
-        return motion_from_joints(time, positions, skeleton, up_axis=up_axis)
+
+class _Frames(NamedTuple):
+    """The frames from a clip's first to its last, of which a tracker may have lost some.
+
+    Attributes:
+        stated: The numbers of those that the clip has, increasing, shape (k,).
+        rate: In Hz.
+    """
+
+    stated: np.ndarray
+    rate: float
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Any], count: int, given_rate: float | None) -> Self:
+        """Number a clip's frames as it does, or else from 0."""
+        rate = _frame_rate(arrays, given_rate)
+        if not any(key in arrays for key in _FRAME_KEYS):
+            return cls(np.arange(count), rate)
+        stated = numbers(arrays, *_FRAME_KEYS).ravel()
+        are_whole = (np.abs(stated) < _LARGEST_FRAME_NUMBER).all() and (stated == stated.round()).all()
+        if len(stated) != count or not are_whole or (np.diff(stated) <= 0.0).any():
+            raise Malformed(f"its frame ids must be {count} whole numbers that increase")
+        limits.check_size(int(stated[-1] - stated[0]) + 1)
+        return cls(stated.astype(int), rate)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return np.arange(self.stated[0], self.stated[-1] + 1)
+
+    @property
+    def time(self) -> np.ndarray:
+        return self.numbers / self.rate
+
+    def spread(self, rows: np.ndarray) -> np.ndarray:
+        """Put rows of NaN in the places of the lost frames."""
+        limits.check_size(len(self.numbers), markers=rows[0].size // 3)
+        return limits.with_dropped_frames(rows, self.stated - self.stated[0])
 
 
 @contextmanager
@@ -77,37 +139,16 @@ def _open_clip(clip: Path | Mapping[str, Any] | ArrayLike) -> Iterator[Mapping[s
     """Yield a clip's arrays by name. `Malformed` becomes the error that suits a file or an argument."""
     if isinstance(clip, Path):
         with open_arrays(clip) as content:
-            yield _by_name(content)
+            yield content
         return
     try:
-        yield _by_name(clip)
+        yield clip if isinstance(clip, Mapping) else {LONE_ARRAY: clip}
     except Malformed as error:
         raise InvalidInput(f"cannot use the clip: {error}") from error
 
 
-def _by_name(content: Mapping[str, Any] | ArrayLike) -> Mapping[str, Any]:
-    return content if isinstance(content, Mapping) else {"positions": content}
-
-
-def _joint_positions(arrays: Mapping[str, Any]) -> np.ndarray:
-    """Return a copy of the positions, shape (n, j, 3), with NaN for whatever was not captured."""
-    positions = numbers(arrays, *_POSITION_KEYS)
-    if positions.ndim != 3 or positions.shape[2] != 3 or not positions.size:
-        raise Malformed(f"its positions have shape {positions.shape}; they must be frames by joints by 3")
-    frames, joints, _ = positions.shape
-    limits.check_size(frames, joints)
-
-    is_seen = (np.abs(positions) < _LARGEST_COORDINATE).all(axis=2)
-    positions[~is_seen] = np.nan
-    # Batches pad their shorter clips with frames of zeros.
-    is_padding = ~positions.any(axis=(1, 2))
-    positions[is_padding] = np.nan
-    return positions
-
-
-def _frame_times(arrays: Mapping[str, Any], frames: int, given_rate: float | None) -> np.ndarray:
-    """Return each frame's time in s, from the rate that the clip states or else from the given one."""
-    limits.check_size(frames)
+def _frame_rate(arrays: Mapping[str, Any], given_rate: float | None) -> float:
+    """Return the rate that the clip states, or else the given one, in Hz."""
     rate = _stated_rate(arrays)
     if rate is None:
         rate = given_rate
@@ -115,7 +156,7 @@ def _frame_times(arrays: Mapping[str, Any], frames: int, given_rate: float | Non
         raise Malformed(f"it states {rate:g} Hz, but the rate given is {given_rate:g}")
     if rate is None:
         raise Malformed("it states no frame rate; give one in Hz, such as --rate 30")
-    return np.arange(frames) / limits.check_rate(rate)
+    return limits.check_rate(rate)
 
 
 def _stated_rate(arrays: Mapping[str, Any]) -> float | None:

@@ -1,21 +1,31 @@
-"""From bare joint positions, as animation and robotics pipelines keep them, to a Motion."""
+"""From bare joint positions, as animation tools and pose estimators give them, to a Motion."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.animation.joint_orders import LANDMARK_OF_JOINT, JointOrder, find_joint_order, on_both_sides
+from kinodyn.motion.animation.handedness import Limbs, needs_correction
+from kinodyn.motion.animation.jitter import without_jitter
+from kinodyn.motion.animation.joint_orders import find_joint_order, on_both_sides
+from kinodyn.motion.animation.joint_presets import LANDMARK_OF_JOINT, PRESETS, JointOrder
+from kinodyn.motion.animation.unseen_feet import stand_feet
+from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.checks import require_free_body
 from kinodyn.motion.markers.fit import fit_markers
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.motion import Motion
 
 _FEWEST_FRAMES = 3  # for an acceleration
-_SHARE_SEEN_IN_A_POSE = 0.5  # of the joints
+_FEWEST_JOINTS = 6  # those of the legs
 _SAMPLED_FRAMES = 500
 _PINNED = 1e-4  # how far a root wanders, as a share of how far an ankle does
-_MOVING = 0.05  # m; the range of some segment in a body that is not merely standing
+_STILL = 0.3  # the same for one that an estimator keeps near the origin
+_NEAR_THE_ORIGIN = 0.08  # in lengths of a thigh
+_MOVING = 0.03  # likewise; how far some joint wanders in a body that is not merely standing
+_NO_DEPTH = 0.005  # of the image's width
+_MOSTLY = 0.9  # of the frames
 
 
 def motion_from_joints(
@@ -23,16 +33,21 @@ def motion_from_joints(
     positions: np.ndarray,
     skeleton: str | Sequence[str | None] | None = None,
     *,
+    height: float | None = None,
     up_axis: str | None = None,
+    mirrored: Mirrored | None = None,
 ) -> Motion:
     """Fit the body to a clip of joint centres, as if they were markers.
 
     Args:
         time: Of each frame, in s, shape (n,).
-        positions: In the world, in m, cm or mm, shape (n, j, 3). NaN where a joint was not seen.
-        skeleton: A key of `joint_orders.PRESETS`, or a name for each joint with None for those not
+        positions: In the world, in m, cm or mm, shape (n, j, 3). A joint that was not seen is NaN, or has
+            three equal coordinates, such as zeros.
+        skeleton: A key of `joint_presets.PRESETS`, or a name for each joint with None for those not
             used. By default, the one preset that makes a person of these positions.
+        height: The person's, in m. It sets the scale where the joints contradict it.
         up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
+        mirrored: What to correct if the joints show a mirror image, which is otherwise refused.
 
     Returns:
         The motion in m and with Z up.
@@ -40,62 +55,75 @@ def motion_from_joints(
     Raises:
         UnusableMotion: The joints are not a person's, are mirrored, or are relative to the pelvis.
     """
-    sample = _sample_poses(positions)
-    order = find_joint_order(sample, skeleton)
-    if _is_mirrored(sample, order):
-        raise UnusableMotion(
-            "the toes point backwards: the clip's axes are left-handed, or its left and right are swapped"
-        )
+    is_a_placeholder = np.ptp(positions, axis=2, keepdims=True) == 0.0
+    seen = np.where(is_a_placeholder, np.nan, positions)
+    frames = _sample_frames(seen)
+    _require_depth(seen[frames])
+    order = find_joint_order(seen[frames], skeleton)
+    needs_correction(_limbs(seen[frames], order), mirrored)
+    _require_the_world(seen[frames], order, first_joint=positions[frames, 0])
 
     labels = tuple(LANDMARK_OF_JOINT[joint] for joint in order)
-    markers = Markers(time, labels, points=positions[:, list(order.values())])
-    motion = fit_markers(markers, up_axis=up_axis)
+    rate = 1.0 / np.median(np.diff(time))
+    points, notes = without_jitter(seen[:, list(order.values())], _limbs(seen, order), rate)
+    motion = fit_markers(Markers(time, labels, points), height=height, up_axis=up_axis, mirrored=mirrored)
+    require_free_body(motion)
+    if not any(joint.endswith(("toe", "heel")) for joint in order):
+        stand_feet(motion)
+    return replace(motion, notes=(*notes, *motion.notes))
 
-    # The fitted pelvis wobbles about a pinned one, so this is told from the clip's own numbers.
-    if _root_is_pinned(positions, order) and np.ptp(motion.positions[motion.valid], axis=0).max() > _MOVING:
+
+def _sample_frames(positions: np.ndarray) -> np.ndarray:
+    """Pick frames throughout the clip from those that may show a pose."""
+    joints_seen = np.isfinite(positions).all(axis=2).sum(axis=1)
+    frames = np.flatnonzero(joints_seen >= _FEWEST_JOINTS)
+    if len(frames) < _FEWEST_FRAMES:
+        raise UnusableMotion("fewer than three frames of the clip hold a pose")
+    return frames[:: len(frames) // _SAMPLED_FRAMES + 1]
+
+
+def _limbs(positions: np.ndarray, order: JointOrder) -> Limbs:
+    toe = "toe" if "left_toe" in order else "big_toe"
+    return Limbs(*(on_both_sides(positions, order, joint) for joint in ("hip", "knee", "ankle", toe)))
+
+
+def _require_the_world(positions: np.ndarray, order: JointOrder, first_joint: np.ndarray) -> None:
+    """Refuse joints that move about a pelvis that stays put. A fitted pelvis would wobble about it, and hide that.
+
+    Args:
+        positions: Some frames of the clip, shape (k, j, 3).
+        order: Its joints' columns.
+        first_joint: The first column with its placeholders, since a pelvis at the origin looks like one, shape (k, 3).
+    """
+    limbs = _limbs(positions, order)
+    thigh = np.nanmedian(np.linalg.norm(limbs.knees - limbs.hips, axis=2))
+    hips = limbs.hips.mean(axis=1)
+    is_near_zero = np.nanpercentile(np.abs(hips), 95, axis=0) < _NEAR_THE_ORIGIN * thigh
+    has_a_pelvis = np.isfinite(first_joint).any() and np.nanmedian(np.linalg.norm(first_joint - hips, axis=1)) < thigh
+    root_wander = min(_wander(hips), _wander(first_joint)) if has_a_pelvis else _wander(hips)
+    ankle_wander = max(_wander(ankle) for ankle in limbs.ankles.swapaxes(0, 1))
+    is_pinned = root_wander < (_STILL if is_near_zero.all() else _PINNED) * ankle_wander
+    joints_move = max(_wander(positions[:, column]) for column in order.values()) > _MOVING * thigh
+    if is_pinned and joints_move:
         raise UnusableMotion(
             "the joints are relative to the pelvis, so the body's acceleration is lost and ground forces "
             "cannot be told; give their positions in the world"
         )
-    require_free_body(motion)
-    return motion
 
 
-def _sample_poses(positions: np.ndarray) -> np.ndarray:
-    """Pick frames throughout the clip from those that show most of the joints."""
-    share_seen = np.isfinite(positions).all(axis=2).mean(axis=1)
-    frames = np.flatnonzero(share_seen > _SHARE_SEEN_IN_A_POSE)
-    if len(frames) < _FEWEST_FRAMES:
-        raise UnusableMotion("fewer than three frames of the clip hold a pose")
-    stride = len(frames) // _SAMPLED_FRAMES + 1
-    return positions[frames[::stride]]
-
-
-def _is_mirrored(positions: np.ndarray, order: JointOrder) -> bool:
-    """Tell whether the toes and the knees point against the forward direction that the hips and shanks imply.
-
-    The toes alone do not tell, since those of a person who kneels or lies prone go on along the shanks.
-    """
-    hips, knees, ankles, toes = (on_both_sides(positions, order, joint) for joint in ("hip", "knee", "ankle", "toe"))
-    leftwards = _directions(hips[:, :1] - hips[:, 1:])
-    forwards = np.cross(leftwards, _directions(knees - ankles))
-    toes_ahead = np.vecdot(forwards, _directions(toes - ankles))
-    knees_ahead = np.vecdot(forwards, _directions(knees - hips))
-    return bool(np.nanmedian(toes_ahead + knees_ahead) < 0.0)
-
-
-def _directions(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(lengths > 0.0, lengths, np.nan)
-
-
-def _root_is_pinned(positions: np.ndarray, order: JointOrder) -> bool:
-    """Tell whether the middle of the hips, or the pelvis joint, stays put while an ankle does not."""
-    roots = [on_both_sides(positions, order, "hip").mean(axis=1)]
-    if "pelvis" in order:
-        roots.append(positions[:, order["pelvis"]])
-    ankle = positions[:, order["left_ankle"]]
-    return min(_wander(root) for root in roots) < _PINNED * _wander(ankle)
+def _require_depth(positions: np.ndarray) -> None:
+    """Refuse MediaPipe's points from one camera: shares of the image's size, and a depth that is zero at the hips."""
+    order = PRESETS["mediapipe"]
+    if positions.shape[1] <= max(order.values()):
+        return
+    hips = on_both_sides(positions, order, "hip").mean(axis=1)
+    hips = hips[np.isfinite(hips).all(axis=1)]
+    is_in_the_image = ((hips[:, :2] > 0.0) & (hips[:, :2] < 1.0)).all(axis=1) & (np.abs(hips[:, 2]) < _NO_DEPTH)
+    if is_in_the_image.sum() > _MOSTLY * len(positions):
+        raise UnusableMotion(
+            "the joints are in shares of the image, with their depth relative to the pelvis, so ground forces "
+            "cannot be told; give their positions in the world, triangulated from several cameras"
+        )
 
 
 def _wander(path: np.ndarray) -> float:

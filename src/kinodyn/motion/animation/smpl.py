@@ -1,5 +1,6 @@
 """From SMPL, SMPL-H or SMPL-X parameters to a Motion. Only the 22 joints of the body are used."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.motion.animation.armature import ROOT, Armature
 from kinodyn.motion.animation.retarget import retarget
+from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.kinematics import LocalPose
 from kinodyn.motion.motion import Motion
 
@@ -59,20 +61,33 @@ class SmplParameters(NamedTuple):
         rest_joints: The joints at rest, in m, shape (22, 3).
         translations: Added to the whole model, in m, shape (n, 3).
         rotation_vectors: Each joint's rotation in its parent's frame, in rad, shape (n, 22, 3).
+        notes: What had to be assumed, a sentence each.
     """
 
     rest_joints: np.ndarray
     translations: np.ndarray
     rotation_vectors: np.ndarray
+    notes: tuple[str, ...] = ()
 
 
-def motion_from_smpl(time: np.ndarray, parameters: SmplParameters, *, up_axis: str | None = None) -> Motion:
+def motion_from_smpl(
+    time: np.ndarray,
+    parameters: SmplParameters,
+    *,
+    height: float | None = None,
+    up_axis: str | None = None,
+    customary_up_axis: str = "z",
+    mirrored: Mirrored | None = None,
+) -> Motion:
     """Pose the 23 segments as a body model moves.
 
     Args:
         time: Of each frame, in s, shape (n,).
         parameters: The model and its poses, in the file's axes.
-        up_axis: A key of `TO_Z_UP`. By default Z as in AMASS, unless the motion shows another.
+        height: The person's, in m. It sets the scale unless the model has about that height.
+        up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
+        customary_up_axis: The one that stands where the motion leaves it open. AMASS has Z.
+        mirrored: What to correct if the model is a mirror image, which is otherwise refused.
 
     Returns:
         The motion with Z up. A frame with a NaN is missing.
@@ -84,7 +99,10 @@ def motion_from_smpl(time: np.ndarray, parameters: SmplParameters, *, up_axis: s
         root_in_world=parameters.translations + parameters.rest_joints[ROOT],
         joint_to_parent=_as_quaternions(parameters.rotation_vectors),
     )
-    return retarget(armature, time, poses.at, up_axis=up_axis, customary_up_axis="z")
+    motion = retarget(
+        armature, time, poses.at, height=height, up_axis=up_axis, customary_up_axis=customary_up_axis, mirrored=mirrored
+    )
+    return replace(motion, notes=(*parameters.notes, *motion.notes))
 
 
 def _as_quaternions(rotation_vectors: np.ndarray) -> np.ndarray:

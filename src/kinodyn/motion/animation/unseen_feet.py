@@ -1,0 +1,71 @@
+"""Turning feet that a clip does not show, so that they stand on the floor and roll over it.
+
+A foot without markers is fitted square to its shank, which digs its heel or its toes into the floor for most
+of a stance. The ankle's height above its lowest level nearby tells how far the foot can pitch.
+"""
+
+import numpy as np
+from scipy.ndimage import minimum_filter1d, uniform_filter1d
+from scipy.spatial.transform import Rotation
+
+from kinodyn.body.segments import INDEX
+from kinodyn.motion.animation.joint_names import SIDES
+from kinodyn.motion.axes import FORWARD, LEFT, UP
+from kinodyn.motion.gaps import runs
+from kinodyn.motion.motion import Motion
+
+_STRIDE = 1.5  # s; within this a foot comes down flat
+_ROLLING_HEIGHT = 0.1  # m; a foot that is raised less is levelled sideways too
+
+# The shank's tilt from the vertical. Between these, standing becomes kneeling or lying, where feet stay square.
+_STANDING = np.radians(55.0)
+_KNEELING = np.radians(75.0)
+
+
+def stand_feet(motion: Motion) -> None:
+    """Turn both feet of a motion about their ankles, in place."""
+    for side in SIDES:
+        foot = INDEX[f"{side}_foot"]
+        toe = INDEX[f"{side}_toe"]
+        ball_in_foot = motion.skeleton.offsets[toe].copy()
+        for run in runs(motion.valid):
+            ankles = motion.positions[run, foot]
+            square_to_world = Rotation.from_quat(motion.orientations[run, foot])
+            rise = _rise(ankles @ UP, motion.rate)
+            foot_to_world = _on_the_floor(square_to_world, rise, motion.skeleton.heel, ball_in_foot)
+            motion.orientations[run, foot] = foot_to_world.as_quat()
+            motion.orientations[run, toe] = foot_to_world.as_quat()
+            motion.positions[run, toe] = ankles + foot_to_world.apply(ball_in_foot)
+
+
+def _rise(heights: np.ndarray, rate: float) -> np.ndarray:
+    """Return how far an ankle is above where it is on a flat foot, in m."""
+    frames = max(round(_STRIDE * rate), 1)
+    level = uniform_filter1d(minimum_filter1d(heights, frames), frames)
+    return np.maximum(heights - level, 0.0)
+
+
+def _on_the_floor(square_to_world: Rotation, rise: np.ndarray, heel: np.ndarray, ball: np.ndarray) -> Rotation:
+    """Turn a foot just far enough that neither its heel nor its ball, given in its frame, is below the floor."""
+    up_in_foot = square_to_world.inv().apply(UP)
+    pitch = np.arctan2(-up_in_foot @ FORWARD, up_in_foot @ UP)  # positive with the toes down
+    roll = np.arcsin(np.clip(up_in_foot @ LEFT, -1.0, 1.0))
+    allowed_pitch = np.clip(pitch, -_largest_pitch(heel, rise), _largest_pitch(ball, rise))
+    allowed_roll = roll * np.minimum(rise / _ROLLING_HEIGHT, 1.0)
+
+    tilt = np.arccos(np.clip(up_in_foot @ UP, -1.0, 1.0))
+    standing = np.interp(tilt, [_STANDING, _KNEELING], [1.0, 0.0])
+    pitch_change = standing * (allowed_pitch - pitch)
+    roll_change = standing * (allowed_roll - roll)
+    return (
+        square_to_world
+        * Rotation.from_rotvec(np.outer(pitch_change, LEFT))
+        * Rotation.from_rotvec(np.outer(roll_change, FORWARD))
+    )
+
+
+def _largest_pitch(end: np.ndarray, rise: np.ndarray) -> np.ndarray:
+    """Return the angle by which one end of a foot can dip from flat before it is as low as it was, in rad."""
+    reach = np.hypot(end @ FORWARD, end @ UP)
+    depth = -end @ UP
+    return np.arcsin(np.minimum((depth + rise) / reach, 1.0)) - np.arcsin(depth / reach)
