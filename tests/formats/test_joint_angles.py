@@ -16,7 +16,7 @@ from kinodyn.formats.limits import Malformed
 from kinodyn.formats.osim import model as model_module
 from kinodyn.formats.osim.clock import distinct_rows, unrounded
 from kinodyn.formats.osim.reader import holds_joint_angles
-from kinodyn.formats.osim.table import read_columns, read_header, read_lines
+from kinodyn.formats.osim.table import read_columns, read_header
 
 TO_OPENSIM = Rotation.from_euler("x", -90, degrees=True)
 
@@ -215,9 +215,8 @@ def test_forces_and_speeds_are_not_taken_for_angles(stroll, angles, written, tmp
 
 def read_whole(path):
     with limits.reading(path), limits.open_text(path) as file:
-        lines = read_lines(file)
-        header = read_header(lines, path)
-        return header, read_columns(lines, header, range(len(header.names)))
+        header = read_header(file, path)
+        return header, np.column_stack(read_columns(file, path, header, range(1, len(header.names))))
 
 
 @pytest.mark.parametrize(
@@ -263,7 +262,7 @@ def test_random_damage_to_a_table_is_never_a_crash(motion, written):
 
 
 def test_a_cut_off_row_and_too_many_rows_are_refused(angles, written, monkeypatch):
-    with pytest.raises(UnreadableFile, match=r"line 206 has \d+ values"):
+    with pytest.raises(UnreadableFile, match="cut off in row 200"):
         read_whole(written(text_of(angles)[:-100]))
     monkeypatch.setattr(limits, "MAX_FRAMES", 100)
     with pytest.raises(UnreadableFile, match="limit"):

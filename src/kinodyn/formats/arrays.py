@@ -66,7 +66,7 @@ def open_arrays(path: Path) -> Iterator[dict[str, StoredArray]]:
         with path.open("rb") as file:
             opening = file.read(len(npy.MAGIC_PREFIX))
         if opening == npy.MAGIC_PREFIX:
-            yield {LONE_ARRAY: StoredArray(partial(path.open, "rb"))}
+            yield {LONE_ARRAY: StoredArray(lambda: path.open("rb"))}
         elif opening.startswith(b"PK"):
             with _as_malformed("it"):
                 archive = ZipFile(path)

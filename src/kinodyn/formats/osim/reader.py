@@ -14,7 +14,7 @@ from kinodyn.formats.osim.clock import distinct_rows, unrounded
 from kinodyn.formats.osim.coordinates import find_columns, in_radians, looks_like_angles, require_angles
 from kinodyn.formats.osim.landmarks import Anatomy, follow
 from kinodyn.formats.osim.model import Model
-from kinodyn.formats.osim.table import read_columns, read_header, read_lines
+from kinodyn.formats.osim.table import read_columns, read_header
 from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.motion.checks import require_free_body
 from kinodyn.motion.kinematics import WorldPose
@@ -49,19 +49,18 @@ def read_joint_angles(
     """
     path = Path(path)
     with limits.reading(path), limits.open_text(path) as file:
-        lines = read_lines(file)
-        header = read_header(lines, path)
+        header = read_header(file, path)
         require_angles(header)
         if osim is None:
             raise InvalidInput(f"the joint angles in {path} need their scaled model; give its .osim file with --osim")
         model = Model.read(Path(osim))
         anatomy = Anatomy(model)
         columns, notes = find_columns(header, model, anatomy)
-        table = read_columns(lines, header, [0, *columns.values()])
-        rows = distinct_rows(table[:, 0])
+        stamps, table = read_columns(file, path, header, list(columns.values()))
+        rows = distinct_rows(stamps)
 
         values = np.tile([coordinate.default for coordinate in model.coordinates], (len(rows), 1))
-        values[:, list(columns)] = table[rows, 1:]
+        values[:, list(columns)] = table[rows]
         whole = np.isfinite(values).all(axis=1)
         if not whole.any():
             raise Malformed("no row has a number for each coordinate")
@@ -70,7 +69,7 @@ def read_joint_angles(
     landmarks = anatomy.landmarks()
     points = np.full((len(rows), len(landmarks), 3), np.nan)
     points[whole] = follow(model, landmarks, values)
-    time = unrounded(table[rows, 0])
+    time = unrounded(stamps[rows])
     failed = _knees_bend_backwards(dict(zip(landmarks, points.swapaxes(0, 1), strict=True)), model)
     if failed.any():
         points[failed] = np.nan
@@ -90,7 +89,7 @@ def holds_joint_angles(path: Path) -> bool:
     """Tell from its header alone whether a .mot or .sto file holds joint angles, and not forces or other results."""
     try:
         with limits.reading(path), limits.open_text(path) as file:
-            return looks_like_angles(read_header(read_lines(file), path))
+            return looks_like_angles(read_header(file, path))
     except UnreadableFile:
         return False
 

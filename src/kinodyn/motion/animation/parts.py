@@ -28,7 +28,7 @@ _DIGITS = "0123456789"
 
 def find_parts(armature: Armature) -> dict[str, int]:
     """Return the joints at which the limbs' segments and the head start, by segment name, as far as it has them."""
-    parts = {}
+    parts: dict[str, int] = {}
     for side in SIDES:
         named_side = _OTHER_SIDE[side] if armature.sides_exchanged else side
         for spellings in (LEG_SPELLINGS, ARM_SPELLINGS):
