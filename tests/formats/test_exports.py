@@ -51,6 +51,9 @@ def padded(text, separator):
         lambda text, separator: text.replace(separator, f"{separator} "),
         lambda text, separator: re.sub(f"{separator}+\n", "\n", text),
         lambda text, separator: re.sub(f"[^{separator}\n]+", r'"\g<0>"', text.replace('"', "")),
+        lambda text, separator: re.sub(
+            "(\nFrame.*\n)", rf"\1-{separator}-{separator}-{separator}-{separator}-\n", text
+        ),
         padded,
     ],
 )

@@ -260,7 +260,7 @@ def test_a_window_keeps_a_c3d_s_plates_in_step(walk, stroll, tmp_path):
 
 def test_a_wrong_mass_is_blamed_and_not_the_clock(walk, tmp_path):
     path = write_take(tmp_path, walk, ".tsv")
-    with pytest.raises(InvalidInput, match=r"about 7[01] kg, not 154; give the mass in kg") as refusal:
+    with pytest.raises(InvalidInput, match=r"about 7[01] kg, not 154; check that the mass is in kg") as refusal:
         kinodyn.measure(path, 154.0)
     assert "clock" not in str(refusal.value)
     with pytest.warns(KinodynWarning, match=r"about 7[01] kg, not 45; check the mass$") as caught:
@@ -283,3 +283,13 @@ def test_measure_spares_a_plate_s_file_that_was_not_named(walk, tmp_path, kinody
     with pytest.raises(InvalidInput, match="input"):
         kinodyn.measure(path, 70.0).save(sibling)
     assert sibling.read_bytes() == before
+
+
+def test_a_file_of_motion_alone_asks_for_the_forces(walk_trc):
+    with pytest.raises(InvalidInput, match=r"holds only motion.*--forces"):
+        kinodyn.measure(walk_trc, 70.0)
+
+
+def test_plates_are_not_matched_to_a_motion_whose_axes_were_mirrored(walk_trc):
+    with pytest.raises(InvalidInput, match="right-handed"):
+        kinodyn.measure(walk_trc, 70.0, mirrored="axes")

@@ -92,7 +92,7 @@ def landmarks_on(poses: Mapping[str, Pose]) -> tuple[tuple[str, ...], np.ndarray
         raise Malformed(f"its segment poses lack: {', '.join(missing)}; ground forces need the pelvis and both legs")
     average = Skeleton.from_height(TABLE_HEIGHT)
     average_to_segment = _leg_length(poses) / average.leg_length * _neutral_axes(poses)
-    paths = {}
+    paths: dict[str, np.ndarray] = {}
     for side in _SIDES:
         foot = poses[f"{side}_foot"]
         usual_toe = average_to_segment @ average.offsets[INDEX[f"{side}_toe"]]

@@ -14,12 +14,12 @@ TOLERANCE = 0.25
 """The typical gap between the measured and the required force, in body weights, above which the user is warned."""
 
 _SMOOTHING = 0.03  # s
-_MASS_TOLERANCE = 0.12  # of the weight
 _REACH = 2.0  # s; the largest lag that is looked for
 _LOADED = 0.6  # body weights that the motion requires, and of the most that was measured
 _FULLY_CARRIED = 75  # percentile of the measured share; below it a foot is often beside the plates
 _FEWEST_FRAMES = 10
 _POUND = 0.45359237  # kg
+_POUND_TOLERANCE = 0.12
 
 
 @dataclass(frozen=True)
@@ -57,27 +57,27 @@ class Comparison:
         return float(np.median(gaps)) if len(gaps) else 0.0
 
     def weight_carried(self) -> float | None:
-        """Return how many times the given weight was measured while the whole person was, if that is far from 1."""
+        """Return how many times the given weight was measured while the whole person was, or None."""
         if not self.overlaps:
             return None
         is_loaded = (self.required > _LOADED) & (self.measured > _LOADED * np.nanpercentile(self.measured, 99).clip(0))
         if is_loaded.sum() < _FEWEST_FRAMES:
             return None
-        scale = float(np.percentile(self.measured[is_loaded] / self.required[is_loaded], _FULLY_CARRIED))
-        return scale if abs(scale - 1.0) > _MASS_TOLERANCE else None
+        return float(np.percentile(self.measured[is_loaded] / self.required[is_loaded], _FULLY_CARRIED))
 
     def blame_mass(self, scale: float) -> str:
         """Say which mass suits the forces."""
-        in_pounds = abs(scale / _POUND - 1.0) < _MASS_TOLERANCE
-        advice = "give the mass in kg, not in pounds" if in_pounds else "check the mass"
+        in_pounds = abs(scale / _POUND - 1.0) < _POUND_TOLERANCE
+        advice = "check that the mass is in kg and not in pounds" if in_pounds else "check the mass"
         return f"they suit a mass of about {scale * self.mass:.0f} kg, not {self.mass:g}; {advice}"
 
     def cause(self) -> str:
-        """Say what would close a gap above `TOLERANCE`."""
+        """Say what would close most of the gap."""
         scale = self.weight_carried()
-        if scale and self.typical_gap(scale=scale) < TOLERANCE / 2.0:
+        explained = self.typical_gap() / 2.0
+        if scale and self.typical_gap(scale=scale) < explained:
             return self.blame_mass(scale)
         lag = find_lag(self.time, self.required, self.measured, _REACH)
-        if lag and self.typical_gap(lag=lag) < TOLERANCE / 2.0:
+        if lag and self.typical_gap(lag=lag) < explained:
             return f"they fit when moved {abs(lag):.2f} s {'earlier' if lag > 0.0 else 'later'}; check the clocks"
         return "check the mass, the clocks and that they are one trial"

@@ -30,6 +30,7 @@ from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import neighbours
 from kinodyn.sensing.pipeline import estimate_contacts
 
+_TOO_LIGHT = 0.95  # of the given weight; where plates carry less, the mass may be why frames are left out
 _REGAINED = 1.5  # times the measured frames; a mass that measures so many more is the likelier one
 _NOTEWORTHY = 0.3  # s for which a plate is shared, above which the user is told
 _HOLE = 0.15  # s between the rows of a table, beyond which nothing is interpolated
@@ -43,11 +44,13 @@ class Measurement:
         forces: For each of `SITES`; NaN where not measured.
         channels: Worn and held sensors, with the clock offsets and biases that were found.
         plate_feet: The foot on each plate, as a trial table has it.
+        is_mass_in_doubt: Whether the user has been warned that the plates carry less than the given mass.
     """
 
     forces: ContactForces
     channels: list[SensorChannel] = field(default_factory=list)
     plate_feet: str = ""
+    is_mass_in_doubt: bool = False
 
 
 def measure(
@@ -78,7 +81,8 @@ def measure(
     if trial.measured_s is not None:
         inside = [(at >= low - 1e-9) & (at <= high + 1e-9) for low, high in trial.measured_s]
         found.forces.forget(~np.any(inside, axis=0))
-    _check_belonging(trial, motion, body, found.forces, weight)
+    if not found.is_mass_in_doubt:
+        _check_belonging(trial, motion, body, found.forces, weight)
     if correct and not found.channels:
         found = replace(found, forces=_reconciled(found.forces, motion, body, scene, weight))
     return found
@@ -184,39 +188,47 @@ def _from_plates(trial: Trial, motion: Motion, body: Body, weight: float) -> Mea
         shares = np.zeros((len(motion), count, len(SITES)))
         shares[..., FEET] = [[letter == "l", letter == "r"] for letter in letters]
     forces = site_forces(plates, shares, motion.time, body.weight)
-    if trial.measured_s is None:
-        forces.forget(~found.measured)
-        _check_unmeasured(trial, plates, motion, body, weight, found.measured)
-    return Measurement(forces, plate_feet=(letters or found.plate_feet).upper())
+    plate_feet = (letters or found.plate_feet).upper()
+    if trial.measured_s is not None:
+        return Measurement(forces, plate_feet=plate_feet)
+    forces.forget(~found.measured)
+    comparison = _compare_plates(trial, plates, motion, body, weight)
+    doubt = _doubt_of_mass(comparison, plates, motion, body, found.measured)
+    too_little = f"the plates of {trial.forces.name} read too little for {_motion_of(trial)}"
+    if found.measured.any():
+        if doubt:
+            warnings.warn(f"{too_little}, so frames were left empty: {doubt}", KinodynWarning, stacklevel=2)
+        return Measurement(forces, plate_feet=plate_feet, is_mass_in_doubt=bool(doubt))
+    if doubt:
+        raise InvalidInput(f"{too_little}: {doubt}")
+    raise InvalidInput(
+        f"{trial.forces} measures no frame of {_motion_of(trial)}: in none does every loaded foot stand on a "
+        "plate of its own. If one should, check that they are one trial, on one clock and in the same axes"
+    )
 
 
-def _check_unmeasured(
-    trial: Trial, plates: Plates, motion: Motion, body: Body, weight: float, measured: np.ndarray
-) -> None:
-    """Say why plates that run during the motion measure none of it, or leave frames out for a wrong mass."""
+def _compare_plates(trial: Trial, plates: Plates, motion: Motion, body: Body, weight: float) -> Comparison:
+    """Compare the sum of all plates with the motion, or refuse plates that do not run during it."""
     total = low_pass(plates.time, np.nan_to_num(plates.force[..., 2]).sum(axis=1))
     comparison = Comparison.of(motion, body, sample(plates.time, total, motion.time), weight)
-    scale = comparison.weight_carried()
     if not comparison.overlaps:
         raise InvalidInput(
             f"{trial.forces} measures no frame of {_motion_of(trial)}: its plates run from {plates.time[0]:.2f} to "
             f"{plates.time[-1]:.2f} s and the motion from {motion.time[0]:.2f} to {motion.time[-1]:.2f} s; "
             "check that they are one trial, on one clock"
         )
-    if scale is not None and scale < 1.0:
-        lighter = Body.from_skeleton(body.skeleton, max(scale * body.mass, MASS_RANGE[0]), sex=body.sex)
-        regained = assign_plates(plates, motion, lighter).measured
-        if regained.sum() > _REGAINED * measured.sum():
-            problem = f"the plates of {trial.forces.name} read too little for {_motion_of(trial)}"
-            advice = f"{comparison.blame_mass(scale)}, and that they carry the whole person"
-            if not measured.any():
-                raise InvalidInput(f"{problem}: {advice}")
-            warnings.warn(f"{problem}, so frames were left empty: {advice}", KinodynWarning, stacklevel=2)
-    if not measured.any():
-        raise InvalidInput(
-            f"{trial.forces} measures no frame of {_motion_of(trial)}: at no time does the whole person stand on its "
-            "plates; check that they are one trial, on one clock and in the same axes"
-        )
+    return comparison
+
+
+def _doubt_of_mass(comparison: Comparison, plates: Plates, motion: Motion, body: Body, measured: np.ndarray) -> str:
+    """Name the smaller mass at which the plates would measure far more frames, if there is one."""
+    scale = comparison.weight_carried()
+    if scale is None or scale > _TOO_LIGHT:
+        return ""
+    lighter = Body.from_skeleton(body.skeleton, max(scale * body.mass, MASS_RANGE[0]), sex=body.sex)
+    if assign_plates(plates, motion, lighter).measured.sum() <= _REGAINED * measured.sum():
+        return ""
+    return f"{comparison.blame_mass(scale)}, and that they carry the whole person"
 
 
 def _warn_of_shared_plates(trial: Trial, shares: np.ndarray, rate: float) -> None:

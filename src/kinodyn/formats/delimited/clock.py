@@ -23,19 +23,19 @@ class Clock(NamedTuple):
     Attributes:
         start: The first row's time, in s.
         period: From frame to frame, in s.
-        index: Each row's frame, counted from 0. Frames that the file skips have no row.
+        row_frames: Each row's frame, counted from 0. Frames that the file skips have no row.
         uneven: Each row's own time, if they follow no even clock.
     """
 
     start: float
     period: float
-    index: np.ndarray
+    row_frames: np.ndarray
     uneven: np.ndarray | None = None
 
     @property
     def frames(self) -> int:
         """How many frames there are, with those that the file skips."""
-        return int(self.index[-1]) + 1
+        return int(self.row_frames[-1]) + 1
 
     def time(self) -> np.ndarray:
         """Return every frame's time, in s."""
@@ -46,7 +46,7 @@ class Clock(NamedTuple):
         known = np.abs(numbers) < _LARGEST_NUMBER
         if not known.all() or (np.diff(numbers) <= 0.0).any():
             return np.arange(self.frames)
-        return np.interp(np.arange(self.frames), self.index, numbers).round().astype(int)
+        return np.interp(np.arange(self.frames), self.row_frames, numbers).round().astype(int)
 
 
 def find_clock(numbers: np.ndarray, stamps: np.ndarray, rate: float) -> Clock:

@@ -83,7 +83,9 @@ def read_rows(file: TextIO, first_row: Line, columns: Columns, most: int) -> Row
         values[count : count + len(lines)] = _parse(lines, separator, columns)
         count += len(lines)
         ends_abruptly = _is_cut(unfinished, separator, columns.width)
-    values = values[:count]
+    has_units_row = count > 1 and columns.time is not None and np.isnan(values[0]).all()
+    values = values[int(has_units_row) : count]
+    count = len(values)
     absent = np.full(count, np.nan)
     clock = iter(values.T)
     numbers = absent if columns.frame is None else next(clock)

@@ -84,7 +84,7 @@ def _place_samples(rows: Rows, frame_rate: float, per_frame: float) -> tuple[np.
 def _blank_dropouts(readings: np.ndarray, rate: float) -> None:
     """Set to NaN, in place, the zeros that stand for lost samples."""
     load = np.linalg.norm(readings[:, 0], axis=1)
-    for zeros in runs(~readings.any(axis=(1, 2))):
+    for zeros in runs(np.count_nonzero(readings, axis=(1, 2)) == 0):
         is_brief = zeros.stop - zeros.start <= _LONGEST_DROPOUT * rate
         if is_brief or load[max(zeros.start - 1, 0)] > _ABRUPT:
             readings[zeros] = np.nan

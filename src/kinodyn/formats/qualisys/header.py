@@ -12,6 +12,7 @@ _TITLE_LINES = 100
 _HEADER_LINES = 100_000  # each event has one
 _FIRST_LINE = re.compile(r'(?i)[\s"]*(file_version|no_of_[a-z_]+|frequency|marker_names|frame|sample)[ "]*[\t,;]')
 _COLUMN_NAME = re.compile(r"(?i)frame|sample|time|force_x|.* x")
+_AXIS = re.compile(r"(?i)(.*?)[ _]?([xyz])")
 _KEY = re.compile(r"(?i)(?!nan$|null$|none$|na$)[a-z][\w ]*")
 
 EXPECTED = "it must open with lines such as NO_OF_FRAMES; in QTM, export with 'Include TSV header' ticked"
@@ -35,6 +36,17 @@ class Header(NamedTuple):
         """The first cell after each key."""
         return {key: cells[0] for key, cells in self.lists.items() if cells}
 
+    @property
+    def vectors(self) -> dict[int, str]:
+        """The names of columns such as "LASI X", "LASI Y", "LASI Z", by the first of the three."""
+        matches = [_AXIS.fullmatch(name) for name in self.column_names]
+        parts = [(match[1].strip(), match[2].lower()) if match else ("", "") for match in matches]
+        return {
+            column: name
+            for column, (name, _) in enumerate(parts)
+            if parts[column : column + 3] == [(name, axis) for axis in "xyz"]
+        }
+
     def column(self, *names: str) -> int | None:
         """Return the first column that has one of these names, which are in lower case."""
         return next((at for at, name in enumerate(self.column_names) if name.lower() in names), None)
@@ -53,7 +65,7 @@ def read_header(path: Path, file: TextIO) -> Header:
     if line is None or line.number > _TITLE_LINES:
         raise limits.not_this_format(path, "Qualisys TSV", EXPECTED)
     separator = line.first_separator
-    lists = {}
+    lists: dict[str, list[str]] = {}
     while line is not None:
         cells = without_trailing_blanks(line.cells(separator)) or [""]
         if _COLUMN_NAME.fullmatch(cells[0]):

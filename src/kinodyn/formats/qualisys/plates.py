@@ -51,18 +51,18 @@ def _read_plate(path: Path, file: TextIO) -> plates.PlateFile:
     clock = find_clock(rows.numbers, rows.stamps, rate)
     plates.check_sample_count(clock.frames)
     notes = shortfall(rows, clock.frames, header_number(fields, "NO_OF_SAMPLES", default=0.0))
-    readings = limits.with_dropped_frames(rows.vectors, clock.index)
+    readings = limits.with_dropped_frames(rows.vectors, clock.row_frames)
     is_local = "world" not in fields.get("description", "").lower()
     return plates.PlateFile(clock.time(), plates.reaction(surface, readings, _MILLIMETRE, is_local=is_local), notes)
 
 
 def _columns(header: Header) -> Columns:
     if header.column_names:
-        vectors = [header.column(f"{name.lower()}_x") for name in _VECTORS]
-        found = [column for column in vectors if column is not None and column + 3 <= len(header.column_names)]
-        if len(found) < len(_VECTORS):
-            raise Malformed(f"it needs the columns X, Y and Z of {', '.join(_VECTORS)}, such as Force_X")
-        return Columns(len(header.column_names), header.column("sample", "frame"), header.column("time"), found)
+        starts = {name.lower(): column for column, name in header.vectors.items()}
+        if any(name.lower() not in starts for name in _VECTORS):
+            raise Malformed(f"it needs the columns X, Y and Z of {', '.join(_VECTORS)} in that order, such as Force_X")
+        vectors = [starts[name.lower()] for name in _VECTORS]
+        return Columns(len(header.column_names), header.column("sample", "frame"), header.column("time"), vectors)
     first_row = header.require_rows()
     width = len(without_trailing_blanks(first_row.cells(first_row.separator)))
     leading = width - 3 * len(_VECTORS)

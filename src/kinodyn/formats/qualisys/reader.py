@@ -15,7 +15,6 @@ from kinodyn.motion.markers.markers import Markers
 _MILLIMETRE = limits.METRES["mm"]
 _EXTERNAL_TIMEBASE = "ext"
 _TRAJECTORY_TYPE = re.compile(r"(?i)measured|gap.?filled|virtual|edited|mixed|missing")
-_AXIS = re.compile(r"(?i)(.*?)[ _]*([xyz])")
 
 _OTHER_EXPORTS = {
     "2d": "the cameras' 2D data",
@@ -51,7 +50,7 @@ def _other_content(header: Header) -> str | None:
     included = header.fields.get("data_included", "3D")
     if included.lower() != "3d":
         return _OTHER_EXPORTS.get(included.lower(), f"data of the kind {included[:30]!r}")
-    if "marker_names" in header.lists or _named_columns(header.column_names):
+    if "marker_names" in header.lists or header.vectors:
         return None
     return _OTHER_EXPORTS["skeleton"] if "solver" in header.lists else f"no MARKER_NAMES ({EXPECTED})"
 
@@ -62,7 +61,7 @@ def _marker_header(header: Header) -> MarkerHeader:
     fields = header.fields
     first_row = header.require_rows()
     if header.column_names:
-        named = _named_columns(header.column_names)
+        named = header.vectors
         columns = Columns(len(header.column_names), header.column("frame"), header.column("time"), list(named))
     else:
         names = header.lists["marker_names"]
@@ -80,17 +79,6 @@ def _marker_header(header: Header) -> MarkerHeader:
     frames = header_number(fields, "NO_OF_FRAMES", default=0.0)
     columns = columns._replace(vectors=list(labelled))
     return MarkerHeader(list(labelled.values()), columns, rate, frames, _MILLIMETRE, first_row)
-
-
-def _named_columns(column_names: list[str]) -> dict[int, str]:
-    """Return the labels of columns such as "LASI X", "LASI Y", "LASI Z", by the first of the three."""
-    matches = [_AXIS.fullmatch(name) for name in column_names]
-    parts = [(match[1], match[2].lower()) if match else ("", "") for match in matches]
-    return {
-        column: label
-        for column, (label, _) in enumerate(parts)
-        if parts[column : column + 3] == [(label, axis) for axis in "xyz"]
-    }
 
 
 def _unnamed_columns(first_row: Line, markers: int) -> Columns:

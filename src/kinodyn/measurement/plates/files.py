@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from kinodyn.errors import InvalidInput
+from kinodyn.formats import recording_endings
 from kinodyn.formats.c3d.plates import read_c3d_plates
 from kinodyn.formats.mot import read_mot_plates
 from kinodyn.formats.motive.header import opens_as_motive
@@ -11,6 +13,8 @@ from kinodyn.formats.qualisys.plates import qualisys_plate_files, read_qualisys_
 
 _READERS = {".c3d": read_c3d_plates, ".csv": read_motive_plates, ".tsv": read_qualisys_plates}
 """By ending. Any other file is taken for an OpenSim table."""
+
+_OPENSIM_ENDINGS = (".mot", ".sto")
 
 
 def is_force_table(path: Path) -> bool:
@@ -34,4 +38,6 @@ def force_files(path: Path) -> list[Path]:
 
 def read_plate_file(path: Path) -> Plates:
     """Read the plates as the file has them, with those of its sibling files."""
+    if path.suffix.lower() in {*recording_endings()} - {*_READERS, *_OPENSIM_ENDINGS}:
+        raise InvalidInput(f"{path} holds only motion; name the file of its measured forces, such as --forces walk.mot")
     return _READERS.get(path.suffix.lower(), read_mot_plates)(path)
