@@ -216,7 +216,7 @@ def test_forces_and_speeds_are_not_taken_for_angles(stroll, angles, written, tmp
 def read_whole(path):
     with limits.reading(path), limits.open_text(path) as file:
         header = read_header(file, path)
-        return header, np.column_stack(read_columns(file, path, header, range(1, len(header.names))))
+        return header, np.column_stack(read_columns(file, path, header, range(1, len(header.names)))[:2])
 
 
 @pytest.mark.parametrize(
@@ -262,8 +262,8 @@ def test_random_damage_to_a_table_is_never_a_crash(motion, written):
 
 
 def test_a_cut_off_row_and_too_many_rows_are_refused(angles, written, monkeypatch):
-    with pytest.raises(UnreadableFile, match="cut off in row 200"):
-        read_whole(written(text_of(angles)[:-100]))
+    with pytest.raises(UnreadableFile, match="cut off in frame 200 of 300"):
+        read_whole(written(text_of(angles, title="nRows=300")[:-100]))
     monkeypatch.setattr(limits, "MAX_FRAMES", 100)
     with pytest.raises(UnreadableFile, match="limit"):
         read_whole(written(text_of(angles)))

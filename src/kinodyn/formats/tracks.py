@@ -92,7 +92,7 @@ def _nested(clip: Mapping[Any, Any], depth: int = 0) -> dict[str, Any]:
             groups.setdefault(first, {})[rest[0]] = value
         else:
             arrays[first] = value
-    arrays |= groups
+    arrays = groups | arrays
     return {
         name: _nested(value, depth + 1) if isinstance(value, Mapping) and depth < MAX_DEPTH else value
         for name, value in arrays.items()

@@ -56,11 +56,11 @@ def read_joint_angles(
         model = Model.read(Path(osim))
         anatomy = Anatomy(model)
         columns, notes = find_columns(header, model, anatomy)
-        stamps, table = read_columns(file, path, header, list(columns.values()))
-        rows = distinct_rows(stamps)
+        table = read_columns(file, path, header, list(columns.values()))
+        rows = distinct_rows(table.time)
 
         values = np.tile([coordinate.default for coordinate in model.coordinates], (len(rows), 1))
-        values[:, list(columns)] = table[rows]
+        values[:, list(columns)] = table.values[rows]
         whole = np.isfinite(values).all(axis=1)
         if not whole.any():
             raise Malformed("no row has a number for each coordinate")
@@ -69,7 +69,7 @@ def read_joint_angles(
     landmarks = anatomy.landmarks()
     points = np.full((len(rows), len(landmarks), 3), np.nan)
     points[whole] = follow(model, landmarks, values)
-    time = unrounded(stamps[rows])
+    time = unrounded(table.time[rows])
     failed = _knees_bend_backwards(dict(zip(landmarks, points.swapaxes(0, 1), strict=True)), model)
     if failed.any():
         points[failed] = np.nan
@@ -82,7 +82,7 @@ def read_joint_angles(
     if height is not None and abs(motion.skeleton.height / height - 1.0) > _SAME_HEIGHT:
         note = f"the model is {motion.skeleton.height:.2f} m tall, and not {height:.2f}; is it the scaled one?"
         notes = (*notes, note)
-    return replace(motion, notes=(*notes, *motion.notes))
+    return replace(motion, notes=(*table.notes, *notes, *motion.notes))
 
 
 def holds_joint_angles(path: Path) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kinodyn.formats import limits
 from kinodyn.formats.delimited.header import Line, opening_lines, without_trailing_blanks
-from kinodyn.formats.delimited.rows import Columns, count_rows, read_rows
+from kinodyn.formats.delimited.rows import Columns, count_rows, read_rows, shortfall
 from kinodyn.formats.limits import Malformed
 
 MAX_HEADER_LINES = 400
@@ -39,6 +39,20 @@ class Header(NamedTuple):
         return next((match[2] for match in matches if match and match[1] == key), None)
 
 
+class Table(NamedTuple):
+    """The n rows of a file, with NaN for an empty cell or an absurd number.
+
+    Attributes:
+        time: In s, shape (n,).
+        values: Of the c columns that were asked for, shape (n, c).
+        notes: What was noticed, a sentence each.
+    """
+
+    time: np.ndarray
+    values: np.ndarray
+    notes: tuple[str, ...]
+
+
 def read_header(file: TextIO, path: Path) -> Header:
     """Read a file up to the end of its first row."""
     remarks: list[str] = []
@@ -54,12 +68,8 @@ def read_header(file: TextIO, path: Path) -> Header:
     raise limits.not_this_format(path, "motion or storage", "no line of column names starts with `time`")
 
 
-def read_columns(file: TextIO, path: Path, header: Header, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+def read_columns(file: TextIO, path: Path, header: Header, columns: Sequence[int]) -> Table:
     """Read the rest of a file, after `read_header`.
-
-    Returns:
-        The time, shape (n,), and the numbers in some columns, shape (n, len(columns)). An empty cell or an
-        absurd number is NaN.
 
     Raises:
         Malformed: The file is too long or is cut off, or a cell is no number.
@@ -68,8 +78,8 @@ def read_columns(file: TextIO, path: Path, header: Header, columns: Sequence[int
     limits.check_size(most - 1, markers=len(columns) // 3)
     layout = Columns(width=len(header.names), frame=None, time=0, vectors=(), scalars=columns)
     rows = read_rows(file, header.first_row, layout, most)
-    if rows.ends_abruptly and np.isnan(rows.scalars[-1]).any():
-        raise Malformed(f"it is cut off in row {len(rows.stamps)}")
+    counted = header.setting("nrows") or ""
+    notes = shortfall(rows, held=len(rows.stamps), counted=float(counted) if counted.isdecimal() else 0.0)
     table = np.column_stack([rows.stamps, rows.scalars])
     table[~(np.abs(table) < _LARGEST_NUMBER)] = np.nan
-    return table[:, 0], table[:, 1:]
+    return Table(time=table[:, 0], values=table[:, 1:], notes=notes)
