@@ -1,6 +1,6 @@
 import pytest
 
-from kinodyn import InvalidInput, UnusableMotion
+from kinodyn import InvalidInput
 from kinodyn.motion.markers.landmarks import identify
 
 
@@ -48,11 +48,3 @@ def test_a_map_renames_and_leaves_out_whatever_the_case_or_subject():
 def test_a_map_to_no_landmark_lists_the_landmarks():
     with pytest.raises(InvalidInput, match=r"'tail', which is no landmark.*sacrum"):
         identify(["X"], {"X": "tail"})
-
-
-def test_two_people_are_refused_but_a_prop_is_not():
-    worn = ["LASI", "RASI", "LKNE", "RKNE", "LANK", "RANK", "LHEE", "RHEE"]
-    ann = [f"Ann:{label}" for label in worn]
-    identify([*ann, "Chair:LBack", "Chair:RBack"])
-    with pytest.raises(UnusableMotion, match=r"several people \(Ann, Bob\)"):
-        identify([*ann, *(f"Bob:{label}" for label in worn)])

@@ -13,7 +13,7 @@ import numpy as np
 from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.motion.axes import FORWARD
-from kinodyn.motion.markers.adjustment import NormalEquations, pose_sample, shape_equations
+from kinodyn.motion.markers.adjustment import NormalEquations, PosedSample, pose_sample, shape_equations
 from kinodyn.motion.markers.inverse_kinematics import guess_poses
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
 from kinodyn.motion.markers.model import OVERALL_SCALE, SIZES, MarkerModel, average_model, sized_model, sized_skeleton
@@ -41,12 +41,16 @@ class Calibration(NamedTuple):
         model: The same skeleton, with the m markers where they were stuck.
         weights: Each marker's inverse variance, in 1/m^2, shape (m,).
         misfits: Each marker's median distance from its place, in m, shape (m,).
+        displacements: How far each place is from its landmark, in the landmark's standard deviations, shape (m,).
+        posed: The model in the k frames that it was fitted to.
     """
 
     skeleton: Skeleton
     model: MarkerModel
     weights: np.ndarray
     misfits: np.ndarray
+    displacements: np.ndarray
+    posed: PosedSample
 
 
 class _Shape(NamedTuple):
@@ -81,20 +85,17 @@ def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) 
     """
     average = average_model(landmarks)
     prior = _prior(landmarks, height)
-    skin_variance = np.square([_skin_motion(landmark) for landmark in landmarks])
 
     shape = prior.mean
     model = sized_model(average, shape.sizes, shape.shifts)
-    weights = 1.0 / (skin_variance + np.square(prior.spread.shifts).mean(axis=1))
+    weights = marker_weights(landmarks, misfits=np.linalg.norm(prior.spread.shifts, axis=1))
     sample = pose_sample(model, points, weights, start=guess_poses(model, points))
     on_front_of_pelvis = (average.segments == INDEX["pelvis"]) & (average.places @ FORWARD > _BACK_OF_PELVIS)
     front_is_hidden = np.count_nonzero(sample.seen[:, on_front_of_pelvis], axis=1) == 0
 
     for round_number in range(1, _MOST_ROUNDS + 1):
         if round_number > _ROUNDS_ON_THE_PRIOR:
-            # A marker is trusted no further than it fits, so a mislabelled one cannot drag the others.
-            misfit_variance_per_axis = np.square(sample.misfits) / 3.0
-            weights = 1.0 / (skin_variance + misfit_variance_per_axis)
+            weights = marker_weights(landmarks, sample.misfits)
         step = _shape_step(shape_equations(average, sample, weights), len(points), shape, prior)
         shape = _Shape.from_vector(shape.as_vector() + step)
         average = average._replace(slack_angles=habitual_angles(sample.local.joint_to_parent, front_is_hidden))
@@ -104,7 +105,23 @@ def calibrate(landmarks: Sequence[Landmark], points: np.ndarray, height: float) 
         step_size = np.sqrt(np.mean(np.square(step / prior.spread.as_vector())))
         if step_size < _SETTLED_STEP and round_number >= _FEWEST_ROUNDS:
             break
-    return Calibration(sized_skeleton(shape.sizes), model, weights, sample.misfits)
+    displacements = np.linalg.norm(shape.shifts / prior.spread.shifts, axis=1)
+    return Calibration(sized_skeleton(shape.sizes), model, weights, sample.misfits, displacements, sample)
+
+
+def marker_weights(landmarks: Sequence[Landmark], misfits: np.ndarray) -> np.ndarray:
+    """Trust each marker no further than it fits, so that a mislabelled one cannot drag the others.
+
+    Args:
+        landmarks: Of the m markers.
+        misfits: Their usual distances from their places, in m, shape (m,).
+
+    Returns:
+        Inverse variances in 1/m^2, shape (m,).
+    """
+    skin_variance = np.square([_skin_motion(landmark) for landmark in landmarks])
+    misfit_variance_per_axis = np.square(misfits) / 3.0
+    return 1.0 / (skin_variance + misfit_variance_per_axis)
 
 
 def _prior(landmarks: Sequence[Landmark], height: float) -> _Prior:

@@ -6,7 +6,6 @@ import numpy as np
 
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.inferred import Inferred
 from kinodyn.motion.markers.landmarks import Landmark
 
 _SIDES = ("left", "right")
@@ -21,10 +20,8 @@ _FEET = _FOOT["left"] + _FOOT["right"]
 _FEWEST_ON_TRUNK = 2
 _FEWEST_ON_LEG = 2
 _FEWEST_ON_LEG_AND_FOOT = 3
-_FEWEST_FRAMES = 3  # for an acceleration
+FEWEST_FRAMES = 3  # for an acceleration
 
-_STRAY = 0.06  # m; a marker that misses its place by more is not where its label says
-_MOST_STRAYS = 0.25  # of the markers; beyond that the fit itself is wrong
 _LABELS_IN_A_MESSAGE = 60
 
 
@@ -36,6 +33,17 @@ def require_legs(landmarks: Sequence[Landmark], known: Sequence[str], labels: Se
         known: The labels of those markers, for the message.
         labels: All of the file's labels, for the message.
     """
+    missing = missing_parts(landmarks)
+    if missing:
+        unknown = [label for label in labels if label not in known]
+        raise UnusableMotion(
+            f"markers are missing for {'; '.join(missing)}. Recognised: {listed(known)}. "
+            f"Not recognised, or never seen: {listed(unknown)}. Name them in a marker map"
+        )
+
+
+def missing_parts(landmarks: Sequence[Landmark]) -> list[str]:
+    """Name those of the pelvis, the legs and the feet that a set cannot place."""
     missing = []
     on_pelvis = _lie_on(landmarks, ("pelvis",)) | _are_trochanters(landmarks)
     if on_pelvis.sum() < _FEWEST_ON_TRUNK:
@@ -46,12 +54,7 @@ def require_legs(landmarks: Sequence[Landmark], known: Sequence[str], labels: Se
             missing.append(f"the {side} leg (such as {letter}KNE, {letter}ANK)")
         if not _place_foot(landmarks, side).any():
             missing.append(f"the {side} foot (such as {letter}HEE, {letter}TOE)")
-    if missing:
-        unknown = [label for label in labels if label not in known]
-        raise UnusableMotion(
-            f"markers are missing for {'; '.join(missing)}. Recognised: {_listed(known)}. "
-            f"Not recognised, or never seen: {_listed(unknown)}. Name them in a marker map"
-        )
+    return missing
 
 
 def usable_frames(landmarks: Sequence[Landmark], seen: np.ndarray) -> np.ndarray:
@@ -76,35 +79,9 @@ def usable_frames(landmarks: Sequence[Landmark], seen: np.ndarray) -> np.ndarray
         on_limb = _lie_on(landmarks, _LEG[side] + _FOOT[side])
         usable &= seen[:, _place_foot(landmarks, side)].any(axis=1)
         usable &= seen[:, on_limb].sum(axis=1) >= min(_FEWEST_ON_LEG_AND_FOOT, on_limb.sum())
-    if usable.sum() < _FEWEST_FRAMES:
+    if usable.sum() < FEWEST_FRAMES:
         raise UnusableMotion("fewer than three frames show the pelvis, both legs and both feet at once")
     return np.asarray(usable)
-
-
-def find_strays(misfits: np.ndarray, labels: Sequence[str]) -> Inferred[np.ndarray]:
-    """Tell which markers do not follow the segment that their label names.
-
-    Args:
-        misfits: Each marker's usual distance from its place on the fitted person, in m, shape (m,).
-        labels: Of those markers.
-
-    Returns:
-        A mask of shape (m,).
-
-    Raises:
-        UnusableMotion: So many stray that the markers cannot be one person's.
-    """
-    strays = np.isnan(misfits) | (misfits > _STRAY)
-    if not strays.any():
-        return Inferred(strays)
-    names = ", ".join(np.array(labels)[strays])
-    if strays.mean() > _MOST_STRAYS:
-        raise UnusableMotion(
-            f"the markers do not move like one person's ({names} are far from where their labels "
-            "belong); check the labelling, and that the axes are right-handed"
-        )
-    note = f"markers that do not follow the segment their label names were left out: {names}"
-    return Inferred(strays, (note,))
 
 
 def absences(landmarks: Sequence[Landmark]) -> list[str]:
@@ -138,7 +115,8 @@ def _are_trochanters(landmarks: Sequence[Landmark]) -> np.ndarray:
     return np.array([landmark.name.endswith("trochanter") for landmark in landmarks], dtype=bool)
 
 
-def _listed(labels: Sequence[str]) -> str:
+def listed(labels: Sequence[str]) -> str:
+    """Join labels for a message, and cut a long list short."""
     shown = list(labels[:_LABELS_IN_A_MESSAGE])
     if len(labels) > len(shown):
         shown.append("...")

@@ -1,19 +1,30 @@
-"""How laboratories write marker labels: the side, the subject's name, and points that are no markers."""
+"""How laboratories write marker labels: the side, numbers and filler words, and points that are no markers."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kinodyn.errors import UnusableMotion
+_RIGHT_MARKS = ("right", "r", "rt", "rx")
+_LEFT_MARKS = ("left", "l", "lt", "lx")
+_SIDE_MARKS = dict.fromkeys(_RIGHT_MARKS, "right") | dict.fromkeys(_LEFT_MARKS, "left")
 
-_SIDE_MARKS = {"right": "right", "left": "left", "r": "right", "l": "left", "rt": "right", "lt": "left"}
+# Those of other languages are too short, or too common, to be looked for inside a word.
+_RIGHT_WORDS = ("re", "rechts", "dx", "droit", "droite", "dir", "der", "d")
+_LEFT_WORDS = ("li", "links", "sx", "gauche", "esq", "izq", "g", "e")
+_SIDE_WORDS = dict.fromkeys(_RIGHT_WORDS, "right") | dict.fromkeys(_LEFT_WORDS, "left")
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_FILLER_WORDS = ("marker", "mkr", "pos", "position", "study")
 _XSENS_PREFIX = re.compile(r"^p(?=Right|Left|Sacrum|PX$|IJ$|[CTL]\d+Spinal|TopOfHead|BackOfHead)")
-_OPENCAP_SUFFIX = "_study"
+_SERIAL_NUMBER = re.compile(r"^[\W_]*\d+[\W_]*(?=[A-Za-z])|[\W_]+\d+[\W_]*$")
+
+_MODEL_OUTPUT = re.compile(
+    r"angle|force|moment|power|torque|veloc|accel|grf|grm|reaction|cent(re|er)of(mass|gravity|pressure)|progress"
+)
+_MODEL_OUTPUT_WORDS = {"com", "cog", "cop", "cg", "xcom", "bcom", "wbcom", "zmp", "vel", "acc", "origin", "axis"}
+_VIRTUAL_TWINS = ("{}v", "{}_v", "v{}", "v_{}")  # of a marker, as a model reconstructs it
 
 _SHORTEST_BEFORE_SIDE = 3  # letters; in a shorter label a final "l" or "r" is part of the name
-_FEWEST_ON_A_PERSON = 8  # markers; a subject with fewer is a prop
 
 
 class Reading(NamedTuple):
@@ -28,19 +39,14 @@ class Reading(NamedTuple):
     spelling: str
 
 
-def readings(label: str) -> Iterator[Reading]:
-    """Yield the ways to split a label, such as "Bob:R.Heel", into a side and a spelling, likeliest first."""
-    label = without_subject(label).strip()
-    label = _XSENS_PREFIX.sub("", label).removesuffix(_OPENCAP_SUFFIX)
-    words = [word.lower() for word in _WORD.findall(label)]
+def readings(name: str) -> Iterator[Reading]:
+    """Yield the ways to split a name, such as "R.Heel", into a side and a spelling, likeliest first."""
+    words = [word for word in _words(_XSENS_PREFIX.sub("", name.strip())) if word not in _FILLER_WORDS]
     whole = "".join(words)
     yield Reading(None, whole)
 
     # The side is a word of its own, as in "R.Heel" and "HeelR".
-    for index, word in enumerate(words):
-        if word in _SIDE_MARKS:
-            other_words = words[:index] + words[index + 1 :]
-            yield Reading(_SIDE_MARKS[word], "".join(other_words))
+    yield from _side_as_a_word(words, _SIDE_MARKS)
 
     # The side runs into the name, as in "RHEE" and "heelr".
     for mark, side in _SIDE_MARKS.items():
@@ -51,13 +57,55 @@ def readings(label: str) -> Iterator[Reading]:
         if whole.endswith(mark) and len(spelling) >= _SHORTEST_BEFORE_SIDE:
             yield Reading(side, spelling)
 
+    yield from _side_as_a_word(words, _SIDE_WORDS)
+
+
+def names_within(label: str) -> list[str]:
+    """List the parts of a label that may name its landmark, likeliest first.
+
+    These are the label without its subject, the same without a serial number as in "9 - L_Knee", and
+    the whole label, since a cluster that is tracked as a rigid body is named like "Pelvis:Marker1".
+    """
+    name = without_subject(label)
+    return list(dict.fromkeys([name, _SERIAL_NUMBER.sub("", name), label]))
+
+
+def subject_of(label: str) -> str:
+    """Return "Bob" for "Bob:RHEE", and an empty string for "RHEE"."""
+    return label.rpartition(":")[0].strip()
+
 
 def without_subject(label: str) -> str:
     """Return "RHEE" for "Bob:RHEE"."""
     return label.rpartition(":")[2]
 
 
-def bone_axes(labels: set[str]) -> set[str]:
+def model_outputs(labels: Sequence[str]) -> set[str]:
+    """Return the labels of what a lab's software computed and stored among the markers, such as angles."""
+    keys = {label: without_subject(label).strip().casefold() for label in labels}
+    all_keys = set(keys.values())
+    virtual_twins = {pattern.format(key) for key in all_keys for pattern in _VIRTUAL_TWINS}
+    derived = _bone_axes(all_keys) | virtual_twins
+    return {label for label, key in keys.items() if key in derived or _names_a_quantity(without_subject(label))}
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def _side_as_a_word(words: list[str], sides: dict[str, str]) -> Iterator[Reading]:
+    for index, word in enumerate(words):
+        if word in sides:
+            other_words = words[:index] + words[index + 1 :]
+            yield Reading(sides[word], "".join(other_words))
+
+
+def _names_a_quantity(name: str) -> bool:
+    words = _words(name.replace("CoM", "COM").replace("CoP", "COP").replace("CoG", "COG"))
+    return bool(_MODEL_OUTPUT.search("".join(words)) or _MODEL_OUTPUT_WORDS.intersection(words))
+
+
+def _bone_axes(labels: set[str]) -> set[str]:
     """Return the points that Vicon's models add to draw a bone's axes, some of which read like markers.
 
     Args:
@@ -67,21 +115,10 @@ def bone_axes(labels: set[str]) -> set[str]:
     # The Oxford foot model numbers the four points of each bone, such as the hindfoot and the tibia.
     for side in "lr":
         if f"{side}hdf0" in labels:
-            axes |= {f"{side}tib{number}" for number in range(4)}
+            axes |= {f"{side}{bone}{number}" for bone in ("tib", "hdf", "fof", "hlx") for number in range(4)}
     # Plug-in Gait gives each bone three letters, and a fourth for origin, anterior, lateral and proximal.
     for bone in {label[:3] for label in labels}:
         points = {bone + letter for letter in "oalp"}
         if points <= labels:
             axes |= points
     return axes
-
-
-def require_one_person(labels: Sequence[str]) -> None:
-    """Refuse recognised labels that name several subjects, as "Ann:RHEE" and "Bob:RHEE" do."""
-    markers_per_subject = Counter(label.rpartition(":")[0] for label in labels if ":" in label)
-    people = sorted(subject for subject, count in markers_per_subject.items() if count >= _FEWEST_ON_A_PERSON)
-    if len(people) > 1:
-        raise UnusableMotion(
-            f"the file holds markers of several people ({', '.join(people)}); export one of them, "
-            "or leave the others' markers out with a marker map"
-        )

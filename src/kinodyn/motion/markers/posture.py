@@ -64,7 +64,9 @@ RELAXED = Rotation.from_rotvec(RELAXED_ANGLES)
 """Each segment's orientation in its parent's frame, with the arms hanging and the knees a little bent."""
 
 _HIPS = [INDEX["right_upper_leg"], INDEX["left_upper_leg"]]
-_PITCH = 1  # the component of a hip's rotation vector that is negative in flexion
+_PITCH = 1  # the component of a hip's rotation vector that is negative in flexion; a knee's is positive
+_KNEES = [INDEX["right_lower_leg"], INDEX["left_lower_leg"]]
+_OVEREXTENSION_SPREAD = 0.08  # rad
 
 # The hips' mean flexion over a recording, in rad.
 _FLEXION_OF_GAIT = 0.6  # at most
@@ -86,6 +88,25 @@ def habitual_angles(segment_to_parent: np.ndarray, front_is_hidden: np.ndarray) 
     angles = RELAXED_ANGLES.copy()
     angles[_HIPS, _PITCH] += share * (mean_pitch - angles[_HIPS, _PITCH])
     return angles
+
+
+def strains(segment_to_parent: np.ndarray) -> np.ndarray:
+    """Tell how unusual each joint's rotation is, as a sum of squared standard deviations.
+
+    Unlike the springs, this knows that a knee bends one way only.
+
+    Args:
+        segment_to_parent: The joints' rotations in k frames, xyzw, shape (k, 23, 4).
+
+    Returns:
+        Shape (k, 23), and zero for the pelvis.
+    """
+    angles = Rotation.from_quat(segment_to_parent.reshape(-1, 4)).as_rotvec().reshape(-1, len(SEGMENTS), 3)
+    squares = np.zeros(angles.shape[:2])
+    squares[:, 1:] = np.square((angles - RELAXED_ANGLES)[:, 1:] / _SPREADS[1:]).sum(axis=2)
+    overextension = np.maximum(-angles[:, _KNEES, _PITCH], 0.0)
+    squares[:, _KNEES] += np.square(overextension / _OVEREXTENSION_SPREAD)
+    return squares
 
 
 class Springs(NamedTuple):
