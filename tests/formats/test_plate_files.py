@@ -10,7 +10,9 @@ import pytest
 import kinodyn
 from kinodyn import InvalidInput, KinodynWarning, UnreadableFile
 from kinodyn.formats import read_markers
+from kinodyn.measurement.mismatch import Comparison
 from kinodyn.measurement.plates.files import read_plate_file
+from kinodyn.measurement.plates.forces import read_plates
 from tests.formats.c3d_files import DEC, INTEL, MIPS, c3d_bytes
 from tests.formats.exports import marker_tracks, motive_text, qualisys_text
 from tests.formats.plates import (
@@ -293,3 +295,17 @@ def test_a_file_of_motion_alone_asks_for_the_forces(walk_trc):
 def test_plates_are_not_matched_to_a_motion_whose_axes_were_mirrored(walk_trc):
     with pytest.raises(InvalidInput, match="right-handed"):
         kinodyn.measure(walk_trc, 70.0, mirrored="axes")
+
+
+def test_forces_that_trail_the_motion_are_blamed_on_the_clock(stroll):
+    time = stroll.motion.time
+    bounce = 1.0 + 0.8 * np.sin(2.0 * np.pi * time**2 / 4.0)
+    late = np.interp(time - 0.3, time, bounce)
+    assert Comparison(time, late, bounce, 70.0).cause() == "they fit when moved 0.30 s earlier; check the clocks"
+
+
+def test_a_plate_that_was_zeroed_under_a_load_reads_nothing_while_empty(walk, tmp_path):
+    plate = walk[2][0]
+    shifted = Plate(plate.force - [0.0, 0.0, 70.0], plate.cop, plate.free_moment)
+    (path := tmp_path / "a.csv").write_text(motive_plate_text(shifted))
+    np.testing.assert_allclose(read_plates(path, "z").force[:, 0], plate.force, atol=1.0)

@@ -1,7 +1,7 @@
 """Text exports of force plates: a file for each plate, with its corners, wrench and centre of pressure."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -30,34 +30,55 @@ class PlateFile(NamedTuple):
     notes: tuple[str, ...]
 
 
-def sibling_plates(path: Path, tag: str) -> list[Path]:
-    """List in order the files of all plates of a trial, given its motion's file or one of theirs.
+class PlateExport(NamedTuple):
+    """How a capture program exports a trial's plates.
 
-    With the tag "_f", the plates of walk.tsv are walk_f_1.tsv, walk_f_2.tsv and so on, or walk_f.tsv.
+    Attributes:
+        tag: With "_f", the plates of walk.tsv are walk_f_1.tsv, walk_f_2.tsv and so on, or walk_f.tsv.
+        holds_motion: Tells whether a file is a trial's motion.
+        read_plate: Reads one plate's open file.
     """
-    plate_suffix = rf"{tag}(?:_(\d{{1,9}}))?"
-    trial = re.sub(f"(?i){plate_suffix}$", "", path.stem)
-    plate_name = re.compile(f"(?i){re.escape(trial)}{plate_suffix}{re.escape(path.suffix)}")
-    try:
-        matches = {other: plate_name.fullmatch(other.name) for other in path.parent.iterdir()}
-    except OSError:
-        return []
-    numbers = {other: int(match[1] or 0) for other, match in matches.items() if match}
-    return sorted(numbers, key=numbers.__getitem__)
 
+    tag: str
+    holds_motion: Callable[[Path], bool]
+    read_plate: Callable[[Path, TextIO], PlateFile]
 
-def read_plate_files(paths: Sequence[Path], read: Callable[[Path, TextIO], PlateFile]) -> Plates:
-    """Read a file for each plate, and put them all on the clock of the one with the most samples."""
-    if len(paths) > MAX_PLATES:
-        raise UnreadableFile(f"{paths[0]} is one of {len(paths)} plates, and the limit is {MAX_PLATES}")
-    files: list[PlateFile] = []
-    for path in paths:
-        with limits.reading(path), limits.open_text(path) as file:
-            files.append(read(path, file))
-            limits.check_samples(len(files[-1].time), _CHANNELS * len(paths))
-    time = max((file.time for file in files), key=len)
-    notes = [f"{path.name}: {note}" for path, file in zip(paths, files, strict=True) for note in file.notes]
-    return Plates.gather(time, [_resampled(file, time) for file in files], notes)
+    def files(self, path: Path) -> list[Path]:
+        """List in order the files of all plates of a trial, given its motion's file or one of theirs."""
+        if self.holds_motion(path):
+            return self._plates_of(path)
+        motion = path.with_name(re.sub(rf"(?i){self.tag}(_\d+)?$", "", path.stem) + path.suffix)
+        siblings = self._plates_of(motion)
+        is_among_them = any(sibling.name.casefold() == path.name.casefold() for sibling in siblings)
+        return siblings if is_among_them else [path]
+
+    def read(self, path: Path) -> Plates:
+        """Read all plates of a trial, and put them on the clock of the one with the most samples."""
+        paths = self.files(path)
+        if not paths:
+            raise UnreadableFile(
+                f"{path} holds markers, and no {path.stem}{self.tag}_1{path.suffix} lies beside it; export the "
+                "plates too, or name a file that holds the forces"
+            )
+        if len(paths) > MAX_PLATES:
+            raise UnreadableFile(f"the trial of {path} has {len(paths)} plates, and the limit is {MAX_PLATES}")
+        files: list[PlateFile] = []
+        for plate_path in paths:
+            with limits.reading(plate_path), limits.open_text(plate_path) as text:
+                files.append(self.read_plate(plate_path, text))
+                limits.check_samples(len(files[-1].time), _CHANNELS * len(paths))
+        time = max((file.time for file in files), key=len)
+        notes = [f"{each.name}: {note}" for each, file in zip(paths, files, strict=True) for note in file.notes]
+        return Plates.gather(time, [_resampled(file, time) for file in files], notes)
+
+    def _plates_of(self, motion: Path) -> list[Path]:
+        name = re.compile(rf"(?i){re.escape(motion.stem)}{self.tag}(?:_(\d+))?{re.escape(motion.suffix)}")
+        try:
+            matches = {other: name.fullmatch(other.name) for other in motion.parent.iterdir()}
+        except OSError:
+            return []
+        numbers = {other: int(match[1] or 0) for other, match in matches.items() if match}
+        return sorted(numbers, key=numbers.__getitem__)
 
 
 def read_plate_rows(path: Path, file: TextIO, first_row: Line, columns: Columns) -> Rows:

@@ -5,7 +5,6 @@ from typing import TextIO
 
 import numpy as np
 
-from kinodyn.errors import UnreadableFile
 from kinodyn.formats import limits
 from kinodyn.formats.delimited import plates
 from kinodyn.formats.delimited.clock import find_clock
@@ -14,35 +13,14 @@ from kinodyn.formats.delimited.rows import Columns, Rows, shortfall
 from kinodyn.formats.limits import Malformed
 from kinodyn.formats.motive.header import read_header
 from kinodyn.formats.motive.reader import is_motive_export
-from kinodyn.formats.plates import Plates
 from kinodyn.motion.gaps import runs
 
-_TAG = "_forceplate"
 _METRE = limits.METRES["m"]
 _COLUMNS = ("MocapFrame", "MocapTime", "DeviceFrame", "Fx", "Fy", "Fz", "Mx", "My", "Mz", "Cx", "Cy", "Cz")
 
 # Motive writes zeros where a plate's samples did not arrive. Longer runs of zeros may be a plate that is empty.
 _LONGEST_DROPOUT = 0.05  # s
 _ABRUPT = 300.0  # N; no foot leaves a plate from such a load within one sample
-
-
-def motive_plate_files(path: Path) -> list[Path]:
-    """List the files of all plates of a take, given its markers' file or one of theirs."""
-    siblings = plates.sibling_plates(path, _TAG)
-    if is_motive_export(path):
-        return [sibling for sibling in siblings if sibling.name != path.name]
-    return siblings if path in siblings else [path]
-
-
-def read_motive_plates(path: Path) -> Plates:
-    """Read all plates of a take, on the clock of its markers."""
-    paths = motive_plate_files(path)
-    if not paths:
-        raise UnreadableFile(
-            f"{path} holds markers, and no {path.stem}{_TAG}_1{path.suffix} lies beside it; export the device data "
-            "from Motive, or name a file that holds the forces"
-        )
-    return plates.read_plate_files(paths, _read_plate)
 
 
 def _read_plate(path: Path, file: TextIO) -> plates.PlateFile:
@@ -88,3 +66,7 @@ def _blank_dropouts(readings: np.ndarray, rate: float) -> None:
         is_brief = zeros.stop - zeros.start <= _LONGEST_DROPOUT * rate
         if is_brief or load[max(zeros.start - 1, 0)] > _ABRUPT:
             readings[zeros] = np.nan
+
+
+MOTIVE_PLATES = plates.PlateExport("_forceplate", is_motive_export, _read_plate)
+"""Their time is on the clock of the take's markers."""

@@ -3,40 +3,18 @@
 from pathlib import Path
 from typing import TextIO
 
-from kinodyn.errors import UnreadableFile
 from kinodyn.formats import limits
 from kinodyn.formats.delimited import plates
 from kinodyn.formats.delimited.clock import find_clock
 from kinodyn.formats.delimited.header import header_number, without_trailing_blanks
 from kinodyn.formats.delimited.rows import Columns, shortfall
 from kinodyn.formats.limits import Malformed
-from kinodyn.formats.plates import Plates
 from kinodyn.formats.qualisys.header import Header, read_header
 from kinodyn.formats.qualisys.reader import is_qualisys_markers
 
-_TAG = "_f"
 _MILLIMETRE = limits.METRES["mm"]
 _VECTORS = ("Force", "Moment", "COP")
 _CLOCK_COLUMNS = 2
-
-
-def qualisys_plate_files(path: Path) -> list[Path]:
-    """List the files of all plates of a trial, given its markers' file or one of theirs."""
-    siblings = plates.sibling_plates(path, _TAG)
-    if is_qualisys_markers(path):
-        return [sibling for sibling in siblings if sibling.name != path.name]
-    return siblings if path in siblings else [path]
-
-
-def read_qualisys_plates(path: Path) -> Plates:
-    """Read all plates of a trial. Time is that of their time column. Without one, it starts at 0."""
-    paths = qualisys_plate_files(path)
-    if not paths:
-        raise UnreadableFile(
-            f"{path} holds markers, and no {path.stem}{_TAG}_1{path.suffix} lies beside it; export the force data "
-            "from QTM, or name a file that holds the forces"
-        )
-    return plates.read_plate_files(paths, _read_plate)
 
 
 def _read_plate(path: Path, file: TextIO) -> plates.PlateFile:
@@ -71,3 +49,7 @@ def _columns(header: Header) -> Columns:
     if leading < _CLOCK_COLUMNS:
         raise Malformed(f"line {first_row.number} has {width} values; export it with the column headers")
     return Columns(width, frame=0, time=1, vectors=range(leading, width, 3))
+
+
+QUALISYS_PLATES = plates.PlateExport("_f", is_qualisys_markers, _read_plate)
+"""Their time is that of their time column. Without one, it starts at 0."""

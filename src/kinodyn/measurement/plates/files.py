@@ -7,11 +7,11 @@ from kinodyn.formats import recording_endings
 from kinodyn.formats.c3d.plates import read_c3d_plates
 from kinodyn.formats.mot import read_mot_plates
 from kinodyn.formats.motive.header import opens_as_motive
-from kinodyn.formats.motive.plates import motive_plate_files, read_motive_plates
+from kinodyn.formats.motive.plates import MOTIVE_PLATES
 from kinodyn.formats.plates import Plates
-from kinodyn.formats.qualisys.plates import qualisys_plate_files, read_qualisys_plates
+from kinodyn.formats.qualisys.plates import QUALISYS_PLATES
 
-_READERS = {".c3d": read_c3d_plates, ".csv": read_motive_plates, ".tsv": read_qualisys_plates}
+_READERS = {".c3d": read_c3d_plates, ".csv": MOTIVE_PLATES.read, ".tsv": QUALISYS_PLATES.read}
 """By ending. Any other file is taken for an OpenSim table."""
 
 _OPENSIM_ENDINGS = (".mot", ".sto")
@@ -30,9 +30,9 @@ def has_stated_sign(path: Path) -> bool:
 def force_files(path: Path) -> list[Path]:
     """List the files that are read when this one is named for a trial's forces."""
     if path.suffix.lower() == ".tsv":
-        return [path, *qualisys_plate_files(path)]
+        return [path, *QUALISYS_PLATES.files(path)]
     if path.suffix.lower() == ".csv" and opens_as_motive(path):
-        return [path, *motive_plate_files(path)]
+        return [path, *MOTIVE_PLATES.files(path)]
     return [path]
 
 
