@@ -67,9 +67,14 @@ def build(joints, path):
     model.addConstraint(coupler)
     model.finalizeConnections()
     model.printToXML(path)
+    return model
 
 joints = json.load(open("joints.json"))
-build(joints, "whole.osim")
+model = build(joints, "whole.osim")
+open("floor.obj", "w").write("v 0 0 0\\nv 1 0 0\\nv 0 1 0\\nv 0 0 1\\nf 1 3 2\\nf 1 2 4\\nf 1 4 3\\nf 2 3 4\\n")
+model.addContactGeometry(osim.ContactMesh("floor.obj", osim.Vec3(0), osim.Vec3(0), model.getGround(), "floor"))
+model.finalizeConnections()
+model.printToXML("with_mesh.osim")
 build({name: joint for name, joint in joints.items() if name[:2] not in ("hu", "ul", "ha")}, "armless.osim")
 """
 
@@ -89,6 +94,7 @@ def models(motion, tmp_path_factory):
     joints = {name: (parent, (rest[name] - rest[parent]).tolist()) for name, (parent, _) in BODIES.items()}
     (folder / "joints.json").write_text(json.dumps(joints | {"patella_l": ("femur_l", [0.05, -0.4, 0.0])}))
     subprocess.run([sys.executable, "-c", BUILD_MODELS], cwd=folder, check=True, capture_output=True)
+    (folder / "floor.obj").unlink()
     return folder
 
 
@@ -159,7 +165,7 @@ def test_states_in_radians_are_read_with_what_they_and_the_model_lack(motion, an
 
 def test_angles_from_markers_with_z_up_are_not_taken_for_a_person_who_lies(motion, models, written):
     path = written(text_of(angles_of(motion, world=Rotation.identity())))
-    assert read_motion(path, osim=models / "whole.osim").up_axis == "z"
+    assert read_motion(path, osim=models / "with_mesh.osim").up_axis == "z"
 
 
 @pytest.mark.parametrize(

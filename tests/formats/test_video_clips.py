@@ -174,6 +174,20 @@ def test_points_that_do_not_show_the_world_are_refused(filmed, change, message):
         read_motion(change(keypoints(filmed, "mediapipe")), rate=RATE)
 
 
+@pytest.mark.parametrize("order", ["coco", "mediapipe"])
+def test_a_mirror_image_is_corrected_as_the_user_says(filmed, order):
+    points = keypoints(filmed, order)
+    exchanged = points[:, [0, *(column + (1 if column % 2 else -1) for column in range(1, points.shape[1]))]]
+    for cause, mirrored in {"axes": points * [-1.0, 1.0, 1.0], "labels": exchanged}.items():
+        found = read_motion(mirrored, rate=RATE, mirrored=cause)
+        np.testing.assert_allclose(found.positions[:, ANKLES], filmed.positions[:, ANKLES], atol=0.02)
+
+
+def test_the_height_settles_an_unknown_unit(filmed):
+    found = read_motion(keypoints(filmed, "mediapipe") / 0.0254, rate=RATE, height=1.75)
+    assert found.unit == pytest.approx(0.0254, rel=0.03)
+
+
 @pytest.mark.parametrize("axis", [0, 1])
 def test_one_of_several_people_in_an_array_is_chosen_by_number(filmed, axis):
     points = keypoints(filmed, "halpe")

@@ -15,12 +15,16 @@ import opensim
 
 
 def load(path: str) -> opensim.Model:
-    """Load a model without the parts that move no joint, which may need files or plugins that are absent."""
+    """Load a model. If it lacks some file, such as a contact mesh, drop the parts that move no joint."""
     model = opensim.Model(path)
-    model.updControllerSet().clearAndDestroy()
-    model.updProbeSet().clearAndDestroy()
-    model.updForceSet().clearAndDestroy()
-    model.updContactGeometrySet().clearAndDestroy()
+    try:
+        model.initSystem()
+    except RuntimeError:
+        model = opensim.Model(path)
+        model.updControllerSet().clearAndDestroy()
+        model.updProbeSet().clearAndDestroy()
+        model.updForceSet().clearAndDestroy()
+        model.updContactGeometrySet().clearAndDestroy()
     return model
 
 

@@ -1,10 +1,10 @@
 """Telling a skeleton from its mirror image, in which the knees and toes point backwards."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from kinodyn.errors import UnusableMotion
+from kinodyn.errors import InvalidInput, UnusableMotion
 from kinodyn.motion.axes import Mirrored
 
 MIRROR_IMAGE = (
@@ -34,6 +34,8 @@ def needs_correction(limbs: Limbs, mirrored: Mirrored | None) -> bool:
     Raises:
         UnusableMotion: They show one, and `mirrored` does not say what to correct.
     """
+    if mirrored not in (None, *get_args(Mirrored)):
+        raise InvalidInput(f"mirrored is {mirrored!r}; give axes or labels")
     lead = _forward_lead(limbs)
     if mirrored:
         return lead < _CLEAR_LEAD

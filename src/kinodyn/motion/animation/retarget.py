@@ -70,6 +70,8 @@ def retarget(
             axis = "y" if up_axis in ("x", "-x") else "x"
             armature, poses_at = _reflected(armature, poses_at, axis)
             notes.append(f"the skeleton is a mirror image, so its {axis} axis is reversed")
+    elif mirrored:
+        notes.append("the skeleton is no mirror image, so --mirrored changed nothing")
 
     opening = armature.place(poses_at(slice(whole[0], whole[0] + OPENING_FRAMES))).positions
     inserted = count_inserted(opening[:, body_joints])
