@@ -105,7 +105,7 @@ def test_an_estimators_order_is_found_and_gives_the_forces(filmed, forces, order
     points = keypoints(filmed, order)
     found = read_motion(points, rate=RATE)
     np.testing.assert_allclose(found.positions[:, ANKLES], filmed.positions[:, ANKLES], atol=0.02)
-    assert any("feet" in note for note in found.notes) == (order in ("coco", "h36m"))
+    assert any("turned to suit the floor" in note for note in found.notes) == (order in ("coco", "h36m"))
     assert force_error(points, forces, skeleton=order) < 0.05
 
 

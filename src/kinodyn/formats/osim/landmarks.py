@@ -1,7 +1,7 @@
 """Landmarks on an OpenSim model's bodies, which are then fitted as markers are.
 
-They are placed by the model's joints, so a model needs no markers of its own. With all its coordinates at
-zero, a model is taken to stand upright on flat feet.
+They are placed by the model's joints, so a model needs no markers of its own. In its neutral pose, with the
+coordinates at zero, a model is taken to stand upright on flat feet.
 """
 
 from dataclasses import dataclass
@@ -115,7 +115,7 @@ class Anatomy:
 
     @cached_property
     def body_to_ground(self) -> np.ndarray:
-        """The person's forward, left and up as columns, with all coordinates at zero, shape (3, 3)."""
+        """The person's forward, left and up as columns, in the neutral pose, shape (3, 3)."""
         across = direction_of(self._centre("left_upper_leg") - self._centre("right_upper_leg"))
         up = nearest_axis(self._centre("left_upper_leg") - self._centre("left_ankle"), apart_from=across)
         left = nearest_axis(across, apart_from=up)

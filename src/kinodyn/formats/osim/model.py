@@ -43,7 +43,7 @@ class Coordinate(NamedTuple):
 
 
 class Bone(NamedTuple):
-    """One of a model's bodies. Points are in the ground's frame with all coordinates at zero, in m.
+    """One of a model's bodies. Points are in the ground's frame in the neutral pose, in m.
 
     Attributes:
         name: Such as "femur_r".

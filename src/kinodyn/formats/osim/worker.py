@@ -76,16 +76,26 @@ class Poser:
         return [*(origin.get(axis) for axis in range(3)), *(w_first.get(index) for index in (1, 2, 3, 0))]
 
 
+def body_moved_by(coordinate: opensim.Coordinate) -> str:
+    return coordinate.getJoint().getChildFrame().findBaseFrame().getName()
+
+
+def neutral_value(coordinate: opensim.Coordinate) -> float:
+    """Return zero, since scaling leaves a captured pose as the default. Only a shoulder girdle needs its default."""
+    is_of_the_girdle = any(word in body_moved_by(coordinate).lower() for word in ("scapula", "clavic"))
+    return coordinate.getDefaultValue() if is_of_the_girdle else 0.0
+
+
 def describe(model: opensim.Model) -> dict[str, Any]:
-    """List the coordinates, and the bodies as they lie when all coordinates are zero."""
+    """List the coordinates, and the bodies as they lie in the neutral pose."""
     locked = {each.getName() for each in model.getCoordinateSet() if each.get_locked() or each.get_prescribed()}
     followers = {coupler.getDependentCoordinateName() for coupler in couplers(model)}
     poser = Poser(model)
-    poser.pose([0.0] * len(poser.coordinates))
+    poser.pose([neutral_value(coordinate) for coordinate in poser.coordinates])
     coordinates = [
         {
             "name": coordinate.getName(),
-            "body": coordinate.getJoint().getChildFrame().findBaseFrame().getName(),
+            "body": body_moved_by(coordinate),
             "default": coordinate.getDefaultValue(),
             "is_angle": coordinate.getMotionType() == opensim.Coordinate.Rotational,
             "is_length": coordinate.getMotionType() == opensim.Coordinate.Translational,

@@ -10,7 +10,7 @@ from kinodyn.motion.animation.handedness import Limbs, needs_correction
 from kinodyn.motion.animation.jitter import without_jitter
 from kinodyn.motion.animation.joint_orders import find_joint_order, on_both_sides
 from kinodyn.motion.animation.joint_presets import LANDMARK_OF_JOINT, PRESETS, JointOrder
-from kinodyn.motion.animation.unseen_feet import stand_feet
+from kinodyn.motion.animation.unseen_feet import NO_FEET, stand_feet
 from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.checks import require_free_body
 from kinodyn.motion.markers.fit import fit_markers
@@ -70,6 +70,7 @@ def motion_from_joints(
     require_free_body(motion)
     if not any(joint.endswith(("toe", "heel")) for joint in order):
         stand_feet(motion)
+        motion = replace(motion, notes=tuple(NO_FEET if "on the feet" in note else note for note in motion.notes))
     return replace(motion, notes=(*notes, *motion.notes))
 
 

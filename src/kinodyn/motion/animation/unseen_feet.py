@@ -14,6 +14,8 @@ from kinodyn.motion.axes import FORWARD, LEFT, UP
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 
+NO_FEET = "the clip has no points on the feet, so they are turned to suit the floor; centres of pressure are rough"
+
 _STRIDE = 1.5  # s; within this a foot comes down flat
 _ROLLING_HEIGHT = 0.1  # m; a foot that is raised less is levelled sideways too
 
