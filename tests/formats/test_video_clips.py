@@ -183,6 +183,12 @@ def test_a_mirror_image_is_corrected_as_the_user_says(filmed, order):
         np.testing.assert_allclose(found.positions[:, ANKLES], filmed.positions[:, ANKLES], atol=0.02)
 
 
+def test_a_cameras_axes_are_recognised_in_a_person_who_merely_stands(filmed):
+    world_to_camera = Rotation.from_euler("x", 110.0, degrees=True)
+    points = keypoints(filmed[:20], "mediapipe") @ world_to_camera.as_matrix().T + [0.0, 1.2, 3.0]
+    assert read_motion(points, rate=RATE).up_axis == "-y"
+
+
 def test_the_height_settles_an_unknown_unit(filmed):
     found = read_motion(keypoints(filmed, "mediapipe") / 0.0254, rate=RATE, height=1.75)
     assert found.unit == pytest.approx(0.0254, rel=0.03)

@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from kinodyn.errors import InvalidInput, UnreadableFile, UnusableMotion
 from kinodyn.formats import limits
@@ -17,12 +16,11 @@ from kinodyn.formats.osim.model import Model
 from kinodyn.formats.osim.table import read_columns, read_header
 from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.motion.checks import require_free_body
-from kinodyn.motion.kinematics import WorldPose
 from kinodyn.motion.markers.fit import fit_markers
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.motion import Motion
-from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
-from kinodyn.motion.up_axis.sample import take_sample
+from kinodyn.motion.up_axis.choice import find_up_axis
+from kinodyn.motion.up_axis.sample import sample_in_file_axes
 
 _SAME_HEIGHT = 0.1  # of the person's
 _CLEARLY_BENT = np.radians(25.0)  # no knee bends this far backwards
@@ -124,22 +122,7 @@ def _fit(markers: Markers, anatomy: Anatomy, up_axis: str | None) -> Motion:
     model_up = anatomy.body_to_ground[:, 2]
     custom = max(TO_Z_UP, key=lambda axis: TO_Z_UP[axis][2] @ model_up)
     motion = fit_markers(markers, up_axis=custom)
-    up = _find_up_axis(motion)
+    up = find_up_axis(sample_in_file_axes(motion), custom=custom)
     if up.name != custom:
         motion = fit_markers(markers, up_axis=up.name)
     return replace(motion, up_axis_grounds=up.grounds, notes=(*up.notes, *motion.notes))
-
-
-def _find_up_axis(motion: Motion) -> UpAxis:
-    """Find the file's up axis from a motion that was read with the customary one."""
-    world_to_file = TO_Z_UP[motion.up_axis].T
-
-    def segments_at(frames: np.ndarray) -> WorldPose:
-        orientations = motion.orientations[frames]
-        segment_to_file = Rotation.from_matrix(world_to_file) * Rotation.from_quat(orientations.reshape(-1, 4))
-        return WorldPose(
-            motion.positions[frames] @ world_to_file.T, segment_to_file.as_quat().reshape(orientations.shape)
-        )
-
-    sample = take_sample(motion.skeleton, motion.time, np.flatnonzero(motion.valid), segments_at)
-    return find_up_axis(sample, custom=motion.up_axis)

@@ -1,7 +1,8 @@
 """From bare joint positions, as animation tools and pose estimators give them, to a Motion."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,10 @@ from kinodyn.motion.checks import require_free_body
 from kinodyn.motion.markers.fit import fit_markers
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.up_axis.choice import find_up_axis
+from kinodyn.motion.up_axis.sample import sample_in_file_axes
+
+_CAMERA_UP = "-y"  # triangulation without a ground plane gives points in the first camera's axes
 
 _FEWEST_FRAMES = 3  # for an acceleration
 _FEWEST_JOINTS = 6  # those of the legs
@@ -66,12 +71,29 @@ def motion_from_joints(
     labels = tuple(LANDMARK_OF_JOINT[joint] for joint in order)
     rate = 1.0 / np.median(np.diff(time))
     points, notes = without_jitter(seen[:, list(order.values())], _limbs(seen, order), rate)
-    motion = fit_markers(Markers(time, labels, points), height=height, up_axis=up_axis, mirrored=mirrored)
+    fit = partial(fit_markers, Markers(time, labels, points), height=height, mirrored=mirrored)
+    is_filmed = "pelvis" not in order
+    may_have_y_down = up_axis is None and is_filmed and _legs_point_along_y(_limbs(seen[frames], order))
+    motion = _fit_in_a_cameras_axes(fit) if may_have_y_down else fit(up_axis=up_axis)
     require_free_body(motion)
     if not any(joint.endswith(("toe", "heel")) for joint in order):
         stand_feet(motion)
         motion = replace(motion, notes=tuple(NO_FEET if "on the feet" in note else note for note in motion.notes))
     return replace(motion, notes=(*notes, *motion.notes))
+
+
+def _legs_point_along_y(limbs: Limbs) -> bool:
+    down_the_legs = np.nanmedian(limbs.ankles - limbs.hips, axis=(0, 1))
+    return bool(down_the_legs[1] == np.abs(down_the_legs).max())
+
+
+def _fit_in_a_cameras_axes(fit: Callable[..., Motion]) -> Motion:
+    """Fit a person whose head is towards -y: upright before a camera, or else lying, or standing on their hands."""
+    motion = fit(up_axis=_CAMERA_UP)
+    up = find_up_axis(sample_in_file_axes(motion), among=(_CAMERA_UP, "y", "z"))
+    if up.name != _CAMERA_UP:
+        motion = fit(up_axis=up.name)
+    return replace(motion, up_axis_grounds=up.grounds)
 
 
 def _sample_frames(positions: np.ndarray) -> np.ndarray:

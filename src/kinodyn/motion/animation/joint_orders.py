@@ -20,8 +20,15 @@ class _Span(NamedTuple):
 
 
 class _Tolerance(NamedTuple):
-    """How far a bone's length may vary, in the same unit: from its 10th percentile to its 90th, and between sides."""
+    """How far a bone's length may vary, in the same unit.
 
+    Attributes:
+        percentile: That of its lengths over time which is taken as the shortest, and likewise from above.
+        stretch: From the shortest to the longest.
+        asymmetry: Between left and right.
+    """
+
+    percentile: float
     stretch: float
     asymmetry: float
 
@@ -41,8 +48,8 @@ _OTHER_BONES = (
 _TRUNK = _Span("hip", "shoulder", shortest=0.6, longest=2.0)
 _WIDEST_HIPS = 1.0
 
-_ANIMATED = _Tolerance(stretch=0.2, asymmetry=0.12)
-_FILMED = _Tolerance(stretch=0.5, asymmetry=0.2)
+_ANIMATED = _Tolerance(percentile=10.0, stretch=0.2, asymmetry=0.12)
+_FILMED = _Tolerance(percentile=25.0, stretch=0.4, asymmetry=0.25)  # a camera may lose a limb for a long while
 
 _REQUIRED = frozenset(f"{side}_{joint}" for side in SIDES for joint in ("hip", "knee", "ankle"))
 
@@ -101,7 +108,11 @@ def _fullest(fitting: dict[str, JointOrder], positions: np.ndarray) -> JointOrde
     if fitting:
         raise InvalidInput(f"the clip's {count} joints fit {' and '.join(fitting)}; give its skeleton")
     unseen = np.isnan(positions).all(axis=(0, 2)).sum()
-    advice = f"{unseen} are never seen, and both legs must be" if unseen else "give its skeleton"
+    advice = (
+        f"{unseen} are never seen, and both legs must be"
+        if unseen
+        else "give its skeleton, and check that its bones keep their lengths"
+    )
     raise InvalidInput(f"the clip's {count} joints fit none of {', '.join(PRESETS)}; {advice}")
 
 
@@ -141,11 +152,12 @@ def _is_a_person(positions: np.ndarray, order: JointOrder, tolerance: _Tolerance
     if np.nanmedian(np.linalg.norm(hips[:, 0] - hips[:, 1], axis=1)) > _WIDEST_HIPS * unit:
         return False
 
+    percentiles = [tolerance.percentile, 50.0, 100.0 - tolerance.percentile]
     for span in (*_LEG_BONES, *_OTHER_BONES, _TRUNK):
         measured = lengths(span)
         if not len(measured):
             continue
-        short, usual, long = np.percentile(measured, [10, 50, 90], axis=0) / unit
+        short, usual, long = np.percentile(measured, percentiles, axis=0) / unit
         is_in_proportion = ((usual > span.shortest) & (usual < span.longest)).all()
         is_a_bone = (long - short).max() < tolerance.stretch and np.ptp(usual) < tolerance.asymmetry
         if not is_in_proportion or not (is_a_bone or span is _TRUNK):

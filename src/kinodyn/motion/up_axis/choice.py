@@ -65,24 +65,26 @@ class UpAxis(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def find_up_axis(sample: Sample, *, custom: str | None = None) -> UpAxis:
+def find_up_axis(sample: Sample, *, custom: str | None = None, among: tuple[str, ...] = ()) -> UpAxis:
     """Choose the axis along which gravity best explains a motion.
 
     Args:
         sample: Of the motion, in the file's axes.
         custom: The axis that the format usually has up, if there is one. It stands unless the motion
             clearly shows another.
+        among: The only axes that the source can have up, all equally usual. By default any can, and Y and Z are usual.
 
     Raises:
         UnusableMotion: The motion leaves the axis open, and no custom settles it.
     """
-    evidence = {axis: np.multiply(_WEIGHTS, measure_signs(sample, axis)) for axis in TO_Z_UP}
-    scores = {axis: evidence[axis].sum() + _USUAL_AXIS_BONUS * (axis in _USUAL_AXES) for axis in TO_Z_UP}
+    usual = among or _USUAL_AXES
+    evidence = {axis: np.multiply(_WEIGHTS, measure_signs(sample, axis)) for axis in among or TO_Z_UP}
+    scores = {axis: evidence[axis].sum() + _USUAL_AXIS_BONUS * (axis in usual) for axis in evidence}
     best, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
     is_decided = scores[best] - scores[second] > _DECISIVE_LEAD
-    best_usual = max(_USUAL_AXES, key=scores.__getitem__)
+    best_usual = max(usual, key=scores.__getitem__)
     is_convincing = scores[best] > min(scores[best_usual] + _LEAD_OF_A_RARE_AXIS, _CONVINCING_SCORE)
-    if best not in (*_USUAL_AXES, custom) and not is_convincing:
+    if best not in (*usual, custom) and not is_convincing:
         second = best
         best = best_usual
         is_decided = False

@@ -10,8 +10,9 @@ from kinodyn.body.flesh import outline
 from kinodyn.body.inertias import segment_inertias
 from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.motion.axes import UP
+from kinodyn.motion.axes import TO_Z_UP, UP
 from kinodyn.motion.kinematics import WorldPose
+from kinodyn.motion.motion import Motion
 
 SegmentsAt = Callable[[np.ndarray], WorldPose]
 """Gives the 23 segments' poses in some frames, in m and in the file's axes."""
@@ -92,6 +93,19 @@ def take_sample(skeleton: Skeleton, time: np.ndarray, posed: np.ndarray, segment
         sole_normals=rotations[now][:, _FEET] @ UP,
         along_trunk=origins[now, :, INDEX["neck"]] - origins[now, :, INDEX["pelvis"]],
     )
+
+
+def sample_in_file_axes(motion: Motion) -> Sample:
+    """Sample a motion that was read with some up axis, so that this axis can be weighed against the others."""
+    world_to_file = Rotation.from_matrix(TO_Z_UP[motion.up_axis].T)
+
+    def segments_at(frames: np.ndarray) -> WorldPose:
+        positions = world_to_file.apply(motion.positions[frames].reshape(-1, 3))
+        segment_to_file = world_to_file * Rotation.from_quat(motion.orientations[frames].reshape(-1, 4))
+        shape = (len(frames), len(SEGMENTS), -1)
+        return WorldPose(positions.reshape(shape), segment_to_file.as_quat().reshape(shape))
+
+    return take_sample(motion.skeleton, motion.time, np.flatnonzero(motion.valid), segments_at)
 
 
 def _with_neighbours(time: np.ndarray, posed: np.ndarray) -> np.ndarray:
