@@ -22,6 +22,7 @@ from kinodyn.formats import read_motion
 from kinodyn.formats.body_weights import STAND_IN_MASS, in_body_weights
 from kinodyn.formats.force_table import read_touching
 from kinodyn.motion.axes import Mirrored
+from kinodyn.motion.faults.recording import checked, live_faults
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.window import Window
 from kinodyn.result import Result
@@ -114,6 +115,8 @@ def estimate(
         }
         motion = read_motion(recording, height=height, marker_map=marker_map, up_axis=up_axis, **options)
         source = Path(recording).resolve() if isinstance(recording, str | PathLike) else None
+    if not live:
+        motion = checked(motion)
     body = Body.from_skeleton(motion.skeleton, mass or STAND_IN_MASS, sex=sex)
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)
@@ -122,6 +125,8 @@ def estimate(
     forces = estimate_contacts(
         motion, body, live=live, solver=solver, method=sensing_method, scene=surroundings, contact_override=override
     )
+    if live:
+        motion = motion.with_faults(live_faults(motion))
     for flag, remark in _REMARKS.items():
         if (count := np.count_nonzero(forces.flags & flag)) > _NOTEWORTHY * motion.rate:
             first = forces.time[np.flatnonzero(forces.flags & flag)[0]]

@@ -20,6 +20,7 @@ _MASS = 70.0  # kg
 _HELD_LOAD = Load(mass=10.0, held=((-1.0, 1.0),))
 _SEED_OF_WALL_LEAN = 0
 _LEAN_RATE = 20.0  # Hz
+_TABLES_OF_FORCES = (".csv", ".mot")  # recordings have these endings too
 _FRAMES = 30  # of each motion; more would compile nothing more
 
 
@@ -47,7 +48,7 @@ def _write_and_read_every_format(result: kinodyn.Result) -> None:
         for ending in WRITERS:
             path = Path(folder, f"{ending.removeprefix('.')}{ending}")
             result.save(path)
-            if ending in recording_endings():
+            if ending in recording_endings() and ending not in _TABLES_OF_FORCES:
                 kinodyn.estimate(path, _MASS).joint_loads()
         kinodyn.measure(Path(folder, "bvh.bvh"), _MASS, forces=Path(folder, "csv.csv"), correct=True)
 

@@ -5,8 +5,6 @@ the angular momentum about it, per unit of mass. The momentum rate is the second
 two, so one linear filter smooths the force and the moment alike.
 """
 
-import math
-
 import numpy as np
 
 from kinodyn.body.body import GRAVITY, Body
@@ -14,13 +12,13 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.compiled import kernel
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.poses import pose_arrays
 from kinodyn.motion.spatial import (
     Vector,
     add,
     assign,
     compose,
     cross,
-    dot,
     inverse,
     matrix_times,
     normalised,
@@ -40,7 +38,6 @@ AT_REST = (0.0, 0.0, 1.0)
 """The force that a body at rest requires, in body weights."""
 
 _SEGMENT_COUNT = len(SEGMENTS)
-_LEAST_SQUARED_NORM = 0.25  # a shorter quaternion stands for a segment that was not captured
 
 INTEGRATOR = np.dtype(
     [
@@ -67,19 +64,6 @@ def new_integrator(body: Body) -> np.ndarray:
     integrator["coms"] = body.coms
     integrator["inertias"] = body.inertias / body.mass
     return integrator
-
-
-@kernel
-def is_pose(positions: np.ndarray, orientations: np.ndarray) -> bool:
-    """Tell whether every segment has a finite position, shape (23, 3), and a quaternion, shape (23, 4)."""
-    for segment in range(_SEGMENT_COUNT):
-        x, y, z, w = quaternion_at(orientations, segment)
-        squared_norm = x * x + y * y + z * z + w * w
-        position = vector_at(positions, segment)
-        # Comparisons, because math.isfinite subtracts a number from itself, which the compiler may simplify.
-        if not (_LEAST_SQUARED_NORM < squared_norm < math.inf and dot(position, position) < math.inf):
-            return False
-    return True
 
 
 @kernel
@@ -177,13 +161,6 @@ def required_wrench(motion: Motion, body: Body, *, width: float) -> tuple[np.nda
     wrench = np.full((len(motion), 6), np.nan)
     wrench[frames] = body.weight * required_wrench_at(time, com_and_spin, time, width)
     return com, wrench
-
-
-def pose_arrays(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
-    """Return a motion's positions and orientations as the one type of array that kernels are compiled for."""
-    positions = np.require(motion.positions, float, ["C", "W"])
-    orientations = np.require(motion.orientations, float, ["C", "W"])
-    return positions, orientations
 
 
 @kernel

@@ -1,6 +1,6 @@
 """A recording, or a prediction, as segment poses over time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
-from kinodyn.motion.faults.fault import Fault
+from kinodyn.motion.faults.fault import Fault, merged, reached
 
 # Some sources send a quaternion of zeros for a lost frame. A real one has a length of 1.
 _SHORTEST_QUATERNION = 0.5
@@ -25,7 +25,7 @@ class Motion:
         positions: Of the segments' origins, in m, shape (n, 23, 3).
         orientations: Segment to world, xyzw, shape (n, 23, 4). The identity is the T-pose.
         skeleton: The person's geometry.
-        filled: Which frames rest on an interpolated gap, shape (n,).
+        filled: Which frames rest on an interpolated gap or a repaired fault, shape (n,).
         up_axis: The axis that pointed up in the file, a key of `kinodyn.motion.axes.TO_Z_UP`.
         up_axis_grounds: Why that axis was taken, for the user.
         notes: What a reader had to assume, a sentence each, for the user.
@@ -76,8 +76,19 @@ class Motion:
             orientations=self.orientations[frames],
             filled=self.filled[frames],
             frame_numbers=self.frame_numbers[frames],
+            faults=merged(self.faults, self.time[frames]),
             object_markers={label: path[frames] for label, path in self.object_markers.items()},
         )
+
+    def with_faults(self, faults: Iterable[Fault]) -> Self:
+        """Add faults. The frames of those that were repaired count as filled."""
+        faults = merged([*self.faults, *faults], self.time)
+        return replace(self, faults=faults, filled=self.filled | reached(faults, self.time, repaired=True))
+
+    @property
+    def suspect(self) -> np.ndarray:
+        """Which frames a fault reaches that could not be repaired, shape (n,)."""
+        return reached(self.faults, self.time, repaired=False)
 
     @property
     def rate(self) -> float:

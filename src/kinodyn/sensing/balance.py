@@ -25,9 +25,11 @@ from kinodyn.motion.spatial import (
     vector_at,
 )
 from kinodyn.records import Record
+from kinodyn.sensing.guard import STRONGEST_FORCE
 from kinodyn.sensing.proposal import Proposal
 
 _UNEXPLAINED = int(Flag.UNEXPLAINED)
+_SUSPECT = int(Flag.SUSPECT)
 _ZERO = (0.0, 0.0, 0.0)
 
 # The fields of a `ContactForces`.
@@ -193,6 +195,8 @@ def _express_frame(
             assign(out.force, _ZERO)
             assign(out.moment, _ZERO)
             continue
+        if norm(force) > STRONGEST_FORCE:
+            result.flags |= _SUSPECT
         out.in_contact = 1.0
         assign(out.force, scaled(force, weight))
         assign(out.moment, scaled(moment, weight))

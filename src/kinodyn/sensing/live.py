@@ -14,9 +14,13 @@ from kinodyn.body.body import Body
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.contact.forces import Flag
 from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadSamples
-from kinodyn.dynamics.momentum import new_integrator, pose_arrays
+from kinodyn.dynamics.momentum import new_integrator
 from kinodyn.errors import InvalidInput
+from kinodyn.motion.faults.fault import FAULT_REACH, REPAIR_REACH
+from kinodyn.motion.faults.jumps import Jump
+from kinodyn.motion.faults.watch import Gap, inspect, new_watch
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.poses import pose_arrays
 from kinodyn.sensing.blocks import Block, Poses
 from kinodyn.sensing.signals import SIGNAL_COUNT, heel_and_ball, reduce_pose
 from kinodyn.sensing.timing import LONGEST_GAP, LOOK_AHEAD, PERIOD, TICK, steps_until
@@ -31,6 +35,7 @@ _THE_FRAME = slice(0, 1)
 _FILLED = int(Flag.FILLED)
 _ONE_SIDED = int(Flag.ONE_SIDED)
 _MISSING = int(Flag.MISSING)
+_SUSPECT = int(Flag.SUSPECT)
 
 
 class _WaitingFrame(NamedTuple):
@@ -39,10 +44,13 @@ class _WaitingFrame(NamedTuple):
     time: float
     flags: int
     contact_override: np.ndarray | None
+    is_held: bool
 
 
 class LiveStream:
     """Takes poses at any rate, steady or not, and gives one block for each, in order.
+
+    It checks the poses as they come. The forces stay in the coordinates of the latest poses, also after a jump.
 
     Args:
         body: The person, with what they carry throughout.
@@ -54,6 +62,7 @@ class LiveStream:
         self.hold(held)
         self._sole = heel_and_ball(body.skeleton)
         self._waiting: deque[_WaitingFrame] = deque()
+        self._begin_watch()
         self._begin_stretch()
 
     def hold(self, held: HeldLoads) -> None:
@@ -68,6 +77,7 @@ class LiveStream:
         orientations: np.ndarray,
         *,
         filled: bool = False,
+        suspect: bool = False,
         contact_override: np.ndarray | None = None,
     ) -> list[Block]:
         """Take one frame, and return the blocks that are now ready.
@@ -80,18 +90,26 @@ class LiveStream:
             positions: Of the segments' origins in the world, in m, shape (23, 3).
             orientations: Segment to world, xyzw, shape (23, 4).
             filled: Whether the pose was interpolated across a gap.
+            suspect: Whether its source doubts it.
             contact_override: For each of `SITES`: 1 if it touches, 0 if not, NaN to let the motion tell.
         """
         if positions.shape != _POSITIONS_SHAPE or orientations.shape != _ORIENTATIONS_SHAPE:
             raise InvalidInput(f"a pose has shapes (23, 3) and (23, 4), not {positions.shape}, {orientations.shape}")
         if not math.isfinite(time):
             raise InvalidInput(f"a pose's time is {time}")
-        ready = self.flush() if self._breaks_stretch(time) else []
+        ready = self.flush() if time <= self._latest_time else []
+        has_finding = inspect(self._watch, time, positions, orientations)
+        finding = self._watch["finding"][0] if has_finding else None
+        if self._pose_count > 0 and time - self._latest_pose_time > LONGEST_GAP + TICK:
+            ready += self._end_stretch()
+        if finding is not None:
+            ready += self._act_on(finding, time)
 
-        flags = _FILLED if filled else 0
-        if not self._remember(time, positions, orientations):
-            flags = _MISSING
-        self._waiting.append(_WaitingFrame(time, flags, contact_override))
+        flags = (_FILLED if filled else 0) | (_SUSPECT if suspect else 0)
+        is_held = finding is not None and finding["is_held"]
+        if not is_held and not self._remember(time, positions, orientations):
+            flags = _MISSING | (flags & _SUSPECT)
+        self._waiting.append(_WaitingFrame(time, flags, contact_override, is_held))
 
         # A frame need not wait for a successor that would come after its horizon.
         next_time = time + max(self._frame_period(time) - TICK, TICK)
@@ -101,7 +119,39 @@ class LiveStream:
         return ready
 
     def flush(self) -> list[Block]:
-        """End the stretch, and return the blocks of the waiting frames, which lack some of their look-ahead."""
+        """End the stream, and return the blocks of the waiting frames, which lack some of their look-ahead."""
+        ready = self._end_stretch()
+        self._begin_watch()
+        return ready
+
+    def _begin_watch(self) -> None:
+        self._watch = new_watch()
+        self._filled_until = -math.inf
+        self._suspect_until = -math.inf
+
+    def _act_on(self, finding: np.void, time: float) -> list[Block]:
+        """Flag the waiting frames and those soon to come, and keep the filters from reaching across a jump."""
+        kind = finding["jump"]
+        if finding["gap"] == Gap.SHORT or kind == Jump.SHIFT:
+            self._filled_until = time + REPAIR_REACH
+        if finding["gap"] == Gap.LONG or finding["is_astray"] or kind not in (Jump.NONE, Jump.SHIFT):
+            self._suspect_until = time + FAULT_REACH
+        if kind == Jump.SHIFT:
+            self._rejoin(finding["shift"], up_to=finding["jump_span"][0])
+        elif kind != Jump.NONE and finding["is_leap"]:
+            return self._end_stretch()
+        return []
+
+    def _rejoin(self, shift: np.ndarray, up_to: float) -> None:
+        """Begin the stretch anew with its recent poses, and move those up to a time by the shift that followed."""
+        recent = self._history.part(slice(self._pose_count)).between(up_to - _HISTORY, math.inf)
+        latest_time = self._latest_time
+        self._begin_stretch()
+        self._latest_time = latest_time
+        for time, positions, orientations in zip(recent.time, recent.positions, recent.orientations, strict=True):
+            self._remember(time, positions + shift if time <= up_to else positions, orientations)
+
+    def _end_stretch(self) -> list[Block]:
         ready = [self._block(frame._replace(flags=frame.flags | _ONE_SIDED)) for frame in self._waiting]
         self._waiting.clear()
         self._begin_stretch()
@@ -115,10 +165,6 @@ class LiveStream:
         self._start_time = 0.0
         self._latest_time = -math.inf
         self._latest_pose_time = -math.inf
-
-    def _breaks_stretch(self, time: float) -> bool:
-        after_long_gap = self._pose_count > 0 and time - self._latest_pose_time > LONGEST_GAP + TICK
-        return after_long_gap or time <= self._latest_time
 
     def _remember(self, time: float, positions: np.ndarray, orientations: np.ndarray) -> bool:
         """Add a pose to the history, or return False if it is none."""
@@ -156,9 +202,15 @@ class LiveStream:
         return min(period, self._history.time[count - 2] - self._history.time[count - 3])
 
     def _block(self, frame: _WaitingFrame) -> Block:
-        if frame.flags & _MISSING or self._pose_count < 2:
-            return self._missing_block(frame.time)
         flags = frame.flags
+        if frame.time <= self._suspect_until:
+            flags |= _SUSPECT
+        if frame.is_held and not frame.time < self._latest_pose_time < frame.time + LOOK_AHEAD + TICK:
+            return self._missing_block(frame.time, _SUSPECT)
+        if flags & _MISSING or self._pose_count < 2:
+            return self._missing_block(frame.time, frame.flags & _SUSPECT)
+        if frame.is_held or frame.time <= self._filled_until:
+            flags |= _FILLED
         elapsed = frame.time - self._start_time
         if elapsed < LOOK_AHEAD - TICK:
             flags |= _ONE_SIDED
@@ -189,10 +241,10 @@ class LiveStream:
         recent = poses.between(time - _HISTORY, math.inf)
         return self._held.sample(self._body, recent.time, recent.positions, recent.orientations)
 
-    def _missing_block(self, time: float) -> Block:
+    def _missing_block(self, time: float, flags: int) -> Block:
         return Block(
             time=np.array([time]),
-            flags=np.array([_MISSING]),
+            flags=np.array([_MISSING | flags]),
             contact_override=None,
             own=_THE_FRAME,
             poses=self._history.part(slice(0)),

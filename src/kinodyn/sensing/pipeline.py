@@ -33,7 +33,7 @@ from kinodyn.sensing.methods.default.method import DefaultMethod
 from kinodyn.sensing.methods.method import Method
 from kinodyn.sensing.proposal import Proposal
 
-RATE_RANGE = (20.0, 2000.0)
+RATE_RANGE = (15.0, 2000.0)
 """The frame rates that forces can be estimated at, in Hz."""
 
 _RATE_TOLERANCE = 0.01  # files round their frame times
@@ -85,6 +85,7 @@ def estimate_contacts(
         description = describer.describe(block)
         proposal = propose(description, method)
         forces[rows] = balance(proposal, solver)
+    forces.flags[motion.suspect] |= Flag.SUSPECT
     return forces
 
 

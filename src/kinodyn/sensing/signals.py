@@ -9,8 +9,9 @@ from kinodyn.body.body import Body
 from kinodyn.body.segments import INDEX
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.compiled import kernel
-from kinodyn.dynamics.momentum import advance, is_pose, new_integrator, pose_arrays
+from kinodyn.dynamics.momentum import advance, new_integrator
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.poses import is_pose, pose_arrays
 from kinodyn.motion.spatial import add, quaternion_at, rotate, store, vector, vector_at
 
 # The row of each signal. Those of the legs are pairs: left, then right.

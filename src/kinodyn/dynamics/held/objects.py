@@ -10,10 +10,10 @@ from kinodyn.body.segments import INDEX
 from kinodyn.dynamics.held.centre import bridged, centre_of
 from kinodyn.dynamics.held.loads import HeldLoads, Hold, ObjectPath, bearing_points
 from kinodyn.dynamics.held.pickups import Sightings, held_spans
-from kinodyn.dynamics.momentum import pose_arrays
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.poses import pose_arrays
 
 _CHEST = INDEX["t8"]
 _ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]

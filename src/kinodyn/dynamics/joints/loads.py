@@ -12,10 +12,10 @@ from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadForces, Loa
 from kinodyn.dynamics.joints.axes import FORCE_AXES, MOMENT_AXES, anatomical
 from kinodyn.dynamics.joints.equations import ExternalWrenches, equations_of_motion
 from kinodyn.dynamics.joints.segment_motion import Kinematics, kinematics, pose_tracks
-from kinodyn.dynamics.momentum import pose_arrays
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.motion import Motion
+from kinodyn.motion.poses import pose_arrays
 
 WIDTH = 0.014
 """The width of the Gaussian that smooths accelerations, in s. It passes 9.5 Hz and reaches under 50 ms ahead."""

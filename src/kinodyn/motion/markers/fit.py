@@ -9,20 +9,22 @@ from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.axes import TO_Z_UP, Mirrored, turn_z_up
+from kinodyn.motion.faults.markers import MarkerFault, checked_markers, describe
+from kinodyn.motion.faults.strays import find_strays
 from kinodyn.motion.floor_clearance import keep_above_floor
-from kinodyn.motion.gaps import runs
+from kinodyn.motion.gaps import fill_short_gaps, runs
 from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
 from kinodyn.motion.markers.calibration import Calibration
 from kinodyn.motion.markers.checks import usable_frames
 from kinodyn.motion.markers.inverse_kinematics import fit_consecutive_poses
 from kinodyn.motion.markers.markers import Markers
-from kinodyn.motion.markers.paths import Paths
-from kinodyn.motion.markers.recognition import recognise
+from kinodyn.motion.markers.recognition import Recognition, recognise
 from kinodyn.motion.markers.repairs import bridge_unseen_limbs, level_feet
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
 from kinodyn.motion.up_axis.sample import take_sample
 
+_STRAYED = "left the segment"
 _FADE_TIME = 0.15  # s over which a marker's weight falls to zero before a gap, and rises after it
 
 
@@ -60,13 +62,20 @@ def fit_markers(
     if up_axis is not None and up_axis.lower() not in TO_Z_UP:
         raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
 
+    markers, marker_faults = checked_markers(markers)
     found = recognise(markers, marker_map=marker_map, objects=objects, height=height, person=person, mirrored=mirrored)
     calibration = found.person
     paths = found.paths
 
     # The pose in every frame, still in the file's axes.
-    usable = usable_frames(found.landmarks, paths.seen)
-    poses = _fit_poses(calibration, markers.time, paths, usable)
+    poses, usable = _fit_poses(found, markers.time)
+    strays = find_strays(calibration, paths.points, poses)
+    if strays.any():
+        marker_faults += _leave_out(strays, found, markers.time)
+        poses, usable = _fit_poses(found, markers.time)
+        strays = find_strays(calibration, paths.points, poses)
+    roots = poses.root_in_world
+    roots += paths.centre
     bridged = bridge_unseen_limbs(poses, calibration.model.segments, paths.seen, usable)
     filled = (paths.filled | bridged) & usable
     paths.points = paths.points[:0].copy()  # a long recording needs the memory for its result
@@ -79,7 +88,7 @@ def fit_markers(
     world = forward_kinematics(PARENTS, skeleton.offsets, poses, overwrite=True)
     keep_above_floor(world, skeleton)
 
-    return Motion(
+    motion = Motion(
         markers.time,
         world.positions,
         world.orientations,
@@ -94,17 +103,31 @@ def fit_markers(
         unknown_labels=found.unknown_labels,
         dropped_markers=found.dropped_markers,
     )
+    used_labels = set(found.labels) - set(found.dropped_markers)
+    return motion.with_faults(describe(marker_faults, markers.time, used_labels, usable & ~strays.any(axis=1)))
 
 
-def _fit_poses(person: Calibration, time: np.ndarray, paths: Paths, usable: np.ndarray) -> LocalPose:
-    """Fit each unbroken run of usable frames. The other frames are NaN."""
-    weights = _weights_over_time(person, time, paths.seen, usable)
+def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndarray]:
+    """Return the poses about the centre of the paths, and the frames whose markers allow one. The others are NaN."""
+    paths = found.paths
+    usable = usable_frames(found.landmarks, paths.seen)
+    weights = _weights_over_time(found.person, time, paths.seen, usable)
     roots = np.full((len(time), 3), np.nan)
     poses = LocalPose(roots, joint_to_parent=np.full((len(time), len(SEGMENTS), 4), np.nan))
     for run in runs(usable):
-        fit_consecutive_poses(person.model, paths.points[run], weights[run], poses.at(run))
-    roots += paths.centre
-    return poses
+        fit_consecutive_poses(found.person.model, paths.points[run], weights[run], poses.at(run))
+    return poses, usable
+
+
+def _leave_out(strays: np.ndarray, found: Recognition, time: np.ndarray) -> list[MarkerFault]:
+    """Make gaps of the frames in which markers stray, given as a mask of shape (n, m), and fill the short ones."""
+    faults = []
+    for marker in np.flatnonzero(strays.any(axis=0)):
+        path = found.paths.points[:, marker]
+        path[strays[:, marker]] = np.nan
+        fill_short_gaps(time, path)
+        faults += [MarkerFault(found.labels[marker], run, _STRAYED) for run in runs(strays[:, marker])]
+    return faults
 
 
 def _find_up_axis(skeleton: Skeleton, time: np.ndarray, poses: LocalPose, usable: np.ndarray) -> UpAxis:

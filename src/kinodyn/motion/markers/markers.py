@@ -30,7 +30,7 @@ class Markers:
         if len(self.frame_numbers) != len(self.time):
             object.__setattr__(self, "frame_numbers", np.arange(len(self.time)))
 
-    def __getitem__(self, frames: slice) -> Self:
-        """Select consecutive frames."""
+    def __getitem__(self, frames: slice | np.ndarray) -> Self:
+        """Select frames by a slice, by increasing indices or by a mask."""
         frame_numbers = self.frame_numbers[frames]
         return replace(self, time=self.time[frames], points=self.points[frames], frame_numbers=frame_numbers)

@@ -1,0 +1,224 @@
+"""Checking markers' paths before the fit, whatever their labels mean and whatever their unit."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from kinodyn.compiled import kernel
+from kinodyn.motion.faults.fault import Fault
+from kinodyn.motion.faults.holds import LEAST_STEP_OF_A_POSE
+from kinodyn.motion.faults.steps import UNCHANGED, jump, stops_dead
+from kinodyn.motion.faults.swaps import unswap
+from kinodyn.motion.gaps import LONGEST_FILLED_GAP, runs
+from kinodyn.motion.markers.markers import Markers
+from kinodyn.motion.spatial import norm, scaled, store, subtract, vector_at
+
+# The markers' median distance from their middle, in m: on one person, and in any file whose unit is right.
+_USUAL_SPREAD = 0.45
+_SPREAD_RANGE = (0.1, 3.0)
+_SAMPLED_FRAMES = 20
+
+# A jump is a fault above a distance, what an acceleration adds over the step, and a multiple of the marker's usual.
+_LEAST_JUMP = 0.015  # m
+_ACCELERATION = 60.0  # m/s^2
+_NOISE_MARGIN = 4.0
+
+_MOST_OF_THE_BODY = 0.6  # of the markers; if more jump at once, the check of poses deals with it
+_RETURN = 0.5  # of a jump; what is left of it after one that takes the marker back
+_LONGEST_EXCURSION = 5.0  # s
+_LEAST_STEP_BEFORE_A_HOLD = 0.002  # m
+_MOST_LABELS_NAMED = 4
+
+_SWAPPED = "changed labels, and got them back"
+_HELD = "stuck"
+_DISPLACED = "jumped away and back"
+
+
+class MarkerFault(NamedTuple):
+    """Frames in which one marker, or every marker, is not where the file has it."""
+
+    label: str | None
+    frames: slice
+    what: str
+
+
+def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
+    """Put swapped labels back, and blank markers that are held or displaced, so that they count as gaps.
+
+    Args:
+        markers: They are left untouched, and returned as they are if nothing is wrong.
+    """
+    time = np.ascontiguousarray(markers.time, float)
+    scale = _metres_per_unit(markers)
+    columns = range(len(markers.names))
+    faults = [MarkerFault(None, run, _HELD) for run in _repeated_frames(markers.points, scale)]
+    if faults:
+        markers = replace(markers, points=markers.points.copy())
+        for fault in faults:
+            markers.points[fault.frames] = np.nan
+
+    jumps = np.zeros(markers.points.shape[:2], dtype=bool)
+    has_repeats = np.zeros(len(columns), dtype=bool)
+    for column in columns:
+        path = _path(markers.points, column, scale)
+        jumps[:, column] = _jumps(time, path).any(axis=1)
+        has_repeats[column] = _repeats(path).any()
+    doubtful = np.flatnonzero(jumps.any(axis=0) | has_repeats)
+    if not len(doubtful):
+        return markers, faults
+
+    points = markers.points[:, doubtful]
+    labels = [markers.names[column] for column in doubtful]
+    for swap in unswap(time, points, jumps[:, doubtful]):
+        faults += [MarkerFault(labels[swap.column], run, _SWAPPED) for run in runs(swap.frames)]
+        jumps[:, doubtful[swap.column]] = _jumps(time, _path(points, swap.column, scale)).any(axis=1)
+    body_jumps = jumps.sum(axis=1) > _MOST_OF_THE_BODY * np.count_nonzero(~np.isnan(markers.points[..., 0]), axis=1)
+    for column, label in enumerate(labels):
+        for frames, what in _wrong_spans(time, _path(points, column, scale), body_jumps):
+            points[frames, column] = np.nan
+            faults.append(MarkerFault(label, frames, what))
+    if faults:
+        markers = replace(markers, points=markers.points.copy())
+        markers.points[:, doubtful] = points
+    return markers, faults
+
+
+def describe(
+    marker_faults: Iterable[MarkerFault], time: np.ndarray, labels: Collection[str], posed: np.ndarray
+) -> Iterator[Fault]:
+    """Tell the user of the faults of the markers that were used, one for all that share a span.
+
+    Args:
+        marker_faults: As they were found.
+        time: Of each frame, in s, shape (n,).
+        labels: Of the markers that the fit used.
+        posed: Which frames have a pose, shape (n,). A fault counts as repaired if all of its frames do.
+    """
+    labels_by_span = defaultdict(list)
+    for label, frames, what in marker_faults:
+        if label is None or label in labels:
+            labels_by_span[frames.start, frames.stop, what].append(label or "all markers")
+    for (start, stop, what), names in labels_by_span.items():
+        if len(names) > _MOST_LABELS_NAMED:
+            names[_MOST_LABELS_NAMED - 1 :] = [f"{len(names) - _MOST_LABELS_NAMED + 1} more"]
+        reason = f"{', '.join(names)} {what}"
+        yield Fault.around(time[start], time[stop - 1], reason, repaired=bool(posed[start:stop].all()))
+
+
+def _metres_per_unit(markers: Markers) -> float:
+    """Return the file's unit if it is credible, and otherwise one that makes the markers about a person's size."""
+    frames = np.linspace(0, len(markers.time) - 1, _SAMPLED_FRAMES).astype(int)
+    spreads = []
+    for points in markers.points[frames]:
+        seen = points[~np.isnan(points[:, 0])]
+        if len(seen) > 1:
+            spreads.append(np.median(np.linalg.norm(seen - np.median(seen, axis=0), axis=1)))
+    spread = float(np.median(spreads)) if spreads else 0.0
+    smallest, largest = _SPREAD_RANGE
+    if markers.unit and smallest < markers.unit * spread < largest:
+        return markers.unit
+    return _USUAL_SPREAD / spread if spread > 0.0 else 1.0
+
+
+def _path(points: np.ndarray, column: int, scale: float) -> np.ndarray:
+    """Copy one marker's path, in m."""
+    return np.multiply(points[:, column], scale, dtype=float)
+
+
+def _repeated_frames(points: np.ndarray, scale: float) -> Iterator[slice]:
+    """Yield the frames in which every marker that is seen has stopped dead."""
+    largest_steps = np.full(len(points), np.nan)
+    for column in range(points.shape[1]):
+        largest_steps = np.fmax(largest_steps, _step_lengths(_path(points, column, scale)))
+    latest_steps = (0.0, 0.0)
+    moved_until = 0
+    for run in runs(largest_steps < UNCHANGED):
+        latest_steps = (0.0, *largest_steps[moved_until : run.start][-2:])[-2:]
+        if stops_dead(*latest_steps, LEAST_STEP_OF_A_POSE):
+            yield run
+        moved_until = run.stop
+
+
+def _repeats(path: np.ndarray) -> np.ndarray:
+    return _step_lengths(path) < UNCHANGED
+
+
+def _wrong_spans(time: np.ndarray, path: np.ndarray, body_jumps: np.ndarray) -> Iterator[tuple[slice, str]]:
+    """Yield the frames in which one marker is held or displaced, and which of the two."""
+    jumps = _jumps(time, path)
+    jumps[body_jumps] = 0.0
+    for run in _holds(time, path, jumps):
+        yield run, _HELD
+        jumps[run.start : run.stop + 1] = 0.0
+
+    departure = None
+    for frame in np.flatnonzero(jumps.any(axis=1)):
+        if departure is not None and _is_return(jumps[departure], jumps[frame], time[frame] - time[departure]):
+            yield slice(departure, frame), _DISPLACED
+            departure = None
+        else:
+            departure = frame
+
+
+def _holds(time: np.ndarray, path: np.ndarray, jumps: np.ndarray) -> Iterator[slice]:
+    """Yield the frames in which a marker is stuck. A foot that an animation has planted repeats its place too."""
+    steps = _step_lengths(path)
+    repeats = runs(steps < UNCHANGED)
+    long_repeats = [run for run in repeats if time[run.stop - 1] - time[run.start - 1] > LONGEST_FILLED_GAP]
+    for run in repeats:
+        if run.stop < len(path) and not np.isnan(steps[run.stop]):
+            is_stuck = jumps[run.stop].any()  # it catches up
+        else:
+            last_steps = steps[max(run.start - 2, 0)], steps[run.start - 1]
+            is_stuck = long_repeats == [run] and stops_dead(*last_steps, _LEAST_STEP_BEFORE_A_HOLD)
+        if is_stuck:
+            yield run
+
+
+def _is_return(departure: np.ndarray, arrival: np.ndarray, elapsed: float) -> bool:
+    left_over = np.linalg.norm(departure + arrival) / max(np.linalg.norm(departure), np.linalg.norm(arrival))
+    return bool(left_over < _RETURN and elapsed < _LONGEST_EXCURSION)
+
+
+@kernel
+def _step_lengths(path: np.ndarray) -> np.ndarray:
+    """Return how far a marker moves on its way into each frame, shape (n,); NaN where that is unknown."""
+    lengths = np.full(len(path), np.nan)
+    for frame in range(1, len(path)):
+        lengths[frame] = norm(subtract(vector_at(path, frame), vector_at(path, frame - 1)))
+    return lengths
+
+
+@kernel
+def _jumps(time: np.ndarray, path: np.ndarray) -> np.ndarray:
+    """Return how a marker jumps on its way into each frame, in m, shape (n, 3); zero where it is within the limit.
+
+    A step may lead across a gap. The first and the last are judged by the one neighbour that they have.
+    """
+    seen = np.flatnonzero(~np.isnan(path[:, 0]))
+    jumps = np.zeros_like(path)
+    step_count = len(seen) - 1
+    if step_count < 3:
+        return jumps
+    durations = np.diff(time[seen])
+    velocities = np.empty((step_count, 3))
+    for step in range(step_count):
+        travel = subtract(vector_at(path, seen[step + 1]), vector_at(path, seen[step]))
+        store(velocities, step, scaled(travel, 1.0 / durations[step]))
+
+    sizes = np.empty(step_count)
+    for step in range(step_count):
+        before = vector_at(velocities, step - 1 if step > 0 else 2)
+        after = vector_at(velocities, step + 1 if step < step_count - 1 else step - 2)
+        own = jump(before, vector_at(velocities, step), after, durations[step])
+        store(jumps, seen[step + 1], own)
+        sizes[step] = norm(own)
+
+    usual = np.minimum(sizes, _LEAST_JUMP + 2.0 * np.mean(sizes)).mean()  # a mean that faults hardly raise
+    for step in range(step_count):
+        if sizes[step] < _LEAST_JUMP + _ACCELERATION * durations[step] ** 2 + _NOISE_MARGIN * usual:
+            store(jumps, seen[step + 1], (0.0, 0.0, 0.0))
+    return jumps

@@ -1,0 +1,56 @@
+"""Markers that leave their segment for a while, found by their distance from the fitted person."""
+
+import numpy as np
+
+from kinodyn.body.segments import SEGMENTS
+from kinodyn.compiled import kernel
+from kinodyn.motion.gaps import runs
+from kinodyn.motion.kinematics import LocalPose, WorldPose, chain
+from kinodyn.motion.markers.calibration import Calibration
+from kinodyn.motion.markers.model import MarkerModel
+from kinodyn.motion.spatial import add, norm, quaternion_at, rotate, subtract, vector_at
+
+# Skin, and a model that has few joints, take a marker this far from its place, in m, beyond its usual misfit.
+_FARTHEST_ON_A_LEG = 0.06
+_FARTHEST_ELSEWHERE = 0.10
+_ON_ITS_WAY = 0.5  # of that; a marker strays from when it is this far
+
+_LEG_PARTS = ("pelvis", "leg", "foot", "toe")
+_IS_OF_THE_LEGS = np.array([name.endswith(_LEG_PARTS) for name in SEGMENTS])
+
+
+def find_strays(person: Calibration, points: np.ndarray, poses: LocalPose) -> np.ndarray:
+    """Tell in which frames each marker is away from its place on the posed model.
+
+    Args:
+        person: The model, with its m markers.
+        points: In m, NaN where unseen, shape (n, m, 3).
+        poses: Fitted to those points, NaN where there is none.
+
+    Returns:
+        A mask of shape (n, m).
+    """
+    farthest = np.where(_IS_OF_THE_LEGS[person.model.segments], _FARTHEST_ON_A_LEG, _FARTHEST_ELSEWHERE)
+    workspace = WorldPose(np.empty((len(SEGMENTS), 3)), np.empty((len(SEGMENTS), 4)))
+    strain = _misfits(person.model, points, poses, workspace)
+    strain -= person.misfits
+    strain /= farthest
+    strays = strain > 1.0
+    for marker in np.flatnonzero(strays.any(axis=0)):
+        for run in runs(strain[:, marker] > _ON_ITS_WAY):
+            strays[run, marker] = strays[run, marker].any()
+    return strays
+
+
+@kernel
+def _misfits(model: MarkerModel, points: np.ndarray, poses: LocalPose, segments: WorldPose) -> np.ndarray:
+    """Return each marker's distance from its place, in m, shape (n, m)."""
+    misfits = np.empty(points.shape[:2], np.float32)
+    for frame in range(len(points)):
+        root = vector_at(poses.root_in_world, frame)
+        chain(model.parents, model.offsets, root, poses.joint_to_parent[frame], segments)
+        for marker, segment in enumerate(model.segments):
+            lever = rotate(quaternion_at(segments.orientations, segment), vector_at(model.places, marker))
+            place = add(vector_at(segments.positions, segment), lever)
+            misfits[frame, marker] = norm(subtract(place, vector_at(points[frame], marker)))
+    return misfits

@@ -1,0 +1,265 @@
+"""Watching poses, one at a time, for what no body can do.
+
+A step from one pose to the next is judged twice. As it arrives, it is a *leap* if no acceleration
+could have led to it from the step before. One frame later, the step after it is known too, and
+a far smaller *jump* stands out. Neither test sees the future, so files and live streams share them.
+"""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from kinodyn.body.segments import SEGMENTS
+from kinodyn.compiled import kernel
+from kinodyn.motion.faults.holds import HOLDS, is_held
+from kinodyn.motion.faults.jumps import Jump, kind_of, of_the_centre, of_the_legs
+from kinodyn.motion.faults.steps import jump
+from kinodyn.motion.gaps import LONGEST_FILLED_GAP
+from kinodyn.motion.poses import is_pose
+from kinodyn.motion.spatial import assign, norm, scaled, store, subtract, vector_at
+from kinodyn.records import Record
+
+
+class Limit(NamedTuple):
+    """The largest jump that is no fault: a distance in m, and what an acceleration in m/s^2 adds over the step."""
+
+    distance: float
+    acceleration: float
+
+
+# Each lies above what the training recordings and public clips of acrobatics show, but at their own faults.
+_JUMP_OF_CENTRE = Limit(0.004, 11.0)
+_JUMP_OF_LEG = Limit(0.02, 60.0)
+_LEAP_OF_CENTRE = Limit(0.008, 70.0)
+_LEAP_OF_LEG = Limit(0.04, 350.0)
+
+_NOISE_MARGIN = 5.0  # a limit grows by this many times the usual jump
+_NOISE_MEMORY = 1.0  # s
+
+_MOST_LEAPS_IN_A_ROW = 2  # there and back; more are a change of velocity
+_LONGEST_STRAY = 2.0  # s for which a leg that jumped is doubted, unless it jumps back
+
+_GAP_IN_PERIODS = 1.75
+_HARMLESS_GAP = 0.025  # s; the filters bridge a shorter one by themselves
+_LONGEST_GAP = LONGEST_FILLED_GAP + 1e-5  # s; files round their times
+
+_SEGMENT_COUNT = len(SEGMENTS)
+_CENTRE = 0
+_LEGS = 1
+
+
+class Gap(IntEnum):
+    """How long it has been since a pose that was measured."""
+
+    NONE = 0
+    SHORT = 1  # it can be bridged
+    LONG = 2
+
+
+FINDING = np.dtype(
+    [
+        ("is_held", bool),  # the pose repeats an earlier one, and must not be used
+        ("is_astray", bool),  # a leg has jumped, and not yet back
+        ("is_leap", bool),  # the jump is so large that no filter may reach across it
+        ("gap", np.int64),  # a `Gap`, before this frame
+        ("gap_start", float),  # the time of the pose before that gap, in s
+        ("jump", np.int64),  # a `Jump`
+        ("jump_span", float, 2),  # the times of the poses before and after it, in s
+        ("shift", float, 3),  # how far it took the centre of mass, in m
+    ],
+    align=True,
+)
+"""What one frame shows. A jump may lie before the frame that came last."""
+
+WATCH = np.dtype(
+    [
+        ("finding", FINDING),  # of the latest frame
+        ("holds", HOLDS),
+        ("pose_count", np.int64),  # since the start, or since the steps before became meaningless
+        ("times", float, 3),  # of the last three poses, the latest last
+        ("positions", float, (_SEGMENT_COUNT, 3)),  # of the latest
+        ("velocities", float, (3, _SEGMENT_COUNT, 3)),  # over the last three steps, the latest last
+        ("jumps", float, (_SEGMENT_COUNT, 3)),  # of the step that is being judged
+        ("noise", float, 2),  # the usual jump of the centre of mass and of the legs, in m
+        ("noise_time", float),  # for how long that has been averaged, in s
+        ("leaps_in_a_row", np.int64),
+        ("astray_since", float),  # in s; NaN while no leg is
+    ],
+    align=True,
+)
+"""What `inspect` remembers."""
+
+
+def new_watch() -> np.ndarray:
+    """Return an array of one `WATCH` that has seen no pose, since a record can only live in an array."""
+    watches = np.zeros(1, WATCH)
+    watches["astray_since"] = np.nan
+    return watches
+
+
+@kernel
+def inspect(watches: np.ndarray, time: float, positions: np.ndarray, orientations: np.ndarray) -> bool:
+    """Take the next frame, and tell whether the watch's `finding` holds anything.
+
+    Args:
+        watches: From `new_watch`. It advances. If time does not, it starts afresh.
+        time: In s.
+        positions: Of the segments' origins in the world, in m, shape (23, 3). NaN for a frame without a pose.
+        orientations: Segment to world, xyzw, shape (23, 4).
+    """
+    watch = watches[0]
+    finding = watch.finding
+    if watch.pose_count and time <= watch.times[2]:
+        _start_afresh(watch)
+        watch.holds.has_pose = False
+    period = _period(watch, time)
+    has_pose = is_pose(positions, orientations)
+    finding.is_held = has_pose and is_held(watch.holds, positions, orientations, period)
+    finding.gap = _gap(watch, time, period)
+    finding.gap_start = watch.times[2]
+    finding.jump = Jump.NONE
+    if has_pose and not finding.is_held:
+        if finding.gap == Gap.LONG:
+            _start_afresh(watch)
+        _take_step(watch, time, positions)
+    finding.is_astray = time - watch.astray_since < _LONGEST_STRAY
+    return finding.is_held or finding.is_astray or finding.gap != Gap.NONE or finding.jump != Jump.NONE
+
+
+@kernel
+def inspect_all(time: np.ndarray, positions: np.ndarray, orientations: np.ndarray, watches: np.ndarray) -> np.ndarray:
+    """Return the `FINDING` of each of n frames, whose arrays are stacked."""
+    findings = np.empty(len(time), FINDING)
+    for frame in range(len(time)):
+        inspect(watches, time[frame], positions[frame], orientations[frame])
+        findings[frame] = watches[0].finding
+    return findings
+
+
+@kernel
+def _start_afresh(watch: Record) -> None:
+    watch.pose_count = 0
+    watch.leaps_in_a_row = 0
+    watch.astray_since = math.nan
+
+
+@kernel
+def _period(watch: Record, time: float) -> float:
+    """Return the shorter of the last two steps in time, so that one gap does not pass for a lower rate."""
+    if watch.pose_count < 2:
+        return min(time - watch.times[2], _LONGEST_GAP)
+    last = watch.times[2] - watch.times[1]
+    return last if watch.pose_count == 2 else min(last, watch.times[1] - watch.times[0])
+
+
+@kernel
+def _gap(watch: Record, time: float, period: float) -> Gap:
+    elapsed = time - watch.times[2]
+    if not watch.pose_count:
+        return Gap.NONE
+    if elapsed > _LONGEST_GAP:
+        return Gap.LONG
+    return Gap.SHORT if elapsed > max(_HARMLESS_GAP, _GAP_IN_PERIODS * period) else Gap.NONE
+
+
+@kernel
+def _take_step(watch: Record, time: float, positions: np.ndarray) -> None:
+    """Remember a pose, and judge the step to it and the step before that."""
+    duration = time - watch.times[2]
+    earlier_span = (watch.times[1], watch.times[2])
+    span = (watch.times[2], time)
+    assign(watch.times, (watch.times[1], watch.times[2], time))
+    for segment in range(_SEGMENT_COUNT):
+        position = vector_at(positions, segment)
+        step = subtract(position, vector_at(watch.positions, segment))
+        store(watch.positions, segment, position)
+        for age in range(2):
+            store(watch.velocities[age], segment, vector_at(watch.velocities[age + 1], segment))
+        store(watch.velocities[2], segment, scaled(step, 1.0 / duration))
+    watch.pose_count += 1
+
+    if watch.pose_count >= 3 and _leaps(watch, span):
+        return
+    watch.leaps_in_a_row = 0
+    if watch.pose_count >= 4:
+        _judge_jump(watch, earlier_span)
+
+
+@kernel
+def _leaps(watch: Record, span: tuple[float, float]) -> bool:
+    """Judge the latest step by the one before it."""
+    duration = span[1] - span[0]
+    _measure_jumps(watch, 1, 2, 1, duration)
+    time_to_accelerate = max(duration, span[0] - watch.times[0])
+    centre_limit = _limit(_LEAP_OF_CENTRE, time_to_accelerate, 2.0 * watch.noise[_CENTRE])
+    leg_limit = _limit(_LEAP_OF_LEG, time_to_accelerate, 2.0 * watch.noise[_LEGS])
+    if norm(of_the_centre(watch.jumps)) < centre_limit and of_the_legs(watch.jumps) < leg_limit:
+        return False
+
+    watch.leaps_in_a_row += 1
+    # The very first step has passed no test, so it may be the one at fault.
+    if watch.pose_count == 3 or watch.leaps_in_a_row > _MOST_LEAPS_IN_A_ROW:
+        _report(watch, Jump.CUT, span, True)
+        watch.pose_count = 1
+        watch.leaps_in_a_row = 0
+        return True
+    _report(watch, kind_of(watch.jumps, watch.velocities[1], leg_limit), span, True)
+    _take_out_jumps(watch, 2, duration)
+    return True
+
+
+@kernel
+def _judge_jump(watch: Record, span: tuple[float, float]) -> None:
+    """Judge the step before the latest by those on either side of it."""
+    duration = span[1] - span[0]
+    _measure_jumps(watch, 0, 1, 2, duration)
+    centre = norm(of_the_centre(watch.jumps))
+    legs = of_the_legs(watch.jumps)
+    centre_limit = _limit(_JUMP_OF_CENTRE, duration, watch.noise[_CENTRE])
+    leg_limit = _limit(_JUMP_OF_LEG, duration, watch.noise[_LEGS])
+
+    watch.noise_time = min(watch.noise_time + duration, _NOISE_MEMORY)
+    share = duration / watch.noise_time
+    watch.noise[_CENTRE] += share * (min(centre, centre_limit) - watch.noise[_CENTRE])
+    watch.noise[_LEGS] += share * (min(legs, leg_limit) - watch.noise[_LEGS])
+
+    if centre > centre_limit or legs > leg_limit:
+        _report(watch, kind_of(watch.jumps, watch.velocities[0], leg_limit), span, False)
+        _take_out_jumps(watch, 1, duration)
+
+
+@kernel
+def _measure_jumps(watch: Record, before: int, step: int, after: int, duration: float) -> None:
+    """Fill the watch's `jumps` for one of the last three steps, each given by its place in `velocities`."""
+    velocities = watch.velocities
+    for segment in range(_SEGMENT_COUNT):
+        own = vector_at(velocities[step], segment)
+        neighbours = vector_at(velocities[before], segment), vector_at(velocities[after], segment)
+        store(watch.jumps, segment, jump(neighbours[0], own, neighbours[1], duration))
+
+
+@kernel
+def _take_out_jumps(watch: Record, step: int, duration: float) -> None:
+    """Leave a step with the velocities that it would have had, so that it can be a measure for the next."""
+    for segment in range(_SEGMENT_COUNT):
+        for axis in range(3):
+            watch.velocities[step, segment, axis] -= watch.jumps[segment, axis] / duration
+
+
+@kernel
+def _limit(limit: Limit, duration: float, noise: float) -> float:
+    return limit.distance + limit.acceleration * duration**2 + _NOISE_MARGIN * noise
+
+
+@kernel
+def _report(watch: Record, kind: Jump, span: tuple[float, float], is_leap: bool) -> None:
+    finding = watch.finding
+    finding.jump = kind
+    finding.is_leap = is_leap
+    assign(finding.jump_span, span)
+    assign(finding.shift, of_the_centre(watch.jumps))
+    if kind == Jump.LIMB and of_the_legs(watch.jumps) > _JUMP_OF_LEG.distance:
+        is_back = span[1] - watch.astray_since < _LONGEST_STRAY
+        watch.astray_since = math.nan if is_back else span[1]
