@@ -10,6 +10,7 @@ from kinodyn.contact.cone.newton import solve_frames
 from kinodyn.contact.cone.program import ConeProgram, Solver, solve
 from kinodyn.contact.forces import SITES, ContactForces, Flag
 from kinodyn.dynamics.wrenches import net_wrench_matrix
+from kinodyn.motion.faults.surges import STRONGEST_FORCE
 from kinodyn.motion.spatial import (
     Vector,
     add,
@@ -25,7 +26,6 @@ from kinodyn.motion.spatial import (
     vector_at,
 )
 from kinodyn.records import Record
-from kinodyn.sensing.guard import STRONGEST_FORCE
 from kinodyn.sensing.proposal import Proposal
 
 _UNEXPLAINED = int(Flag.UNEXPLAINED)

@@ -16,7 +16,6 @@ from kinodyn.sensing.centroidal import CENTROIDAL_STATE, centroidal_states
 from kinodyn.sensing.contacts import ContactDescriber
 from kinodyn.sensing.description import JOINT_DYNAMICS, Description, Steps
 from kinodyn.sensing.features import observe
-from kinodyn.sensing.guard import flag_impossible
 from kinodyn.sensing.signals import COM
 from kinodyn.sensing.timing import PERIOD, TICK
 
@@ -42,7 +41,6 @@ class Describer:
         self._contacts = ContactDescriber(body, scene)
         self._adds_joint_dynamics = joint_dynamics
         self._leg_length = body.skeleton.leg_length
-        self._suspect_until = -np.inf
 
     @property
     def scene(self) -> Scene:
@@ -58,7 +56,6 @@ class Describer:
             poses.time, poses.signals, block.loads, self._leg_length, block.time, block.steps, block.latest_step
         )
         flags = block.flags.copy()
-        self._suspect_until = flag_impossible(block.time, states, flags, self._suspect_until)
         frames, contacts = self._contacts.describe(block, states, flags)
         description = Description(
             time=block.time,

@@ -134,7 +134,8 @@ class LiveStream:
         kind = finding["jump"]
         if finding["gap"] == Gap.SHORT or kind == Jump.SHIFT:
             self._filled_until = time + REPAIR_REACH
-        if finding["gap"] == Gap.LONG or finding["is_astray"] or kind not in (Jump.NONE, Jump.SHIFT):
+        is_doubted = finding["is_astray"] or finding["is_surging"] or finding["gap"] == Gap.LONG
+        if is_doubted or kind not in (Jump.NONE, Jump.SHIFT):
             self._suspect_until = time + FAULT_REACH
         if kind == Jump.SHIFT:
             self._rejoin(finding["shift"], up_to=finding["jump_span"][0])
@@ -205,11 +206,13 @@ class LiveStream:
         flags = frame.flags
         if frame.time <= self._suspect_until:
             flags |= _SUSPECT
-        if frame.is_held and not frame.time < self._latest_pose_time < frame.time + LOOK_AHEAD + TICK:
-            return self._missing_block(frame.time, _SUSPECT)
+        if frame.is_held:
+            if abs(frame.time - self._latest_pose_time) > LOOK_AHEAD + TICK:
+                return self._missing_block(frame.time, _SUSPECT)
+            flags |= _FILLED if self._latest_pose_time > frame.time else _SUSPECT
         if flags & _MISSING or self._pose_count < 2:
             return self._missing_block(frame.time, frame.flags & _SUSPECT)
-        if frame.is_held or frame.time <= self._filled_until:
+        if frame.time <= self._filled_until:
             flags |= _FILLED
         elapsed = frame.time - self._start_time
         if elapsed < LOOK_AHEAD - TICK:
@@ -229,7 +232,7 @@ class LiveStream:
             own=_THE_FRAME,
             poses=poses,
             loads=self._loads(poses, frame.time),
-            frames=pose_times.searchsorted(time),
+            frames=pose_times[: len(poses.time) - 1].searchsorted(time),  # a held frame takes the nearest pose
             steps=np.array(steps),
             latest_step=self._start_time + PERIOD * (self._step_count - 1),
             starts_stretch=first_step == 0,

@@ -7,7 +7,7 @@ import numpy as np
 
 from kinodyn.motion.gaps import SAME_INSTANT
 
-REPAIR_REACH = 0.07
+REPAIR_REACH = 0.09
 """How long before and after a repair the forces still rest on it, in s."""
 
 FAULT_REACH = 0.16

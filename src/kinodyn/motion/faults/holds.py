@@ -11,8 +11,8 @@ from kinodyn.records import Record
 LEAST_STEP_OF_A_POSE = 1e-4
 """In m. Someone who stands still moves more in a frame, somewhere on the body."""
 
-_LEAST_SPEED_OF_A_PART = 0.15  # m/s; a slower part may come to rest on a rounded number
-_LEAST_STEP_OF_A_PART = 1.2e-3  # m, for the same reason
+_LEAST_STEP_OF_THE_PELVIS = 5e-4  # m; after a smaller one it may have come to rest on a rounded number
+_LEAST_STEP_OF_A_LEG = 1.5e-3  # m; rounded angles take it further
 
 _SEGMENT_COUNT = len(SEGMENTS)
 _PELVIS = INDEX["pelvis"]
@@ -37,28 +37,26 @@ HOLDS = np.dtype(
 
 
 @kernel
-def is_held(holds: Record, positions: np.ndarray, orientations: np.ndarray, period: float) -> bool:
+def is_held(holds: Record, positions: np.ndarray, orientations: np.ndarray) -> bool:
     """Take the next pose, and tell whether it, its pelvis or one of its legs stopped dead and has not moved since.
 
     Args:
         holds: A `HOLDS`, which advances.
         positions: Of the segments' origins in the world, in m, shape (23, 3).
         orientations: Segment to world, xyzw, shape (23, 4).
-        period: The time from one frame to the next, in s.
     """
     largest_step = 0.0
     for segment in range(_SEGMENT_COUNT):
         largest_step = max(largest_step, _advance(holds.positions, segment, vector_at(positions, segment)))
     _follow(holds, _WHOLE_POSE, largest_step, LEAST_STEP_OF_A_POSE)
 
-    least_step = max(_LEAST_STEP_OF_A_PART, _LEAST_SPEED_OF_A_PART * period)
-    _follow(holds, 0, _advance(holds.parts, 0, vector_at(positions, _PELVIS)), least_step)
+    _follow(holds, 0, _advance(holds.parts, 0, vector_at(positions, _PELVIS)), _LEAST_STEP_OF_THE_PELVIS)
     world_to_pelvis = inverse(normalised(quaternion_at(orientations, _PELVIS)))
     for side in range(2):
         leg_in_world = subtract(vector_at(positions, _ANKLES[side]), vector_at(positions, _HIPS[side]))
         leg_in_pelvis = rotate(world_to_pelvis, leg_in_world)
-        _follow(holds, 1 + side, _advance(holds.parts, 1 + side, leg_in_world), least_step)
-        _follow(holds, 3 + side, _advance(holds.parts, 3 + side, leg_in_pelvis), least_step)
+        _follow(holds, 1 + side, _advance(holds.parts, 1 + side, leg_in_world), _LEAST_STEP_OF_A_LEG)
+        _follow(holds, 3 + side, _advance(holds.parts, 3 + side, leg_in_pelvis), _LEAST_STEP_OF_A_LEG)
     holds.has_pose = True
     return holds.is_held.any()
 

@@ -34,19 +34,22 @@ def _mass_shares() -> np.ndarray:
 
 _MASS_SHARES = _mass_shares()
 _SEGMENT_COUNT = len(SEGMENTS)
-_PELVIS_AND_HIPS = (INDEX["pelvis"], INDEX["left_upper_leg"], INDEX["right_upper_leg"])
+_PELVIS = INDEX["pelvis"]
+_LEFT_HIP = INDEX["left_upper_leg"]
+_RIGHT_HIP = INDEX["right_upper_leg"]
 _KNEES_AND_ANKLES = tuple(INDEX[f"{side}_{part}"] for side in ("left", "right") for part in ("lower_leg", "foot"))
 
 _UNEXPLAINED_SHARE = 0.4  # of a jump's root mean square, which a shift or a skip may leave
 _STILL_PELVIS = 0.25  # of the largest jump on the body
+_STILL_HIPS = 0.1  # the same for one hip against the other, which are a fifth of a leg's length apart
 
 
 @kernel
-def of_the_centre(jumps: np.ndarray) -> Vector:
-    """Return the jump of the centre of mass, from those of the segments' origins, shape (23, 3)."""
+def of_the_centre(of_origins: np.ndarray) -> Vector:
+    """Return the place or the jump of the centre of mass, roughly, from those of the segments, shape (23, 3)."""
     centre = (0.0, 0.0, 0.0)
     for segment in range(_SEGMENT_COUNT):
-        centre = plus(centre, vector_at(jumps, segment), _MASS_SHARES[segment])
+        centre = plus(centre, vector_at(of_origins, segment), _MASS_SHARES[segment])
     return centre
 
 
@@ -91,7 +94,6 @@ def kind_of(jumps: np.ndarray, velocities: np.ndarray, tolerance: float) -> Jump
             if norm(subtract(vector_at(jumps, segment), shift)) > tolerance:
                 return Jump.CUT
         return Jump.SHIFT
-    for segment in _PELVIS_AND_HIPS:
-        if norm(vector_at(jumps, segment)) > _STILL_PELVIS * largest:
-            return Jump.CUT
-    return Jump.LIMB
+    pelvis_moves = norm(vector_at(jumps, _PELVIS)) > _STILL_PELVIS * largest
+    pelvis_turns = norm(subtract(vector_at(jumps, _LEFT_HIP), vector_at(jumps, _RIGHT_HIP))) > _STILL_HIPS * largest
+    return Jump.CUT if pelvis_moves or pelvis_turns else Jump.LIMB

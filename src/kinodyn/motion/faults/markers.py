@@ -1,15 +1,14 @@
 """Checking markers' paths before the fit, whatever their labels mean and whatever their unit."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 
 from kinodyn.compiled import kernel
-from kinodyn.motion.faults.fault import Fault
 from kinodyn.motion.faults.holds import LEAST_STEP_OF_A_POSE
+from kinodyn.motion.faults.marker_faults import DISPLACED, HELD, REPEATED_AT_THE_END, SWAPPED, MarkerFault
 from kinodyn.motion.faults.steps import UNCHANGED, jump, stops_dead
 from kinodyn.motion.faults.swaps import unswap
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP, runs
@@ -29,36 +28,20 @@ _NOISE_MARGIN = 4.0
 _MOST_OF_THE_BODY = 0.6  # of the markers; if more jump at once, the check of poses deals with it
 _RETURN = 0.5  # of a jump; what is left of it after one that takes the marker back
 _LONGEST_EXCURSION = 5.0  # s
-_LEAST_STEP_BEFORE_A_HOLD = 0.002  # m
-_MOST_LABELS_NAMED = 4
-
-_SWAPPED = "changed labels, and got them back"
-_HELD = "stuck"
-_DISPLACED = "jumped away and back"
-
-
-class MarkerFault(NamedTuple):
-    """Frames in which one marker, or every marker, is not where the file has it."""
-
-    label: str | None
-    frames: slice
-    what: str
+_SMALLEST_NOISE = 5e-6  # m
+_RARELY = 0.02  # of the frames; a marker that repeats more often is rounded or simulated
 
 
 def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
     """Put swapped labels back, and blank markers that are held or displaced, so that they count as gaps.
 
     Args:
-        markers: They are left untouched, and returned as they are if nothing is wrong.
+        markers: They are left untouched.
     """
     time = np.ascontiguousarray(markers.time, float)
     scale = _metres_per_unit(markers)
     columns = range(len(markers.names))
-    faults = [MarkerFault(None, run, _HELD) for run in _repeated_frames(markers.points, scale)]
-    if faults:
-        markers = replace(markers, points=markers.points.copy())
-        for fault in faults:
-            markers.points[fault.frames] = np.nan
+    markers, faults = _without_repeated_frames(markers, scale)
 
     jumps = np.zeros(markers.points.shape[:2], dtype=bool)
     has_repeats = np.zeros(len(columns), dtype=bool)
@@ -73,7 +56,7 @@ def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
     points = markers.points[:, doubtful]
     labels = [markers.names[column] for column in doubtful]
     for swap in unswap(time, points, jumps[:, doubtful]):
-        faults += [MarkerFault(labels[swap.column], run, _SWAPPED) for run in runs(swap.frames)]
+        faults += [MarkerFault(labels[swap.column], run, SWAPPED) for run in runs(swap.frames)]
         jumps[:, doubtful[swap.column]] = _jumps(time, _path(points, swap.column, scale)).any(axis=1)
     body_jumps = jumps.sum(axis=1) > _MOST_OF_THE_BODY * np.count_nonzero(~np.isnan(markers.points[..., 0]), axis=1)
     for column, label in enumerate(labels):
@@ -84,28 +67,6 @@ def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
         markers = replace(markers, points=markers.points.copy())
         markers.points[:, doubtful] = points
     return markers, faults
-
-
-def describe(
-    marker_faults: Iterable[MarkerFault], time: np.ndarray, labels: Collection[str], posed: np.ndarray
-) -> Iterator[Fault]:
-    """Tell the user of the faults of the markers that were used, one for all that share a span.
-
-    Args:
-        marker_faults: As they were found.
-        time: Of each frame, in s, shape (n,).
-        labels: Of the markers that the fit used.
-        posed: Which frames have a pose, shape (n,). A fault counts as repaired if all of its frames do.
-    """
-    labels_by_span = defaultdict(list)
-    for label, frames, what in marker_faults:
-        if label is None or label in labels:
-            labels_by_span[frames.start, frames.stop, what].append(label or "all markers")
-    for (start, stop, what), names in labels_by_span.items():
-        if len(names) > _MOST_LABELS_NAMED:
-            names[_MOST_LABELS_NAMED - 1 :] = [f"{len(names) - _MOST_LABELS_NAMED + 1} more"]
-        reason = f"{', '.join(names)} {what}"
-        yield Fault.around(time[start], time[stop - 1], reason, repaired=bool(posed[start:stop].all()))
 
 
 def _metres_per_unit(markers: Markers) -> float:
@@ -126,6 +87,21 @@ def _metres_per_unit(markers: Markers) -> float:
 def _path(points: np.ndarray, column: int, scale: float) -> np.ndarray:
     """Copy one marker's path, in m."""
     return np.multiply(points[:, column], scale, dtype=float)
+
+
+def _without_repeated_frames(markers: Markers, scale: float) -> tuple[Markers, list[MarkerFault]]:
+    """Blank the frames that repeat the one before. A few at the very end stay, as nothing could bridge them."""
+    faults = []
+    points = markers.points
+    for run in _repeated_frames(markers.points, scale):
+        if run.stop == len(points) and markers.time[-1] - markers.time[run.start] < LONGEST_FILLED_GAP:
+            faults.append(MarkerFault(None, run, REPEATED_AT_THE_END))
+            continue
+        if points is markers.points:
+            points = points.copy()
+        points[run] = np.nan
+        faults.append(MarkerFault(None, run, HELD))
+    return replace(markers, points=points), faults
 
 
 def _repeated_frames(points: np.ndarray, scale: float) -> Iterator[slice]:
@@ -151,13 +127,13 @@ def _wrong_spans(time: np.ndarray, path: np.ndarray, body_jumps: np.ndarray) -> 
     jumps = _jumps(time, path)
     jumps[body_jumps] = 0.0
     for run in _holds(time, path, jumps):
-        yield run, _HELD
+        yield run, HELD
         jumps[run.start : run.stop + 1] = 0.0
 
     departure = None
     for frame in np.flatnonzero(jumps.any(axis=1)):
         if departure is not None and _is_return(jumps[departure], jumps[frame], time[frame] - time[departure]):
-            yield slice(departure, frame), _DISPLACED
+            yield slice(departure, frame), DISPLACED
             departure = None
         else:
             departure = frame
@@ -167,15 +143,22 @@ def _holds(time: np.ndarray, path: np.ndarray, jumps: np.ndarray) -> Iterator[sl
     """Yield the frames in which a marker is stuck. A foot that an animation has planted repeats its place too."""
     steps = _step_lengths(path)
     repeats = runs(steps < UNCHANGED)
-    long_repeats = [run for run in repeats if time[run.stop - 1] - time[run.start - 1] > LONGEST_FILLED_GAP]
+    repeat_count = sum(run.stop - run.start for run in repeats)
     for run in repeats:
         if run.stop < len(path) and not np.isnan(steps[run.stop]):
             is_stuck = jumps[run.stop].any()  # it catches up
         else:
-            last_steps = steps[max(run.start - 2, 0)], steps[run.start - 1]
-            is_stuck = long_repeats == [run] and stops_dead(*last_steps, _LEAST_STEP_BEFORE_A_HOLD)
+            repeats_elsewhere = repeat_count - (run.stop - run.start) > _RARELY * len(path)
+            is_long = time[run.stop - 1] - time[run.start - 1] > LONGEST_FILLED_GAP
+            is_stuck = is_long and not repeats_elsewhere and _ends_abruptly(steps[: run.start])
         if is_stuck:
             yield run
+
+
+def _ends_abruptly(steps: np.ndarray) -> bool:
+    """Tell from the lengths of a marker's steps that it did not glide to rest. Noise can mimic that once."""
+    last_steps = steps[-3:]
+    return any(stops_dead(earlier, later, _SMALLEST_NOISE) for earlier, later in pairwise(last_steps))
 
 
 def _is_return(departure: np.ndarray, arrival: np.ndarray, elapsed: float) -> bool:

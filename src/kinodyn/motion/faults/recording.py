@@ -7,6 +7,7 @@ import numpy as np
 
 from kinodyn.motion.faults.fault import Fault
 from kinodyn.motion.faults.jumps import Jump
+from kinodyn.motion.faults.surges import SPAN
 from kinodyn.motion.faults.watch import Gap, inspect_all, new_watch
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP, runs
 from kinodyn.motion.motion import Motion
@@ -42,9 +43,10 @@ def checked(motion: Motion) -> Motion:
 
     repaired = replace(motion, positions=motion.positions.astype(float), orientations=motion.orientations.astype(float))
     _rejoin(repaired, jumps[jumps["jump"] == Jump.SHIFT])
-    _empty(repaired, held)
-    _bridge(repaired, held)
-    faults += _hold_faults(time, held, bridged=repaired.valid)
+    replaced = held & ~_is_brief_last_hold(time, held)
+    _empty(repaired, replaced)
+    _bridge(repaired, replaced)
+    faults += _hold_faults(time, held, bridged=replaced & repaired.valid)
     for before, after in jumps["jump_span"][jumps["is_leap"] & (jumps["jump"] != Jump.SHIFT)]:
         _empty(repaired, np.abs(time - (before + after) / 2.0) <= LONGEST_FILLED_GAP / 2.0)
     return repaired.with_faults(faults)
@@ -64,7 +66,7 @@ def _inspect(motion: Motion) -> np.ndarray:
 def _faults_but_holds(motion: Motion, findings: np.ndarray) -> list[Fault]:
     jumps = findings[findings["jump"] != Jump.NONE]
     astray = _astray_faults(motion.time, findings["is_astray"])
-    return [*_gap_faults(motion, findings), *map(_jump_fault, jumps), *astray]
+    return [*_gap_faults(motion, findings), *map(_jump_fault, jumps), *astray, *_surge_faults(motion.time, findings)]
 
 
 def _gap_faults(motion: Motion, findings: np.ndarray) -> Iterator[Fault]:
@@ -91,11 +93,23 @@ def _astray_faults(time: np.ndarray, is_astray: np.ndarray) -> Iterator[Fault]:
         yield Fault(time[run.start], time[run.stop - 1], _REASONS[Jump.LIMB], repaired=False)
 
 
+def _surge_faults(time: np.ndarray, findings: np.ndarray) -> Iterator[Fault]:
+    for run in runs(findings["is_surging"]):
+        reason = "the motion needs a force that no human can exert"
+        yield Fault.around(time[run.start] - SPAN, time[run.stop - 1] - SPAN, reason, repaired=False)
+
+
 def _hold_faults(time: np.ndarray, held: np.ndarray, bridged: np.ndarray) -> Iterator[Fault]:
     for run in runs(held):
         is_bridged = bool(bridged[run].all())
         reason = "frames are repeated, and were bridged" if is_bridged else "the capture is frozen"
         yield Fault.around(time[run.start], time[run.stop - 1], reason, repaired=is_bridged)
+
+
+def _is_brief_last_hold(time: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """Mark the few repeats with which many clips end. They keep their poses, as nothing could bridge them."""
+    last_measured = time[~held][-1]
+    return (time > last_measured) & (time[-1] - last_measured <= LONGEST_FILLED_GAP)
 
 
 def _rejoin(motion: Motion, shifts: np.ndarray) -> None:

@@ -11,12 +11,11 @@ from kinodyn.motion.markers.model import MarkerModel
 from kinodyn.motion.spatial import add, norm, quaternion_at, rotate, subtract, vector_at
 
 # Skin, and a model that has few joints, take a marker this far from its place, in m, beyond its usual misfit.
-_FARTHEST_ON_A_LEG = 0.06
+_FARTHEST_WHERE_FIRM = 0.06  # on the pelvis and the feet
 _FARTHEST_ELSEWHERE = 0.10
 _ON_ITS_WAY = 0.5  # of that; a marker strays from when it is this far
 
-_LEG_PARTS = ("pelvis", "leg", "foot", "toe")
-_IS_OF_THE_LEGS = np.array([name.endswith(_LEG_PARTS) for name in SEGMENTS])
+_IS_FIRM = np.array([name.endswith(("pelvis", "foot", "toe")) for name in SEGMENTS])
 
 
 def find_strays(person: Calibration, points: np.ndarray, poses: LocalPose) -> np.ndarray:
@@ -30,7 +29,7 @@ def find_strays(person: Calibration, points: np.ndarray, poses: LocalPose) -> np
     Returns:
         A mask of shape (n, m).
     """
-    farthest = np.where(_IS_OF_THE_LEGS[person.model.segments], _FARTHEST_ON_A_LEG, _FARTHEST_ELSEWHERE)
+    farthest = np.where(_IS_FIRM[person.model.segments], _FARTHEST_WHERE_FIRM, _FARTHEST_ELSEWHERE)
     workspace = WorldPose(np.empty((len(SEGMENTS), 3)), np.empty((len(SEGMENTS), 4)))
     strain = _misfits(person.model, points, poses, workspace)
     strain -= person.misfits

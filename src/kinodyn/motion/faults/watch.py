@@ -16,6 +16,7 @@ from kinodyn.compiled import kernel
 from kinodyn.motion.faults.holds import HOLDS, is_held
 from kinodyn.motion.faults.jumps import Jump, kind_of, of_the_centre, of_the_legs
 from kinodyn.motion.faults.steps import jump
+from kinodyn.motion.faults.surges import TRAIL, extend, is_surging, rejoin
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP
 from kinodyn.motion.poses import is_pose
 from kinodyn.motion.spatial import assign, norm, scaled, store, subtract, vector_at
@@ -63,6 +64,7 @@ FINDING = np.dtype(
         ("is_held", bool),  # the pose repeats an earlier one, and must not be used
         ("is_astray", bool),  # a leg has jumped, and not yet back
         ("is_leap", bool),  # the jump is so large that no filter may reach across it
+        ("is_surging", bool),  # the poses up to this one need a force beyond any human
         ("gap", np.int64),  # a `Gap`, before this frame
         ("gap_start", float),  # the time of the pose before that gap, in s
         ("jump", np.int64),  # a `Jump`
@@ -77,6 +79,7 @@ WATCH = np.dtype(
     [
         ("finding", FINDING),  # of the latest frame
         ("holds", HOLDS),
+        ("trail", TRAIL),
         ("pose_count", np.int64),  # since the start, or since the steps before became meaningless
         ("times", float, 3),  # of the last three poses, the latest last
         ("positions", float, (_SEGMENT_COUNT, 3)),  # of the latest
@@ -114,18 +117,21 @@ def inspect(watches: np.ndarray, time: float, positions: np.ndarray, orientation
     if watch.pose_count and time <= watch.times[2]:
         _start_afresh(watch)
         watch.holds.has_pose = False
-    period = _period(watch, time)
     has_pose = is_pose(positions, orientations)
-    finding.is_held = has_pose and is_held(watch.holds, positions, orientations, period)
-    finding.gap = _gap(watch, time, period)
+    finding.is_held = has_pose and is_held(watch.holds, positions, orientations)
+    finding.gap = _gap(watch, time)
     finding.gap_start = watch.times[2]
     finding.jump = Jump.NONE
+    finding.is_surging = False
     if has_pose and not finding.is_held:
         if finding.gap == Gap.LONG:
             _start_afresh(watch)
+        extend(watch.trail, time, of_the_centre(positions))
         _take_step(watch, time, positions)
+        finding.is_surging = is_surging(watch.trail, 2.0 * _NOISE_MARGIN * watch.noise[_CENTRE])
     finding.is_astray = time - watch.astray_since < _LONGEST_STRAY
-    return finding.is_held or finding.is_astray or finding.gap != Gap.NONE or finding.jump != Jump.NONE
+    is_doubted = finding.is_held or finding.is_astray or finding.is_surging
+    return is_doubted or finding.gap != Gap.NONE or finding.jump != Jump.NONE
 
 
 @kernel
@@ -141,26 +147,20 @@ def inspect_all(time: np.ndarray, positions: np.ndarray, orientations: np.ndarra
 @kernel
 def _start_afresh(watch: Record) -> None:
     watch.pose_count = 0
+    watch.trail.count = 0
     watch.leaps_in_a_row = 0
     watch.astray_since = math.nan
 
 
 @kernel
-def _period(watch: Record, time: float) -> float:
-    """Return the shorter of the last two steps in time, so that one gap does not pass for a lower rate."""
-    if watch.pose_count < 2:
-        return min(time - watch.times[2], _LONGEST_GAP)
-    last = watch.times[2] - watch.times[1]
-    return last if watch.pose_count == 2 else min(last, watch.times[1] - watch.times[0])
-
-
-@kernel
-def _gap(watch: Record, time: float, period: float) -> Gap:
+def _gap(watch: Record, time: float) -> Gap:
     elapsed = time - watch.times[2]
-    if not watch.pose_count:
-        return Gap.NONE
-    if elapsed > _LONGEST_GAP:
+    if watch.pose_count > 0 and elapsed > _LONGEST_GAP:
         return Gap.LONG
+    if watch.pose_count < 3:
+        return Gap.NONE
+    # The shorter of the last two steps, so that one gap does not pass for a lower rate.
+    period = min(watch.times[2] - watch.times[1], watch.times[1] - watch.times[0])
     return Gap.SHORT if elapsed > max(_HARMLESS_GAP, _GAP_IN_PERIODS * period) else Gap.NONE
 
 
@@ -203,6 +203,7 @@ def _leaps(watch: Record, span: tuple[float, float]) -> bool:
     if watch.pose_count == 3 or watch.leaps_in_a_row > _MOST_LEAPS_IN_A_ROW:
         _report(watch, Jump.CUT, span, True)
         watch.pose_count = 1
+        watch.trail.count = 0
         watch.leaps_in_a_row = 0
         return True
     _report(watch, kind_of(watch.jumps, watch.velocities[1], leg_limit), span, True)
@@ -259,7 +260,9 @@ def _report(watch: Record, kind: Jump, span: tuple[float, float], is_leap: bool)
     finding.jump = kind
     finding.is_leap = is_leap
     assign(finding.jump_span, span)
-    assign(finding.shift, of_the_centre(watch.jumps))
+    shift = of_the_centre(watch.jumps)
+    assign(finding.shift, shift)
+    rejoin(watch.trail, shift, span[0])
     if kind == Jump.LIMB and of_the_legs(watch.jumps) > _JUMP_OF_LEG.distance:
         is_back = span[1] - watch.astray_since < _LONGEST_STRAY
         watch.astray_since = math.nan if is_back else span[1]

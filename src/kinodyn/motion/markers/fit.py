@@ -9,7 +9,8 @@ from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.axes import TO_Z_UP, Mirrored, turn_z_up
-from kinodyn.motion.faults.markers import MarkerFault, checked_markers, describe
+from kinodyn.motion.faults.marker_faults import STRAYED, FittedMarkers, MarkerFault, as_faults
+from kinodyn.motion.faults.markers import checked_markers
 from kinodyn.motion.faults.strays import find_strays
 from kinodyn.motion.floor_clearance import keep_above_floor
 from kinodyn.motion.gaps import fill_short_gaps, runs
@@ -24,7 +25,6 @@ from kinodyn.motion.motion import Motion
 from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
 from kinodyn.motion.up_axis.sample import take_sample
 
-_STRAYED = "left the segment"
 _FADE_TIME = 0.15  # s over which a marker's weight falls to zero before a gap, and rises after it
 
 
@@ -74,8 +74,9 @@ def fit_markers(
         marker_faults += _leave_out(strays, found, markers.time)
         poses, usable = _fit_poses(found, markers.time)
         strays = find_strays(calibration, paths.points, poses)
-    roots = poses.root_in_world
-    roots += paths.centre
+    poses.root_in_world[:] += paths.centre
+    fitted = FittedMarkers(found.labels, calibration.model.segments, paths.seen, usable & ~strays.any(axis=1))
+    faults, fault_notes = as_faults(marker_faults, markers.time, fitted)
     bridged = bridge_unseen_limbs(poses, calibration.model.segments, paths.seen, usable)
     filled = (paths.filled | bridged) & usable
     paths.points = paths.points[:0].copy()  # a long recording needs the memory for its result
@@ -97,14 +98,13 @@ def fit_markers(
         up_axis=up.name,
         up_axis_grounds=up.grounds,
         object_markers={label: path @ TO_Z_UP[up.name].T for label, path in found.objects.items()},
-        notes=found.notes,
+        notes=(*found.notes, *fault_notes),
         frame_numbers=markers.frame_numbers,
         unit=found.unit,
         unknown_labels=found.unknown_labels,
         dropped_markers=found.dropped_markers,
     )
-    used_labels = set(found.labels) - set(found.dropped_markers)
-    return motion.with_faults(describe(marker_faults, markers.time, used_labels, usable & ~strays.any(axis=1)))
+    return motion.with_faults(faults)
 
 
 def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndarray]:
@@ -126,7 +126,7 @@ def _leave_out(strays: np.ndarray, found: Recognition, time: np.ndarray) -> list
         path = found.paths.points[:, marker]
         path[strays[:, marker]] = np.nan
         fill_short_gaps(time, path)
-        faults += [MarkerFault(found.labels[marker], run, _STRAYED) for run in runs(strays[:, marker])]
+        faults += [MarkerFault(found.labels[marker], run, STRAYED) for run in runs(strays[:, marker])]
     return faults
 
 
