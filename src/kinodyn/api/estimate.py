@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import kinodyn
+from kinodyn.api.inputs import paths_among
 from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched
 from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
@@ -22,15 +24,16 @@ from kinodyn.formats import read_motion
 from kinodyn.formats.body_weights import STAND_IN_MASS, in_body_weights
 from kinodyn.formats.force_table import read_touching
 from kinodyn.motion.axes import Mirrored
-from kinodyn.motion.faults.recording import checked, live_faults
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.window import Window
 from kinodyn.result import Result
 from kinodyn.sensing.methods.table import create_method
-from kinodyn.sensing.pipeline import estimate_contacts
+from kinodyn.sensing.whole_recording.estimate import checked_estimate
+from kinodyn.sensing.whole_recording.weight import check_mass_suits
 
 _NOTEWORTHY = 0.1  # s
 _REMARKS = {
+    Flag.SUSPECT: "the capture is at fault, so the forces are doubtful or empty",
     Flag.ASSUMED_CONTACT: "a part of the body was taken to rest on something unseen; a scene can say what",
     Flag.UNEXPLAINED: "the contacts that were found cannot carry the motion; a scene may supply the missing one",
 }
@@ -115,18 +118,16 @@ def estimate(
         }
         motion = read_motion(recording, height=height, marker_map=marker_map, up_axis=up_axis, **options)
         source = Path(recording).resolve() if isinstance(recording, str | PathLike) else None
-    if not live:
-        motion = checked(motion)
     body = Body.from_skeleton(motion.skeleton, mass or STAND_IN_MASS, sex=sex)
-    for note in motion.notes:
-        warnings.warn(note, KinodynWarning, stacklevel=2)
+    if mass and (note := check_mass_suits(mass, body.skeleton.height)):
+        motion = replace(motion, notes=(*motion.notes, note))
     surroundings = surroundings and with_meshes_matched(surroundings, motion)
     override = None if contacts is None else _contact_override(contacts, recording, motion, body, surroundings)
-    forces = estimate_contacts(
+    motion, forces = checked_estimate(
         motion, body, live=live, solver=solver, method=sensing_method, scene=surroundings, contact_override=override
     )
-    if live:
-        motion = motion.with_faults(live_faults(motion))
+    for note in motion.notes:
+        warnings.warn(note, KinodynWarning, stacklevel=2)
     for flag, remark in _REMARKS.items():
         if (count := np.count_nonzero(forces.flags & flag)) > _NOTEWORTHY * motion.rate:
             first = forces.time[np.flatnonzero(forces.flags & flag)[0]]
@@ -141,19 +142,25 @@ def estimate(
         "method": method,
         "model": sensing_method.model_name,
         "solver": solver,
+        **({"mirrored": mirrored} if mirrored else {}),
         "version": kinodyn.__version__,
     }
-    result = Result(motion, body, forces, settings, source=source)
+    inputs = paths_among(scene, model, marker_map, body_model, osim, None if _is_sensors(contacts) else contacts)
+    result = Result(motion, body, forces, settings, source=source, inputs=inputs)
     if surroundings and surroundings.loads:
         for doubt in doubts(result.held_loads, motion):
             warnings.warn(doubt, KinodynWarning, stacklevel=2)
     return result if mass else in_body_weights(result)
 
 
+def _is_sensors(contacts: object) -> bool:
+    return isinstance(contacts, str | PathLike) and str(contacts) == "sensors"
+
+
 def _contact_override(contacts: Any, recording: Any, motion: Motion, body: Body, scene: Scene | None) -> np.ndarray:
     if not isinstance(contacts, str | PathLike):
         return np.asarray(contacts, dtype=float)
-    if str(contacts) != "sensors":
+    if not _is_sensors(contacts):
         return read_touching(Path(contacts), motion.time)
     from kinodyn.measurement.trials import Trial
     from kinodyn.measurement.truth import measure

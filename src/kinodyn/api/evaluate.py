@@ -11,7 +11,7 @@ from kinodyn.measurement.trials import Trial, read_trials
 from kinodyn.parallel import parallel_map
 from kinodyn.sensing.methods.method import Method
 from kinodyn.sensing.methods.table import create_method
-from kinodyn.sensing.pipeline import estimate_contacts
+from kinodyn.sensing.whole_recording.estimate import checked_estimate
 
 
 def evaluate(
@@ -47,7 +47,7 @@ def evaluate(
 def _score(method: Method, measured_contacts: bool, trial: Trial) -> Figures:
     known = Labelled.read(trial)
     override = known.truth.in_contact if measured_contacts else None
-    estimate = estimate_contacts(
+    _, estimate = checked_estimate(
         known.motion, known.body, method=method, scene=known.scene, contact_override=override, live=method.live
     )
     return score(estimate, known.truth, known.motion, known.body.weight)

@@ -13,7 +13,7 @@ from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import InvalidInput, KinodynWarning
-from kinodyn.formats import MARKER_READERS, read_markers, read_motion
+from kinodyn.formats import read_motion
 from kinodyn.measurement import truth
 from kinodyn.measurement.plates.files import force_files
 from kinodyn.measurement.trials import Trial
@@ -90,10 +90,6 @@ def measure(
         warnings.warn(note, KinodynWarning, stacklevel=2)
     scene = scene and with_meshes_matched(scene, motion)
     trial = Trial.single(path, mass, forces, rig)
-    if start is not None and trial.forces.suffix.lower() == ".c3d":
-        # A C3D's clock starts at the recording's first frame, which was left out.
-        whole = read_markers(path) if path.suffix.lower() in MARKER_READERS else read_motion(path, **reading)
-        trial = trial.model_copy(update={"first_frame_s": float(motion.time[0] - whole.time[0])})
     found = truth.measure(trial, motion, body, scene, correct=correct)
     settings = {
         "name": path.name,

@@ -14,7 +14,6 @@ from kinodyn.contact.sites.geometry import site_centres
 from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import InvalidInput, KinodynWarning
 from kinodyn.formats import is_bag
-from kinodyn.formats.c3d.plates import time_in_c3d
 from kinodyn.formats.force_table import read_force_table
 from kinodyn.formats.plates import Plates
 from kinodyn.measurement.mismatch import TOLERANCE, Comparison
@@ -93,9 +92,7 @@ def _on_force_clock(trial: Trial, motion: Motion) -> np.ndarray:
     if trial.first_frame_s is not None:
         first = trial.first_frame_s
     elif trial.forces.suffix.lower() == ".c3d":
-        # A part that was cut from the file itself has the times and the frame numbers that it has there.
-        own_time = time_in_c3d(trial.forces, motion.frame_numbers[0])
-        first = own_time if np.isclose(own_time, motion.time[0], rtol=0.0) else 0.0
+        first = motion.time_cut_off
     else:
         first = motion.time[0]
     return motion.time - motion.time[0] + first

@@ -31,6 +31,7 @@ class Motion:
         notes: What a reader had to assume, a sentence each, for the user.
         object_markers: The paths of carried objects' markers, by label, in m, NaN where unseen, shape (n, 3).
         frame_numbers: The file's own, shape (n,). Where it has none, its frames are counted from 0.
+        time_cut_off: How much of the recording's start was left out, in s.
         unit: The metres per unit of length that the file was read with.
         unknown_labels: Those of the file's markers that were not placed on the person.
         dropped_markers: The labels of markers that were left out, since they do not lie or move as their labels say.
@@ -47,6 +48,7 @@ class Motion:
     notes: tuple[str, ...] = field(default=(), kw_only=True)
     object_markers: Mapping[str, np.ndarray] = field(default_factory=dict, kw_only=True)
     frame_numbers: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int), kw_only=True)
+    time_cut_off: float = field(default=0.0, kw_only=True)
     unit: float = field(default=1.0, kw_only=True)
     unknown_labels: tuple[str, ...] = field(default=(), kw_only=True)
     dropped_markers: tuple[str, ...] = field(default=(), kw_only=True)

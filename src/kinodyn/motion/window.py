@@ -1,6 +1,7 @@
 """The part of a recording that the user asks for."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from kinodyn.errors import InvalidInput
@@ -25,7 +26,7 @@ class Window(NamedTuple):
         """Return the frames within the window, with their own times and numbers.
 
         Raises:
-            InvalidInput: The window holds fewer than three frames.
+            InvalidInput: The window is reversed, or holds fewer than three frames.
         """
         if self.start is None and self.end is None:
             return recording
@@ -34,9 +35,13 @@ class Window(NamedTuple):
         time = recording.time
         first = int(time.searchsorted(start - _ROUNDING))
         stop = int(time.searchsorted(end + _ROUNDING))
-        if not start < end or stop - first < _FEWEST_FRAMES:
+        if not start < end:
+            raise InvalidInput(f"the window from {start:g} to {end:g} s must start before it ends")
+        if stop - first < _FEWEST_FRAMES:
+            limits = {"from": self.start, "up to": self.end}
+            span = " ".join(f"{word} {limit:g} s" for word, limit in limits.items() if limit is not None)
             raise InvalidInput(
-                f"fewer than three frames lie from {start:g} to {end:g} s; "
+                f"fewer than three frames lie {span}; "
                 f"the recording's own clock runs from {time[0]:.3f} to {time[-1]:.3f} s"
             )
-        return recording[first:stop]
+        return replace(recording[first:stop], time_cut_off=recording.time_cut_off + float(time[first] - time[0]))

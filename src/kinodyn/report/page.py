@@ -8,7 +8,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.contact.phases import Phase
 from kinodyn.errors import InvalidInput
-from kinodyn.formats import MARKER_READERS, read_markers
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.motion.gaps import SAME_INSTANT
 from kinodyn.report.series import series
@@ -47,9 +46,7 @@ def _measured(result: Result, path: Path) -> ContactForces:
 
     if not result.mass_known:
         raise InvalidInput("measured forces are in N, so give the mass, such as --mass 70")
+    if result.settings.get("mirrored") == "axes":
+        raise InvalidInput("the motion was mirrored back and the measured forces were not, so they cannot be overlaid")
     trial = Trial.single(result.source or Path("the motion"), result.body.mass, path)
-    if path.suffix.lower() == ".c3d" and result.source and result.source.suffix.lower() in MARKER_READERS:
-        # A C3D's clock starts at the recording's first frame, also if that was left out.
-        left_out = result.motion.time[0] - read_markers(result.source).time[0]
-        trial = trial.model_copy(update={"first_frame_s": float(left_out)})
     return measure(trial, result.motion, result.body, result.scene).forces

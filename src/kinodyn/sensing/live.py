@@ -62,6 +62,7 @@ class LiveStream:
         self.hold(held)
         self._sole = heel_and_ball(body.skeleton)
         self._waiting: deque[_WaitingFrame] = deque()
+        self._latest_time = self._latest_pose_time = -math.inf
         self._begin_watch()
         self._begin_stretch()
 

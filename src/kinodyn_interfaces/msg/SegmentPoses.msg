@@ -4,6 +4,7 @@ uint8 OK=0
 uint8 NO_POSE=1   # the sample held zeros or NaN; the arrays are NaN
 uint8 UNUSABLE=2  # a pose that cannot give forces, such as one with a fixed pelvis
 uint8 END=3       # no sample: the stream is over, and the arrays are empty
+uint8 SUSPECT=4   # a pose that its source doubts; its forces are flagged so
 
 std_msgs/Header header  # the instant of capture, and the world frame
 uint64 stream           # changes whenever the motion does not continue the one before

@@ -16,7 +16,7 @@ import yaml
 from kinodyn.body.carried import Load
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.dynamics.held.log import HeldSpan
 from kinodyn.errors import InvalidInput
 from kinodyn.settings import parse_settings
@@ -33,6 +33,11 @@ class PoseStatus(IntEnum):
     NO_POSE = 1
     UNUSABLE = 2
     END = 3
+    SUSPECT = 4
+
+
+USABLE = (PoseStatus.OK, PoseStatus.SUSPECT)
+"""The statuses of a pose that gives forces."""
 
 
 @dataclass(eq=False)
@@ -79,7 +84,7 @@ class PoseSample:
 
     def body_pose(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the body's positions and orientations for an estimate: NaN unless they are usable."""
-        if self.status == PoseStatus.OK:
+        if self.status in USABLE:
             return self.positions[:BODY], self.orientations[:BODY]
         return np.full((BODY, 3), nan), np.full((BODY, 4), nan)
 
@@ -88,6 +93,7 @@ class PoseSample:
         return PoseSample(self.stamp, self.stream, self.sequence + 1, self.time, PoseStatus.END)
 
 
+_SUSPECT = int(Flag.SUSPECT)
 _COLUMNS = {"skeleton": 3, "positions": 3, "orientations": 4, "linear": 6, "angular": 6}
 _SCALARS = ("stream", "sequence", "time", "filled", "device_counter", "device_milliseconds", "props", "fingers")
 
@@ -272,7 +278,7 @@ class Messages:
             stream=stream,
             sequence=sequence,
             time=float(forces.time[row]),
-            valid=any(known),
+            valid=any(known) and not int(forces.flags[row]) & _SUSPECT,
             flags=int(forces.flags[row]),
             model=model,
             contacts=contacts,

@@ -20,6 +20,7 @@ from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.bag.losses import with_lost_frames
 from kinodyn.formats.bag.messages import (
     BAG_VERSION,
+    USABLE,
     WORLD,
     PoseSample,
     PoseStatus,
@@ -48,11 +49,13 @@ from kinodyn.formats.bag.storage import (
 from kinodyn.formats.bag.xsens import read_link_states
 from kinodyn.formats.limits import Malformed, check_size
 from kinodyn.motion.faults.fault import Fault
+from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 from kinodyn.result import Result
 
 _BREAK = 0.5  # s without a pose between two streams, so that nothing is interpolated across them
 _UNUSABLE = "frozen or set up with a fixed pelvis or an upper body only"
+_DOUBTED = "the source of the poses doubted them"
 _SUSPECT = "suspect"  # the kind of event that opens a span of such frames; its one value is the duration in s
 _REPAIRED = "repaired"  # likewise
 
@@ -105,7 +108,7 @@ def read_bag(path: Path) -> Motion:
         if topic.msgtype == LINK_STATES:
             return read_link_states(bag.messages([topic]))
         motion = _motion_of(map(PoseSample.from_message, bag.messages([topic])), path)
-        return replace(motion, faults=_faults(bag))
+        return replace(motion, faults=_faults(bag) or motion.faults)
 
 
 def _motion_of(samples: Iterator[PoseSample], path: Path) -> Motion:
@@ -126,18 +129,24 @@ def _motion_of(samples: Iterator[PoseSample], path: Path) -> Motion:
         unusable_count += sample.status == PoseStatus.UNUSABLE
         if sample.stamp < blank_until:
             sample.status = PoseStatus.NO_POSE
-        if sample.status == PoseStatus.OK:
+        if sample.status in USABLE:
             skeleton = sample.skeleton
         time = first.time + (sample.stamp - first.stamp) / 1e9
-        rows.append((time, *(array.copy() for array in sample.body_pose()), sample.filled, sample.stream))
+        rows.append(
+            (time, *(array.copy() for array in sample.body_pose()), sample.filled, sample.stream, sample.status)
+        )
     if skeleton is None or len(rows) < 2:
         raise UnusableMotion(f"{path} holds no poses that can give forces: the suit was silent, {_UNUSABLE}")
     if blank_until:
         notes.append("The stream stopped and started again; each part is estimated on its own.")
     if unusable_count:
         notes.append(f"In {unusable_count} frames the suit was {_UNUSABLE}; they are left empty.")
-    times, positions, orientations, filled, streams = map(np.array, zip(*rows, strict=True))
-    motion = Motion(times, positions, orientations, skeleton_of(skeleton), filled=filled, notes=tuple(notes))
+    times, positions, orientations, filled, streams, statuses = map(np.array, zip(*rows, strict=True))
+    suspect_spans = runs(statuses == PoseStatus.SUSPECT)
+    faults = tuple(Fault(times[run.start], times[run.stop - 1], _DOUBTED, repaired=False) for run in suspect_spans)
+    motion = Motion(
+        times, positions, orientations, skeleton_of(skeleton), filled=filled, notes=tuple(notes), faults=faults
+    )
     return with_lost_frames(motion, same_stream=streams[1:] == streams[:-1])
 
 
@@ -211,13 +220,14 @@ def _on_motion_clock(bag: Bag, stamps: list) -> np.ndarray:
 def samples_of(motion: Motion) -> Iterator[PoseSample]:
     """Yield a motion as one stream, with its end. The stamps are its times, moved only if negative."""
     skeleton = skeleton_rows(motion.skeleton)
-    for index, (time, valid) in enumerate(zip(motion.time.tolist(), motion.valid, strict=True)):
+    statuses = np.select([~motion.valid, motion.suspect], [PoseStatus.NO_POSE, PoseStatus.SUSPECT], PoseStatus.OK)
+    for index, time in enumerate(motion.time.tolist()):
         sample = PoseSample(
             _stamp(motion, time),
             0,
             index,
             time,
-            PoseStatus.OK if valid else PoseStatus.NO_POSE,
+            PoseStatus(statuses[index]),
             skeleton,
             motion.positions[index],
             motion.orientations[index],

@@ -29,6 +29,7 @@ _MOST_OF_THE_BODY = 0.6  # of the markers; if more jump at once, the check of po
 _RETURN = 0.5  # of a jump; what is left of it after one that takes the marker back
 _LONGEST_EXCURSION = 5.0  # s
 _SMALLEST_NOISE = 5e-6  # m
+_LASTING_SWAP = 0.25  # of the frames
 _RARELY = 0.02  # of the frames; a marker that repeats more often is rounded or simulated
 
 
@@ -56,7 +57,7 @@ def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
     points = markers.points[:, doubtful]
     labels = [markers.names[column] for column in doubtful]
     for swap in unswap(time, points, jumps[:, doubtful]):
-        faults += [MarkerFault(labels[swap.column], run, SWAPPED) for run in runs(swap.frames)]
+        faults += [MarkerFault(labels[swap.column], run, SWAPPED) for run in _swapped_spans(swap.frames)]
         jumps[:, doubtful[swap.column]] = _jumps(time, _path(points, swap.column, scale)).any(axis=1)
     body_jumps = jumps.sum(axis=1) > _MOST_OF_THE_BODY * np.count_nonzero(~np.isnan(markers.points[..., 0]), axis=1)
     for column, label in enumerate(labels):
@@ -109,13 +110,22 @@ def _repeated_frames(points: np.ndarray, scale: float) -> Iterator[slice]:
     largest_steps = np.full(len(points), np.nan)
     for column in range(points.shape[1]):
         largest_steps = np.fmax(largest_steps, _step_lengths(_path(points, column, scale)))
-    latest_steps = (0.0, 0.0)
     moved_until = 0
     for run in runs(largest_steps < UNCHANGED):
-        latest_steps = (0.0, *largest_steps[moved_until : run.start][-2:])[-2:]
-        if stops_dead(*latest_steps, LEAST_STEP_OF_A_POSE):
+        *_, earlier_step, last_step = 0.0, 0.0, *largest_steps[moved_until : run.start][-2:].tolist()
+        if stops_dead(earlier_step, last_step, LEAST_STEP_OF_A_POSE):
             yield run
         moved_until = run.stop
+
+
+def _swapped_spans(is_swapped: np.ndarray) -> Iterator[slice]:
+    """Yield the spans of a swap. Of one that is never undone only the moment is known, and not which side is wrong."""
+    for run in runs(is_swapped):
+        if run.stop - run.start < _LASTING_SWAP * len(is_swapped) or (run.start > 0 and run.stop < len(is_swapped)):
+            yield run
+        else:
+            moment = run.start or run.stop
+            yield slice(moment - 1, moment + 1)
 
 
 def _repeats(path: np.ndarray) -> np.ndarray:

@@ -14,6 +14,9 @@ from kinodyn.motion.motion import Motion
 from kinodyn.motion.poses import pose_arrays
 from kinodyn.motion.resampling import resample
 
+SURGE = "the motion needs a force that no human can exert"
+"""The reason of such a fault."""
+
 _REASONS = {
     Jump.SKIP: "frames seem to have been dropped or inserted",
     Jump.LIMB: "a limb jumps",
@@ -95,8 +98,7 @@ def _astray_faults(time: np.ndarray, is_astray: np.ndarray) -> Iterator[Fault]:
 
 def _surge_faults(time: np.ndarray, findings: np.ndarray) -> Iterator[Fault]:
     for run in runs(findings["is_surging"]):
-        reason = "the motion needs a force that no human can exert"
-        yield Fault.around(time[run.start] - SPAN, time[run.stop - 1] - SPAN, reason, repaired=False)
+        yield Fault.around(time[run.start] - SPAN, time[run.stop - 1] - SPAN, SURGE, repaired=False)
 
 
 def _hold_faults(time: np.ndarray, held: np.ndarray, bridged: np.ndarray) -> Iterator[Fault]:

@@ -19,8 +19,8 @@ SPAN = 0.025
 """An acceleration is taken from three poses that are each at least this far apart, in s."""
 
 # In body weights. Wobbling flesh and errors of the fit stay within these.
-_STRONGEST_PULL = 1.0  # downwards, as if falling faster than gravity allows
-_STRONGEST_SHOVE = 1.6  # sideways, beyond what friction gives at the vertical force
+_STRONGEST_PULL = 1.2  # downwards, as if falling faster than gravity allows
+_STRONGEST_SHOVE = 2.3  # sideways, beyond what friction gives at the vertical force
 
 _CAPACITY = 128  # poses; two spans at the highest rate
 

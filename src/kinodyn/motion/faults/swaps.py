@@ -32,7 +32,7 @@ def unswap(time: np.ndarray, points: np.ndarray, jumps: np.ndarray) -> list[Swap
     frame_count, marker_count = jumps.shape
     own_columns = np.arange(marker_count)
     column_of = np.tile(own_columns.astype(np.int16), (frame_count, 1))  # where the file has each marker
-    events = np.flatnonzero(jumps.sum(axis=1) > 1)
+    events = np.flatnonzero(jumps.sum(axis=1) > 1).tolist()
     for frame, stop in zip(events, [*events[1:], frame_count], strict=False):
         columns = column_of[frame - 1].copy()
         movers = np.flatnonzero(jumps[frame, columns] | (columns != own_columns))

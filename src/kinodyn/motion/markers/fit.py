@@ -100,6 +100,7 @@ def fit_markers(
         object_markers={label: path @ TO_Z_UP[up.name].T for label, path in found.objects.items()},
         notes=(*found.notes, *fault_notes),
         frame_numbers=markers.frame_numbers,
+        time_cut_off=markers.time_cut_off,
         unit=found.unit,
         unknown_labels=found.unknown_labels,
         dropped_markers=found.dropped_markers,

@@ -17,6 +17,7 @@ class Markers:
         unit: Metres per unit of `points` as the file states it, or None if it does not.
         notes: What the reader noticed, a sentence each, for the user.
         frame_numbers: The file's own, shape (n,). Where it has none, its frames are counted from 0.
+        time_cut_off: How much of the recording's start was left out, in s.
     """
 
     time: np.ndarray
@@ -25,6 +26,7 @@ class Markers:
     unit: float | None = None
     notes: tuple[str, ...] = ()
     frame_numbers: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int))
+    time_cut_off: float = 0.0
 
     def __post_init__(self) -> None:
         if len(self.frame_numbers) != len(self.time):

@@ -96,8 +96,9 @@ class CentroidalFeatures(StageNode):
 
         override = self._override if abs(sample.stamp - self._override_stamp) < _OVERRIDE_HOLDS else None
         positions, orientations = sample.body_pose()
+        suspect = sample.status == PoseStatus.SUSPECT
         blocks = self._stream.push(
-            sample.time, positions, orientations, filled=sample.filled, contact_override=override
+            sample.time, positions, orientations, filled=sample.filled, suspect=suspect, contact_override=override
         )
         self._waiting.append(message)
         self._publish(blocks)

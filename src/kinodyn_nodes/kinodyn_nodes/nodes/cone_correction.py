@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from kinodyn.contact.forces import SITES
+from kinodyn.contact.forces import SITES, Flag
 from kinodyn.formats.bag.messages import wrenches_about_origin
 from kinodyn.sensing.balance import balance
 from kinodyn.sensing.methods.default.method import DefaultMethod
@@ -46,7 +46,7 @@ class ConeCorrection(StageNode):
         row = balance(read_proposal(values_of(message)), self.settings.solver)
         is_known = not np.isnan(row.in_contact[0, 0])
         self.count(is_known)
-        if is_known:
+        if is_known and not row.flags[0] & Flag.SUSPECT:  # a bare wrench cannot carry a doubt
             for publisher, wrench in zip(self._wrenches, wrenches_about_origin(row)[0].tolist(), strict=True):
                 if publisher.get_subscription_count():
                     publisher.publish(ROS.wrench_stamped(message.header, wrench))

@@ -9,7 +9,7 @@ from geometry_msgs.msg import WrenchStamped
 from pydantic import Field
 
 from kinodyn.contact.forces import SITES
-from kinodyn.formats.bag.messages import PoseSample, PoseStatus, xyz
+from kinodyn.formats.bag.messages import USABLE, PoseSample, xyz
 from kinodyn.measurement.rig import forces_now
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.diagnostics import OK, WARN, Status
@@ -73,7 +73,7 @@ class ForceSensors(ExperimentNode):
         self._latest_by_topic[topic] = _Reading(wrench_in_sensor, arrived_at=time.monotonic())
 
     def _on_pose(self, message: msg.SegmentPoses) -> None:
-        if message.status != PoseStatus.OK or not self.experiment.rig:
+        if message.status not in USABLE or not self.experiment.rig:
             return
         wrenches = [self._fresh_wrench(topic) for topic in self.experiment.sensor_topics]
         positions, orientations = PoseSample.from_message(message).body_pose()

@@ -20,7 +20,7 @@ from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.scene import parse_scene
 from kinodyn.dynamics.held.log import LoadLog
 from kinodyn.dynamics.joints.live import JointLoadStage
-from kinodyn.formats.bag.messages import BODY, WORLD, PoseSample, PoseStatus, forces_of, held_span_of
+from kinodyn.formats.bag.messages import BODY, USABLE, WORLD, PoseSample, PoseStatus, forces_of, held_span_of
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.drawing import estimate_markers, measurement_markers, scene_markers
 from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
@@ -113,7 +113,7 @@ class Visualizer(ExperimentNode):
         self._scene_publisher.publish(MarkerArray(markers=list(markers)))
 
     def _on_pose(self, message: msg.SegmentPoses) -> None:
-        if self.experiment is None or message.status not in (PoseStatus.OK, PoseStatus.UNUSABLE):
+        if self.experiment is None or message.status not in (*USABLE, PoseStatus.UNUSABLE):
             return
         if message.skeleton != self._described_skeleton:
             self._describe_body(message)

@@ -1,0 +1,127 @@
+"""Checking a recording's clock and scale against gravity: in flight, the centre of mass falls at 1 g."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.signal import find_peaks, peak_widths
+
+from kinodyn.body.body import GRAVITY
+from kinodyn.body.segments import INDEX
+from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.sites.table import FEET
+from kinodyn.motion.faults.fault import reached
+from kinodyn.motion.faults.recording import SURGE
+from kinodyn.motion.gaps import runs
+from kinodyn.motion.motion import Motion
+from kinodyn.sensing.pipeline import RATE_RANGE
+from kinodyn.sensing.whole_recording.verdict import Verdict
+
+_LEAST_CLEARANCE = 0.025  # m by which the lower foot rises and falls again in a flight
+_CLEARANCE_OF_A_JUMP = 0.08  # m; with less, a foot may be bobbing through a stance, unless the other takes over
+_SURELY_ALOFT = 0.6  # of that rise, from the top
+_LONGEST_FLIGHT = 4.0  # s, in slow motion
+_FEWEST_FRAMES = 4
+_LARGEST_MISFIT = 0.08  # of the arc
+_LEAST_ARC = 0.003  # m by which the centre of mass leaves a straight line; less tells nothing
+
+# In g. Running without markers above the pelvis gives 0.77 to 1.18.
+_CREDIBLE_GRAVITY = (0.62, 1.4)
+_LEAST_EVIDENCE = 0.012  # m; the root of the sum of the squared arcs
+_SAME_GRAVITY = 1.35  # flights agree within this factor
+_LEAST_AGREEMENT = 0.75  # of the evidence
+
+_USUAL_MISTAKES = (1 / 8, 1 / 4, 1 / 3, 1 / 2, 2.0, 3.0, 4.0, 8.0)  # slow motion, or frames left out on export
+_SAME_RATE = 0.1  # relative
+
+_ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]
+_BALLS = [INDEX["left_toe"], INDEX["right_toe"]]
+
+
+class Flight(NamedTuple):
+    """The middle of a spell in the air.
+
+    Attributes:
+        gravity: The downward acceleration of the centre of mass, in g.
+        arc: How far its path rises above its chord, in m. The error of `gravity` falls as this grows.
+    """
+
+    gravity: float
+    arc: float
+
+
+def check_flight(motion: Motion, forces: ContactForces, *, may_correct: bool) -> Verdict:
+    """Correct a frame rate that flight shows to be off by a plain factor, and doubt any other such recording."""
+    gravity = _agreed_gravity(flights(motion, forces))
+    weakest, strongest = _CREDIBLE_GRAVITY
+    if gravity is None or weakest < gravity < strongest:
+        return Verdict()
+
+    finding = f"in flight the body falls at {gravity:.2f} g"
+    rate_factor = 1.0 / math.sqrt(gravity)
+    for factor in _USUAL_MISTAKES:
+        rate = factor * motion.rate
+        if may_correct and abs(rate_factor / factor - 1.0) < _SAME_RATE and RATE_RANGE[0] <= rate <= RATE_RANGE[1]:
+            note = f"{finding}, so its frame rate is not {motion.rate:.4g} Hz; read as {rate:.4g} Hz, with new times"
+            return Verdict(partial(_retimed, rate_factor=factor), note=note)
+    causes = (
+        f"the frame rate may be {rate_factor * motion.rate:.3g} Hz and not {motion.rate:.4g}, "
+        f"the scale may be wrong ({motion.skeleton.height:.2f} m tall), or the motion is animated"
+    )
+    return Verdict.doubting(finding, advice=causes)
+
+
+def flights(motion: Motion, forces: ContactForces) -> list[Flight]:
+    """Find the spells in which both feet leave the ground and nothing else touches, whatever the body then does."""
+    heels_or_balls = np.minimum(
+        motion.positions[:, _ANKLES, 2] + motion.skeleton.heel[2],
+        motion.positions[:, _BALLS, 2] + motion.skeleton.toe_tip[2],
+    )
+    clearance = heels_or_balls.min(axis=1)
+    lower_foot = heels_or_balls.argmin(axis=1)
+    is_held = np.delete(forces.in_contact, FEET, axis=1).any(axis=1)  # also where that is unknown
+    # A clock that runs fast makes every flight look like a surge, so those stay in.
+    is_at_fault = reached((fault for fault in motion.faults if fault.reason != SURGE), motion.time, repaired=False)
+    window = 2 * round(_LONGEST_FLIGHT * motion.rate / 2.0) + 1
+    found = []
+    for run in runs(~is_held & ~np.isnan(clearance) & ~is_at_fault):
+        peaks, found_peaks = find_peaks(clearance[run], prominence=_LEAST_CLEARANCE, wlen=window)
+        _, _, starts, ends = peak_widths(clearance[run], peaks, rel_height=_SURELY_ALOFT, wlen=window)
+        for rise, start, end in zip(found_peaks["prominences"], starts, ends, strict=True):
+            aloft = slice(run.start + math.ceil(start), run.start + math.floor(end) + 1)
+            changes_feet = lower_foot[aloft.start - 1] != lower_foot[min(aloft.stop, run.stop - 1)]
+            if aloft.stop - aloft.start >= _FEWEST_FRAMES and (changes_feet or rise > _CLEARANCE_OF_A_JUMP):
+                found.append(_fit_parabola(motion.time[aloft], forces.com[aloft, 2]))
+    return [flight for flight in found if flight.arc > _LEAST_ARC]
+
+
+def _agreed_gravity(found: list[Flight]) -> float | None:
+    """Return the gravity, in g, that nearly all flights show; None if they disagree or are too slight to tell."""
+    if math.hypot(*(flight.arc for flight in found)) < _LEAST_EVIDENCE:
+        return None
+    gravities, arcs = np.array(sorted(found)).T
+    evidence = arcs**2 / np.sum(arcs**2)
+    median = gravities[np.cumsum(evidence).searchsorted(0.5)]
+    agrees = np.abs(np.log(gravities / median)) < math.log(_SAME_GRAVITY)
+    if evidence[agrees].sum() < _LEAST_AGREEMENT:
+        return None
+    return float(np.average(gravities[agrees], weights=evidence[agrees]))
+
+
+def _retimed(motion: Motion, rate_factor: float) -> Motion:
+    faults = tuple(
+        fault._replace(start=fault.start / rate_factor, end=fault.end / rate_factor) for fault in motion.faults
+    )
+    return replace(motion, time=motion.time / rate_factor, faults=faults)
+
+
+def _fit_parabola(time: np.ndarray, height: np.ndarray) -> Flight:
+    """A path that is no parabola gets no arc."""
+    lag = time - time.mean()
+    parabola = np.polyfit(lag, height, deg=2)
+    curvature = -float(parabola[0])
+    arc = curvature * float(np.ptp(time)) ** 2 / 4.0
+    is_parabola = np.std(height - np.polyval(parabola, lag)) < _LARGEST_MISFIT * arc
+    return Flight(gravity=2.0 * curvature / GRAVITY, arc=arc if is_parabola else 0.0)

@@ -1,0 +1,146 @@
+"""Finding a vertical that is tilted against gravity, as a careless calibration or a camera's own axes leave it.
+
+Two things show it. The floor under the feet slopes, and the person leans by as much and yet keeps their
+balance. Either alone is no fault: on a ramp the person stays upright, and against a wall the floor is level.
+"""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from kinodyn.body.segments import PARENTS
+from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.labels import sole_points
+from kinodyn.contact.sites.table import FEET
+from kinodyn.motion.axes import UP
+from kinodyn.motion.kinematics import LocalPose, forward_kinematics
+from kinodyn.motion.markers.repairs import level_feet
+from kinodyn.motion.motion import Motion
+from kinodyn.sensing.whole_recording.verdict import Verdict
+
+_MOST_FRAMES = 1500
+_SHORTEST_RECORDING = 0.7  # s
+_LARGEST_SHARE_OF_OTHER_SITES = 0.1  # of the load
+_PLANTED = 0.4  # of a foot's peak force
+_LEAST_SPREAD = 0.08  # m; the standard deviation of the footfalls along a direction in which they show the slope
+
+# Where the centre of pressure usually lies, from the heel at 0 to the ball at 1, by the sine of the foot's pitch.
+_HEEL_LIFTS = (-0.2, 0.0, 0.2)
+_USUAL_PRESSURE = (0.2, 0.65, 1.1)
+
+# As slopes. Level trials show up to 3 degrees of floor, 2 of sideways lean and 6 of forward lean.
+_LEAST_SLOPE = math.radians(3.5)  # of both
+_LEAST_SIDEWAYS_LEAN = math.radians(5.0)
+_LEAST_LEAN_ON_THE_SPOT = math.radians(7.0)
+_AGREEMENT = 0.52  # of the floor's slope, by which the lean may differ
+
+
+class Slopes(NamedTuple):
+    """Where two witnesses put the true vertical, each as the horizontal part of its unit vector, shape (2,).
+
+    Attributes:
+        lean: The vertical along which the person would be in balance.
+        floor: The normal of the plane of the footfalls. It means something only along `directions`.
+        directions: Those in which the footfalls are spread out, as 0, 1 or 2 orthonormal rows.
+        centre: Of the footfalls, in m, shape (3,).
+    """
+
+    lean: np.ndarray
+    floor: np.ndarray
+    directions: np.ndarray
+    centre: np.ndarray
+
+
+def check_tilt(motion: Motion, forces: ContactForces, *, may_correct: bool) -> Verdict:
+    """Turn a recording upright if its vertical is clearly tilted, and remark on a lean that nothing explains."""
+    slopes = measure_slopes(motion, forces)
+    if slopes is None:
+        return Verdict()
+    if not len(slopes.directions):
+        if np.linalg.norm(slopes.lean) < _LEAST_LEAN_ON_THE_SPOT:
+            return Verdict()
+        finding = f"the person leans by {_degrees(slopes.lean):.0f} degrees and does not fall"
+        return Verdict.doubting(finding, advice="the vertical is tilted, or a scene must name their support")
+
+    tilt = _confirmed_tilt(slopes)
+    if not tilt.any():
+        return Verdict()
+    finding = f"the vertical is tilted by {_degrees(tilt):.0f} degrees"
+    if not may_correct:
+        return Verdict.doubting(finding, advice="level the capture and its scene")
+    note = f"{finding}, as the floor and the person's balance show; the motion was turned upright"
+    return Verdict(partial(_upright, vertical=np.append(tilt, 1.0), pivot=slopes.centre), note=note)
+
+
+def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
+    """Return what a recording shows, or None if it is too short or the person is not on their feet."""
+    known = np.flatnonzero(~np.isnan(forces.residual[:, 0]) & ~motion.suspect)
+    if len(known) < _SHORTEST_RECORDING * motion.rate:
+        return None
+    frames = known[:: len(known) // _MOST_FRAMES + 1]
+    loads = np.linalg.norm(forces.force[frames], axis=2)
+    if loads[:, FEET].sum() <= (1.0 - _LARGEST_SHARE_OF_OTHER_SITES) * loads.sum():
+        return None
+    motion = motion[frames]
+    forces = forces[frames]
+
+    # The moment that would be left if each foot pressed at its usual point is the weight's, off a tilted vertical.
+    moment = np.nansum(forces.about_com()[..., 3:], axis=1) + forces.residual[:, 3:]
+    weight_times_height = 0.0
+    footfalls = []
+    for foot in FEET:
+        heel, ball = sole_points(motion, forces.names[foot]).swapaxes(0, 1)
+        heel_lift = (heel[:, 2] - ball[:, 2]) / np.linalg.norm(ball - heel, axis=1)
+        pressure = heel + np.interp(heel_lift, _HEEL_LIFTS, _USUAL_PRESSURE)[:, None] * (ball - heel)
+        lever = pressure - forces.com
+        moment -= np.cross(lever, forces.force[:, foot])
+        weight_times_height -= np.sum(lever[:, 2] * forces.force[:, foot, 2])
+        lowest = np.where(heel[:, 2:] < ball[:, 2:], heel, ball)
+        footfalls.append(lowest[loads[:, foot] > _PLANTED * loads[:, FEET].max()])
+    footfalls = [each for each in footfalls if len(each)]
+    moment_x, moment_y, _ = moment.sum(axis=0)
+    lean = np.array([-moment_y, moment_x]) / weight_times_height
+
+    # Each foot has a level of its own, since the fit may put one higher.
+    offsets = np.vstack([each - each.mean(axis=0) for each in footfalls])
+    _, spreads, directions = np.linalg.svd(offsets[:, :2] / np.sqrt(len(offsets)), full_matrices=False)
+    directions = directions[spreads > _LEAST_SPREAD]
+    gradient = np.linalg.lstsq(offsets[:, :2] @ directions.T, offsets[:, 2])[0] @ directions
+    return Slopes(lean, -gradient, directions, np.vstack(footfalls).mean(axis=0))
+
+
+def _confirmed_tilt(slopes: Slopes) -> np.ndarray:
+    """Take the floor's slope where the lean bears it out. Across a straight path, only the lean can tell."""
+    lean_along = slopes.lean @ slopes.directions.T @ slopes.directions
+    lean_across = slopes.lean - lean_along
+    steepness = np.linalg.norm(slopes.floor)
+    leans_with_floor = np.linalg.norm(lean_along - slopes.floor) < _AGREEMENT * steepness
+    is_confirmed = leans_with_floor and min(steepness, np.linalg.norm(lean_along)) > _LEAST_SLOPE
+    if is_confirmed or (np.linalg.norm(lean_across) > _LEAST_SIDEWAYS_LEAN and steepness < _LEAST_SLOPE):
+        return slopes.floor + lean_across
+    return np.zeros(2)
+
+
+def _degrees(slope: np.ndarray) -> float:
+    return math.degrees(math.atan(np.linalg.norm(slope)))
+
+
+def _upright(motion: Motion, vertical: np.ndarray, pivot: np.ndarray) -> Motion:
+    """Turn a motion about a point until a direction points up, and level its resting soles anew."""
+    turn, _ = Rotation.align_vectors([UP], [vertical])
+    matrix = turn.as_matrix()
+    posed = motion.valid
+    joint_to_parent = np.full(motion.orientations.shape, np.nan)
+    for segment, parent in enumerate(PARENTS):
+        parent_to_world = Rotation.from_quat(motion.orientations[posed, parent]) if segment else turn.inv()
+        segment_to_world = Rotation.from_quat(motion.orientations[posed, segment])
+        joint_to_parent[posed, segment] = (parent_to_world.inv() * segment_to_world).as_quat()
+    poses = LocalPose(pivot + (motion.positions[:, 0] - pivot) @ matrix.T, joint_to_parent)
+    level_feet(poses, motion.skeleton, motion.time)
+    world = forward_kinematics(PARENTS, motion.skeleton.offsets, poses, overwrite=True)
+    objects = {label: pivot + (path - pivot) @ matrix.T for label, path in motion.object_markers.items()}
+    return replace(motion, positions=world.positions, orientations=world.orientations, object_markers=objects)
