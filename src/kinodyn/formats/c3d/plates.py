@@ -45,13 +45,6 @@ def read_c3d_plates(path: Path) -> Plates:
     return Plates.gather(np.arange(samples) / rate, plates, problems)
 
 
-def time_in_c3d(path: Path, frame_number: int) -> float:
-    """Return the time that a frame with this number has, or would have, on a file's clock, in s."""
-    with limits.reading(path):
-        frames = Frames.locate(path, Layout.read(path))
-        return float(frame_number - frames.numbers[0]) / limits.check_rate(frames.rate)
-
-
 def _read_plate(frames: Frames, plate: int) -> Plate:
     layout = frames.layout
     kind = int(layout.numbers("FORCE_PLATFORM:TYPE")[plate])

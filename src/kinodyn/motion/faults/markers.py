@@ -112,7 +112,7 @@ def _repeated_frames(points: np.ndarray, scale: float) -> Iterator[slice]:
         largest_steps = np.fmax(largest_steps, _step_lengths(_path(points, column, scale)))
     moved_until = 0
     for run in runs(largest_steps < UNCHANGED):
-        *_, earlier_step, last_step = 0.0, 0.0, *largest_steps[moved_until : run.start][-2:].tolist()
+        earlier_step, last_step = np.append([0.0, 0.0], largest_steps[moved_until : run.start][-2:])[-2:]
         if stops_dead(earlier_step, last_step, LEAST_STEP_OF_A_POSE):
             yield run
         moved_until = run.stop
