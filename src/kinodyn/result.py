@@ -92,7 +92,7 @@ class Result:
         return contact_phases(self.motion, self.forces)
 
     def plausibility(self) -> float:
-        """Return the share of frames that are neither unbalanced, sliding nor jittery, from 0 to 1."""
+        """Return the share of frames that are neither unbalanced, sliding, jittery nor badly captured, from 0 to 1."""
         from kinodyn.contact.plausibility import plausibility
 
         return plausibility(self.motion, self.forces, self.weight())

@@ -23,7 +23,7 @@ def test_standing_still_is_wholly_plausible(clip):
     assert score(clip) == 1.0
 
 
-@pytest.mark.parametrize(("component", "tolerated", "too_much"), [(0, 0.2, 0.3), (4, 0.07, 0.1)])
+@pytest.mark.parametrize(("component", "tolerated", "too_much"), [(0, 0.08, 0.12), (4, 0.07, 0.1)])
 def test_an_unexplained_force_or_moment_is_unbalanced(clip, component, tolerated, too_much):
     clip.forces.residual[:, component] = tolerated * clip.weight
     assert not found(clip)

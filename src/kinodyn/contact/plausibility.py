@@ -1,22 +1,40 @@
 """How far a clip could have happened: a score for filtering, and the frames that lower it."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from kinodyn.contact.forces import SITES, ContactForces, Flag
 from kinodyn.contact.labels import feet_of, sole_points, z_axes
 from kinodyn.contact.sites.geometry import SPHERE_SEGMENTS, SPHERE_SITES, SPHERES, sphere_centres
 from kinodyn.motion.derivatives import derivatives
+from kinodyn.motion.faults.fault import reached
 from kinodyn.motion.motion import Motion
 
-# Each limit lies above nearly all frames of the real training recordings.
-_MAX_RESIDUAL_FORCE = 0.25  # body weights
-_MAX_RESIDUAL_MOMENT = 0.05  # body weights times body height
+
+class _Balance(NamedTuple):
+    """The largest residual that is no fault, once it is smoothed by a Gaussian.
+
+    Attributes:
+        width: The Gaussian's standard deviation, in s.
+        force: In body weights.
+        moment: In body weights times body height.
+    """
+
+    width: float
+    force: float
+    moment: float
+
+
+# Each limit lies above nearly all frames of the real training recordings. A trunk without markers swings with the
+# pelvis and leaves a large residual, but that cancels within a stride, which a wrong fit's does not.
+_BALANCES = (_Balance(width=0.08, force=0.5, moment=0.17), _Balance(width=0.25, force=0.1, moment=0.05))
 _MAX_SLIDING_SPEED = 0.5  # m/s
+_SLIDING_PER_SPEED = 0.2  # of the pelvis's speed over the ground, since smoothing blurs a fast footfall
 _MAX_JITTER = 0.004  # body heights
 
-_RESIDUAL_WIDTH = 0.08  # s, of the Gaussian that smooths the residual
-_POSITION_WIDTH = 0.02  # s, of the one that smooths positions
+_POSITION_WIDTH = 0.02  # s, of the Gaussian that smooths positions
 _FAULT_REACH = 0.05  # s either side of a fault, so that a single pop counts
 _FEWEST_FRAMES = 3
 
@@ -26,7 +44,7 @@ _TREADMILL_TRAVEL = 0.25  # on a treadmill, the pelvis travels less than this sh
 
 
 def plausibility(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> float:
-    """Score a clip by the share of its frames that have none of the `faults`.
+    """Score a clip by the share of its frames that have none of the `faults`, and no fault of the capture.
 
     Args:
         motion: The poses.
@@ -34,13 +52,13 @@ def plausibility(motion: Motion, forces: ContactForces, weight: float | np.ndarr
         weight: Of the person and what they carry, in the unit of the forces: one, or one for each frame.
 
     Returns:
-        From 0 to 1. Only frames with known forces count, and fewer than three of them give NaN.
+        From 0 to 1. Frames without forces count only where the capture is at fault. Fewer than three give NaN.
     """
-    judged = _judged_frames(motion, forces)
+    badly_captured = (forces.flags & Flag.SUSPECT != 0) | reached(motion.faults, motion.time, repaired=True)
+    judged = _judged_frames(motion, forces) | badly_captured
     if judged.sum() < _FEWEST_FRAMES:
         return np.nan
-    found = faults(motion, forces, weight)
-    at_fault = np.any(list(found.values()), axis=0)
+    at_fault = np.any([badly_captured, *faults(motion, forces, weight).values()], axis=0)
     return float(1.0 - at_fault[judged].mean())
 
 
@@ -61,11 +79,12 @@ def faults(motion: Motion, forces: ContactForces, weight: float | np.ndarray) ->
         return found
 
     window = 2 * round(_FAULT_REACH * motion.rate) + 1
+    weight = np.broadcast_to(weight, len(motion))[judged]
     motion = motion[judged]
     forces = forces[judged]
     over_limit = {
         "unbalanced": _is_unbalanced(motion, forces, weight),
-        "sliding": _sliding_speed(motion, forces, weight) > _MAX_SLIDING_SPEED,
+        "sliding": _is_sliding(motion, forces, weight),
         "jittery": _jitter(motion) > _MAX_JITTER * motion.skeleton.height,
     }
     for name, frames in over_limit.items():
@@ -79,12 +98,15 @@ def _judged_frames(motion: Motion, forces: ContactForces) -> np.ndarray:
     return motion.valid & forces_known & ~missing
 
 
-def _is_unbalanced(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> np.ndarray:
-    """Tell in which frames the contacts leave too much of the motion unexplained."""
-    residual = _smoothed(motion.time, np.nan_to_num(forces.residual), _RESIDUAL_WIDTH)
-    force = np.linalg.norm(residual[:, :3], axis=1) / weight
-    moment = np.linalg.norm(residual[:, 3:], axis=1) / (weight * motion.skeleton.height)
-    return (force > _MAX_RESIDUAL_FORCE) | (moment > _MAX_RESIDUAL_MOMENT)
+def _is_unbalanced(motion: Motion, forces: ContactForces, weight: np.ndarray) -> np.ndarray:
+    """Tell in which frames the contacts leave too much of the motion unexplained, briefly or for long."""
+    residual = np.nan_to_num(forces.residual) / weight[:, None]
+    is_unbalanced = np.zeros(len(motion), dtype=bool)
+    for limit in _BALANCES:
+        smoothed = gaussian_filter1d(residual, limit.width * motion.rate, axis=0)
+        is_unbalanced |= np.linalg.norm(smoothed[:, :3], axis=1) > limit.force
+        is_unbalanced |= np.linalg.norm(smoothed[:, 3:], axis=1) > limit.moment * motion.skeleton.height
+    return is_unbalanced
 
 
 def _jitter(motion: Motion) -> np.ndarray:
@@ -94,13 +116,13 @@ def _jitter(motion: Motion) -> np.ndarray:
     return np.sqrt(squared_distances.mean(axis=1))
 
 
-def _sliding_speed(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> np.ndarray:
-    """Return how fast a planted site slides, in m/s, shape (n,).
+def _is_sliding(motion: Motion, forces: ContactForces, weight: np.ndarray) -> np.ndarray:
+    """Tell in which frames a planted site slides, shape (n,).
 
     A site may roll or pivot, so its speed is that of its stillest point. On a treadmill, feet keep still
     relative to the belt, and other sites relative to either the belt or the room.
     """
-    planted = np.linalg.norm(forces.force, axis=2) > _PLANTED * np.reshape(weight, (-1, 1))
+    planted = np.linalg.norm(forces.force, axis=2) > _PLANTED * weight[:, None]
     belt = _belt_velocity(motion, forces, planted)
     fastest = np.zeros(len(motion))
     for contact in np.flatnonzero(planted.any(axis=0)):
@@ -111,7 +133,8 @@ def _sliding_speed(motion: Motion, forces: ContactForces, weight: float | np.nda
             in_room = _skin_velocities(motion, SITES.index(name), z_axes(forces.surface[:, contact]))
             velocities = np.concatenate([in_room, in_room - belt], axis=1)
         fastest = np.maximum(fastest, planted[:, contact] * np.linalg.norm(velocities, axis=2).min(axis=1))
-    return fastest
+    pelvis_velocity = _smoothed(motion.time, motion.positions[:, 0], _POSITION_WIDTH, derivative=1) - belt
+    return fastest > _MAX_SLIDING_SPEED + _SLIDING_PER_SPEED * np.linalg.norm(pelvis_velocity, axis=1)
 
 
 def _sole_velocities(motion: Motion, foot: str) -> np.ndarray:
