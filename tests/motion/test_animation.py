@@ -79,6 +79,12 @@ def test_a_knee_may_have_any_name_and_a_thigh_a_number(armature):
     assert renamed(armature, left_upper_leg="LeftLeg", left_lower_leg="LeftShin").parts == armature.parts
 
 
+def test_hips_that_only_their_rotations_part_are_not_taken_for_links(armature):
+    named = renamed(armature, left_upper_leg="LeftUpLeg", left_lower_leg="LeftLeg")
+    joined = with_offsets(named, left_upper_leg=[0.1, 0.0, 0.0], right_upper_leg=[0.1, 0.0, 0.0])
+    assert joined.parts == armature.parts
+
+
 def with_helper(armature, poses, above, name, share, *, takes_over):
     """Put a joint a share of the way to another. It turns for its parent, whose name it may share, or not at all."""
     at = armature.names.index(above)
@@ -130,6 +136,15 @@ def test_a_foot_that_ends_on_the_sole_below_the_ankle_is_not_pitched_down(armatu
     found = follow(renamed(with_offsets(armature, right_toe=below, left_toe=below), right_toe="", left_toe=""))
     foot = INDEX["left_foot"]
     np.testing.assert_allclose(found.rotations()[:, foot], walking.rotations()[:, foot], atol=1e-6)
+
+
+def test_feet_that_were_not_captured_stay_out_of_the_floor(armature, poses, follow, walking):
+    joints = poses.joint_to_parent.copy()
+    joints[:, [INDEX["left_foot"], INDEX["right_foot"]]] = NO_ROTATION
+    found = follow(armature, LocalPose(poses.root_in_world, joints))
+    toe = INDEX["left_toe"]
+    assert found.positions[:, toe, 2].min() > walking.positions[:, toe, 2].min() - 0.005
+    assert "ankles never bend" in found.notes[0]
 
 
 def test_bent_limbs_in_the_rest_pose_are_straightened(armature, walking):

@@ -1,7 +1,7 @@
 """A result for retargeting: one .npz at any rate, and its contact schedule as JSON."""
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,8 @@ def write_npz(result: Result, path: Path, *, rate: float | None = None) -> None:
 
 def clip_arrays(result: Result, *, rate: float | None = None) -> dict[str, Any]:
     """Return what the .npz holds. None of it needs pickle, and NaN means unknown."""
-    time, rate = _even_time(_without_empty_ends(result.motion), rate)
+    result = _without_empty_ends(result)
+    time, rate = _even_time(result.motion, rate)
     motion, forces, skeleton = resample(result.motion, time), result.forces, result.motion.skeleton
     before, after, share = neighbours(forces.time, time)
     nearest = np.where(share > 0.5, after, before)
@@ -83,10 +84,13 @@ def clip_arrays(result: Result, *, rate: float | None = None) -> dict[str, Any]:
     }
 
 
-def _without_empty_ends(motion: Motion) -> Motion:
+def _without_empty_ends(result: Result) -> Result:
     """Leave out the frames before the first pose and after the last, which a retargeter could not start from."""
-    posed = np.flatnonzero(motion.valid)
-    return motion[posed[0] : posed[-1] + 1] if len(posed) else motion
+    posed = np.flatnonzero(result.motion.valid)
+    if len(posed) == 0 or (posed[0] == 0 and posed[-1] == len(result.motion) - 1):
+        return result
+    kept = slice(posed[0], posed[-1] + 1)
+    return replace(result, motion=result.motion[kept], forces=result.forces[kept])
 
 
 def _even_time(motion: Motion, rate: float | None) -> tuple[np.ndarray, float]:

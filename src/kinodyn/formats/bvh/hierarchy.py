@@ -21,7 +21,7 @@ _QUOTED_OFFSET_CHARACTERS = 60
 # One statement, in a text whose white space has been reduced to single blanks.
 _STATEMENT = re.compile(
     r"""\ ?(?:
-        (?P<opening>ROOT|JOINT|End\ Site)\ ?(?P<name>[^{}]{0,200})\{
+        (?P<opening>ROOT|JOINT|End)\ ?(?P<name>[^{}]{0,200})\{
         | OFFSET\ (?P<offset>[^ {}]+\ [^ {}]+\ [^ {}]+)
         | CHANNELS\ (?P<count>\d{1,2})(?P<channels>(?:\ [XYZ](?:position|rotation|scale)){0,9})
         | \}
@@ -68,7 +68,7 @@ def parse_hierarchy(text: str) -> Hierarchy:
         position = statement.end()
 
         if statement["opening"]:
-            is_end_site = statement["opening"].lower() == "end site"
+            is_end_site = statement["opening"].lower() == "end"  # some exporters put a name in the place of "Site"
             tree.open_joint("" if is_end_site else statement["name"].strip())
         elif statement["offset"]:
             tree.set_offset(_parse_offset(statement["offset"]))

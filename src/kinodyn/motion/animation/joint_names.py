@@ -1,6 +1,8 @@
 """How animation tools name the joints of a human skeleton."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -27,6 +29,9 @@ ARM_SPELLINGS = {
 
 HEAD_SPELLINGS = ("head", "skull", "neck")
 
+_SHARE_WITH_A_TAG = 0.9  # of the joints; a word such as "hand" comes nowhere near
+_FEWEST_WITH_A_TAG = 10
+
 _NAMESPACE_END = re.compile(r"[:|]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _EXPORTERS_TAG = re.compile(r"(mixamorig|bip|character|skeleton|rig|def|cc|joint|jnt|bone|b|m|f|avg)\d*")
@@ -44,18 +49,26 @@ class JointName(NamedTuple):
     spelling: str
 
 
-@lru_cache(maxsize=4096)
-def parse_joint_name(name: str) -> JointName:
+@lru_cache(maxsize=16)
+def parse_joint_names(names: tuple[str, ...]) -> tuple[JointName, ...]:
+    """Parse a skeleton's names, without any word that nearly all of them carry, such as a character's name."""
+    counts = Counter(word for name in names for word in set(_words(name)))
+    named = sum(map(bool, names))
+    tags = {word for word, count in counts.items() if count > max(_SHARE_WITH_A_TAG * named, _FEWEST_WITH_A_TAG)}
+    return tuple(parse_joint_name(name, tags) for name in names)
+
+
+def parse_joint_name(name: str, tags: Collection[str] = ()) -> JointName:
     """Split off the side: "mixamorig:LeftUpLeg" and "upleg_l" both give "left" and "upleg"."""
-    name = _NAMESPACE_END.split(name)[-1]
-    words = [word.lower() for word in _WORD.findall(name)]
-    words = [word for word in words if not _EXPORTERS_TAG.fullmatch(word)]
+    words = [word for word in _words(name) if word not in tags and not _EXPORTERS_TAG.fullmatch(word)]
 
     # The side is a word of its own. The part follows it, or else comes before it.
     for side in SIDES:
         for index, word in enumerate(words):
             if word in (side, side[0]):
-                part = words[index + 1 :] or words[:index]
+                following = words[index + 1 :]
+                is_only_numbered = all(word.isdecimal() for word in following)
+                part = words[:index] + following if is_only_numbered else following
                 return JointName(side, "".join(part))
 
     # The side runs into the part, as in "lfemur" and "LEFTARM".
@@ -68,3 +81,8 @@ def parse_joint_name(name: str) -> JointName:
     if words and words[-1] in HEAD_SPELLINGS:
         return JointName(MIDLINE, words[-1])
     return JointName(MIDLINE, whole)
+
+
+def _words(name: str) -> list[str]:
+    """Split a name into words in lower case, without its namespace."""
+    return [word.lower() for word in _WORD.findall(_NAMESPACE_END.split(name)[-1])]

@@ -13,7 +13,7 @@ from kinodyn.motion.animation.joint_names import (
     LEG_SPELLINGS,
     MIDLINE,
     SIDES,
-    parse_joint_name,
+    parse_joint_names,
 )
 
 if TYPE_CHECKING:
@@ -50,6 +50,9 @@ def _find_limb(armature: Armature, side: str, spellings: dict[str, tuple[str, ..
             candidates = [joint for joint in candidates if previous in armature.lineage(joint)[:-1]]
         else:
             twins = _joints_named(armature, _OTHER_SIDE[side], words)
+            ends = _joints_named(armature, side, spellings[last])
+            too_far_out = armature.lineage(ends[0])[-2:] if ends else []
+            candidates = [joint for joint in candidates if joint not in too_far_out]
             candidates.sort(key=lambda joint: _is_a_link(armature, joint, twins))
         if candidates:
             found[part] = candidates[0]
@@ -69,7 +72,7 @@ def _find_limb(armature: Armature, side: str, spellings: dict[str, tuple[str, ..
 
 def _joints_named(armature: Armature, side: str, words: tuple[str, ...]) -> list[int]:
     """List the joints that have one of some spellings, the likeliest first. Numbered ones, as "thigh01", follow."""
-    names = [parse_joint_name(name) for name in armature.names]
+    names = parse_joint_names(armature.names)
     on_side = [(joint, name.spelling) for joint, name in enumerate(names) if name.side == side]
     exact = [joint for word in words for joint, spelling in on_side if spelling == word]
     numbered = [joint for word in words for joint, spelling in on_side if spelling.rstrip(_DIGITS) == word]

@@ -1,7 +1,8 @@
 """From an animated armature, in any unit and rest pose, to a Motion.
 
 Unit and skeleton come from the armature and its first frames alone, so cutting a recording short
-changes nothing in the frames that remain. Only the up axis and a mirror image are found from all of it.
+changes nothing in the frames that remain. Only the up axis, a mirror image and feet that were not captured
+are found from all of it.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from kinodyn.motion.animation.handedness import Limbs, needs_correction
 from kinodyn.motion.animation.reference_pose import forefoot
 from kinodyn.motion.animation.t_pose import find_t_pose
 from kinodyn.motion.animation.unit import find_unit
+from kinodyn.motion.animation.unseen_feet import FROZEN_ANKLES, has_frozen_ankles, stand_feet
 from kinodyn.motion.axes import Mirrored, turn_z_up
 from kinodyn.motion.checks import OPENING_FRAMES, count_inserted, require_free_body
 from kinodyn.motion.floor_clearance import keep_above_floor
@@ -119,6 +121,9 @@ def retarget(
     motion.positions[missing] = np.nan
     motion.orientations[missing] = np.nan
     require_free_body(motion)
+    if has_frozen_ankles(motion):
+        stand_feet(motion)
+        motion = replace(motion, notes=(*motion.notes, FROZEN_ANKLES))
     keep_above_floor(WorldPose(motion.positions, motion.orientations), skeleton)
     return motion
 

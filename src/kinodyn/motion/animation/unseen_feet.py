@@ -8,13 +8,18 @@ import numpy as np
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import INDEX
+from kinodyn.body.segments import INDEX, PARENTS
 from kinodyn.motion.animation.joint_names import SIDES
 from kinodyn.motion.axes import FORWARD, LEFT, UP
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 
+FROZEN_ANKLES = "the ankles never bend, so the feet are turned to suit the floor; centres of pressure are rough"
 NO_FEET = "the clip has no points on the feet, so they are turned to suit the floor; centres of pressure are rough"
+
+_SAMPLED_FRAMES = 500
+_FROZEN = 1e-4  # rad; a joint whose range is smaller was not captured
+_BENDING = 0.2  # rad; a knee whose range is larger would move a real ankle too
 
 _STRIDE = 1.5  # s; within this a foot comes down flat
 _ROLLING_HEIGHT = 0.1  # m; a foot that is raised less is levelled sideways too
@@ -22,6 +27,19 @@ _ROLLING_HEIGHT = 0.1  # m; a foot that is raised less is levelled sideways too
 # The shank's tilt from the vertical. Between these, standing becomes kneeling or lying, where feet stay square.
 _STANDING = np.radians(55.0)
 _KNEELING = np.radians(75.0)
+
+
+def has_frozen_ankles(motion: Motion) -> bool:
+    """Tell whether both feet are fixed to shanks that move, as in an animation that was made without them."""
+    posed = np.flatnonzero(motion.valid)
+    segment_to_world = motion[posed[:: len(posed) // _SAMPLED_FRAMES + 1]].rotations()
+
+    def largest_range(part: str) -> float:
+        segments = [INDEX[f"{side}_{part}"] for side in SIDES]
+        segment_to_parent = segment_to_world[:, PARENTS[segments]].mT @ segment_to_world[:, segments]
+        return float(np.ptp(segment_to_parent, axis=0).max())
+
+    return largest_range("foot") < _FROZEN and largest_range("lower_leg") > _BENDING
 
 
 def stand_feet(motion: Motion) -> None:
