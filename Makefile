@@ -14,7 +14,7 @@ WITH_TOOLS := $(VENV)/.tools
 WITH_PEERS := $(VENV)/.peers
 
 # The environments at the two ends of pyproject.toml's ranges have no extra but Dask.
-TEST_TOOLS := pytest pytest-xdist 'setuptools>=77'
+TEST_TOOLS := ezc3d pytest pytest-xdist 'setuptools>=77'
 WITHOUT_EXTRAS := --ignore tests/training \
 	--ignore tests/outputs/test_opensim.py \
 	--ignore tests/outputs/test_report.py \

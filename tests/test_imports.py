@@ -108,8 +108,8 @@ def test_no_import_is_hidden_in_a_string():
 def test_the_library_declares_what_it_imports_and_nothing_else():
     everything = set(PACKAGE.rglob("*.py"))
     training = set(PACKAGE.glob("training/**/*.py"))
-    assert imported_distributions(everything) == declared("dask", "train")
-    assert imported_distributions(everything - training) <= declared("dask")
+    assert imported_distributions(everything) == declared("dask", "opensim", "train")
+    assert imported_distributions(everything - training) <= declared("dask", "opensim")
 
 
 def test_the_tests_and_examples_import_only_what_is_declared():
