@@ -8,6 +8,7 @@ import numpy as np
 
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.motion.faults.fault import Fault
+from kinodyn.motion.gaps import runs
 from kinodyn.motion.inferred import Inferred
 
 SWAPPED = "changed labels, and got them back"
@@ -36,13 +37,30 @@ class FittedMarkers(NamedTuple):
         labels: Theirs.
         segments: The segment that carries each, shape (m,).
         seen: Which counted in each frame, shape (n, m).
-        is_sound: Whether each frame got a pose that suits all of those, shape (n,).
+        strays: Which of those are far from their places on the final poses, shape (n, m).
+        posed: Which frames have a pose, shape (n,).
     """
 
     labels: Sequence[str]
     segments: np.ndarray
     seen: np.ndarray
-    is_sound: np.ndarray
+    strays: np.ndarray
+    posed: np.ndarray
+
+    def needs(self, marker: int, frames: slice) -> np.ndarray:
+        """Tell in which of some frames the forces depend on a marker, since too few others are on its segment."""
+        segment = self.segments[marker]
+        others = self.segments == segment
+        others[marker] = False
+        stand_ins = np.sum(self.seen[frames, others] & ~self.strays[frames, others], axis=1)
+        return ~_IS_LIGHT[segment] & (stand_ins < _FEWEST_TO_STAND_IN)
+
+    def sound_frames(self) -> np.ndarray:
+        """Tell which frames have a pose that suits the markers that matter, shape (n,)."""
+        is_sound = self.posed.copy()
+        for marker in np.flatnonzero(self.strays.any(axis=0)):
+            is_sound &= ~(self.strays[:, marker] & self.needs(marker, slice(None)))
+        return is_sound
 
 
 def as_faults(marker_faults: Iterable[MarkerFault], time: np.ndarray, fitted: FittedMarkers) -> Inferred[list[Fault]]:
@@ -50,35 +68,31 @@ def as_faults(marker_faults: Iterable[MarkerFault], time: np.ndarray, fitted: Fi
 
     A marker that the pose does as well without is merely left out for a while, and named in a note.
     """
+    is_sound = fitted.sound_frames()
     labels_by_span = defaultdict(list)
     frames_left_out: Counter[str] = Counter()
-    for fault in marker_faults:
-        label, frames, what = fault
+    for label, frames, what in marker_faults:
         if label is not None and label not in fitted.labels:
             continue
-        if label is not None and what != SWAPPED and _is_dispensable(fitted.labels.index(label), frames, fitted):
-            frames_left_out[label] += frames.stop - frames.start
-        else:
-            labels_by_span[frames.start, frames.stop, what].append(label or "all markers")
+        matters = np.ones(frames.stop - frames.start, dtype=bool)
+        if label is not None and what != SWAPPED:
+            matters = fitted.needs(fitted.labels.index(label), frames)
+            frames_left_out[label] += int(np.sum(~matters))
+        is_mended = is_sound[frames] & (what != REPEATED_AT_THE_END)
+        for repaired in (True, False):
+            for run in runs(matters & (is_mended == repaired)):
+                span = frames.start + run.start, frames.start + run.stop - 1
+                labels_by_span[span, what, repaired].append(label or "all markers")
 
-    faults = []
-    for (start, stop, what), labels in labels_by_span.items():
-        repaired = what != REPEATED_AT_THE_END and bool(fitted.is_sound[start:stop].all())
-        faults.append(Fault.around(time[start], time[stop - 1], f"{_listed(labels)} {what}", repaired=repaired))
-    if not frames_left_out:
+    faults = [
+        Fault.around(time[first], time[last], f"{_listed(labels)} {what}", repaired=repaired)
+        for ((first, last), what, repaired), labels in labels_by_span.items()
+    ]
+    counts = [f"{label} ({count})" for label, count in frames_left_out.most_common() if count]
+    if not counts:
         return Inferred(faults)
-    counts = [f"{label} ({count})" for label, count in frames_left_out.most_common()]
     note = f"markers were left out in frames in which they stuck or left their place: {_listed(counts)}"
     return Inferred(faults, (note,))
-
-
-def _is_dispensable(marker: int, frames: slice, fitted: FittedMarkers) -> bool:
-    if not fitted.is_sound[frames].all():
-        return False
-    segment = fitted.segments[marker]
-    others = fitted.segments == segment
-    others[marker] = False
-    return bool(_IS_LIGHT[segment] or fitted.seen[frames, others].sum(axis=1).min() >= _FEWEST_TO_STAND_IN)
 
 
 def _listed(names: list[str]) -> str:

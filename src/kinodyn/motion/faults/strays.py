@@ -14,16 +14,18 @@ from kinodyn.motion.spatial import add, norm, quaternion_at, rotate, subtract, v
 _FARTHEST_WHERE_FIRM = 0.06  # on the pelvis and the feet
 _FARTHEST_ELSEWHERE = 0.10
 _ON_ITS_WAY = 0.5  # of that; a marker strays from when it is this far
+_COUNTS = 0.5  # of a marker's full weight
 
 _IS_FIRM = np.array([name.endswith(("pelvis", "foot", "toe")) for name in SEGMENTS])
 
 
-def find_strays(person: Calibration, points: np.ndarray, poses: LocalPose) -> np.ndarray:
+def find_strays(person: Calibration, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> np.ndarray:
     """Tell in which frames each marker is away from its place on the posed model.
 
     Args:
         person: The model, with its m markers.
         points: In m, NaN where unseen, shape (n, m, 3).
+        weights: With which each counted in each frame, shape (n, m). One that hardly did is not judged.
         poses: Fitted to those points, NaN where there is none.
 
     Returns:
@@ -34,7 +36,7 @@ def find_strays(person: Calibration, points: np.ndarray, poses: LocalPose) -> np
     strain = _misfits(person.model, points, poses, workspace)
     strain -= person.misfits
     strain /= farthest
-    strays = strain > 1.0
+    strays = (strain > 1.0) & (weights > _COUNTS * person.weights)
     for marker in np.flatnonzero(strays.any(axis=0)):
         for run in runs(strain[:, marker] > _ON_ITS_WAY):
             strays[run, marker] = strays[run, marker].any()

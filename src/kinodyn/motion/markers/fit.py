@@ -68,14 +68,12 @@ def fit_markers(
     paths = found.paths
 
     # The pose in every frame, still in the file's axes.
-    poses, usable = _fit_poses(found, markers.time)
-    strays = find_strays(calibration, paths.points, poses)
+    poses, usable, strays = _fit_poses(found, markers.time)
     if strays.any():
         marker_faults += _leave_out(strays, found, markers.time)
-        poses, usable = _fit_poses(found, markers.time)
-        strays = find_strays(calibration, paths.points, poses)
+        poses, usable, strays = _fit_poses(found, markers.time)
     poses.root_in_world[:] += paths.centre
-    fitted = FittedMarkers(found.labels, calibration.model.segments, paths.seen, usable & ~strays.any(axis=1))
+    fitted = FittedMarkers(found.labels, calibration.model.segments, paths.seen, strays, usable)
     faults, fault_notes = as_faults(marker_faults, markers.time, fitted)
     bridged = bridge_unseen_limbs(poses, calibration.model.segments, paths.seen, usable)
     filled = (paths.filled | bridged) & usable
@@ -108,8 +106,13 @@ def fit_markers(
     return motion.with_faults(faults)
 
 
-def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndarray]:
-    """Return the poses about the centre of the paths, and the frames whose markers allow one. The others are NaN."""
+def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndarray, np.ndarray]:
+    """Fit each unbroken run of usable frames.
+
+    Returns:
+        The poses about the centre of the paths, NaN where there is none; which frames are usable, shape (n,);
+        and which markers stray from the poses in each, shape (n, m).
+    """
     paths = found.paths
     usable = usable_frames(found.landmarks, paths.seen)
     weights = _weights_over_time(found.person, time, paths.seen, usable)
@@ -117,7 +120,7 @@ def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndar
     poses = LocalPose(roots, joint_to_parent=np.full((len(time), len(SEGMENTS), 4), np.nan))
     for run in runs(usable):
         fit_consecutive_poses(found.person.model, paths.points[run], weights[run], poses.at(run))
-    return poses, usable
+    return poses, usable, find_strays(found.person, paths.points, weights, poses)
 
 
 def _leave_out(strays: np.ndarray, found: Recognition, time: np.ndarray) -> list[MarkerFault]:

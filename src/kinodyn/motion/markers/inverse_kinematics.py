@@ -32,6 +32,8 @@ OUTLIER = 0.03
 _LARGEST_TURN = 0.4  # rad in one step; the linearisation holds no further
 _SETTLED_TURN = 5e-3  # rad; the error left after such a step is far smaller
 
+_WELL_SHOWN = 0.85  # of the most markers that any frame shows
+
 _STEPS_PER_REACH = 10
 _STEPS_FROM_A_GUESS = 60
 _STEPS_FROM_THE_FRAME_BEFORE = 12
@@ -98,7 +100,9 @@ def improve_poses(
 
 
 def fit_consecutive_poses(model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> None:
-    """Fit n consecutive frames, each starting from the pose before it.
+    """Fit n consecutive frames, each starting from its neighbour's pose.
+
+    The fit spreads from the first frame that shows most of the markers, since a guess from few can settle wrongly.
 
     Args:
         model: The skeleton and its m markers.
@@ -106,6 +110,18 @@ def fit_consecutive_poses(model: MarkerModel, points: np.ndarray, weights: np.nd
         weights: Inverse variances in 1/m^2, shape (n, m); zero for a marker that was not seen.
         poses: Filled with the n poses.
     """
+    shown = np.count_nonzero(weights, axis=1)
+    first = int(np.argmax(shown >= _WELL_SHOWN * shown.max()))
+    _fit_onwards(model, points[first:], weights[first:], poses.at(slice(first, None)))
+    if first > 0:
+        backwards = np.arange(first, -1, -1)
+        earlier = poses.at(backwards)  # a copy
+        _settle_each_frame(model, points[backwards], weights[backwards], earlier, _new_workspace())
+        poses.root_in_world[backwards] = earlier.root_in_world
+        poses.joint_to_parent[backwards] = earlier.joint_to_parent
+
+
+def _fit_onwards(model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> None:
     guess = guess_poses(model, points[:1].astype(float)).at(0)
     poses.root_in_world[0] = guess.root_in_world
     poses.joint_to_parent[0] = guess.joint_to_parent
