@@ -22,7 +22,7 @@ class Comparison:
         differences = np.linalg.norm(result.forces.force - twin.forces.force[rows], axis=2) / twin.body.weight
         self.errors = differences.max(axis=1)
         self.flagged = (self.flags & FLAGGED) != 0
-        self.worst_unflagged = self.errors[~self.flagged].max()
+        self.worst_unflagged = self.errors[~self.flagged].max(initial=0.0)
         self.seconds_flagged = self.flagged.sum() / result.motion.rate
         self.reasons = "; ".join(span.reason for span in result.flagged_spans())
 

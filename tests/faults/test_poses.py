@@ -51,7 +51,7 @@ def test_the_longest_piece_of_a_file_stays_where_it_was_captured(walk):
 def test_live_forces_follow_the_poses_to_where_they_jumped(walk):
     clean = kinodyn.estimate(walk, 70.0, live=True).forces
     jumped = kinodyn.estimate(put.shifted(walk, FROM_MID_WALK, (2.0, 0.0, 0.0)), 70.0, live=True).forces
-    np.testing.assert_allclose(jumped.com[190:], clean.com[190:] + [2.0, 0.0, 0.0], atol=1e-3)
+    np.testing.assert_allclose(jumped.com[190:], clean.com[190:] + np.array([2.0, 0.0, 0.0]), atol=1e-3)
 
 
 @pytest.mark.parametrize("frame", [0, 1, 2, 180, 379, 380])

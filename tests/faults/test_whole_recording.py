@@ -110,7 +110,7 @@ def test_a_real_run_gets_its_rate_back(recordings, rate_factor):
 def test_a_mass_in_pounds_is_pointed_out(stroll):
     with pytest.warns(KinodynWarning, match="154 kg does not suit .* pounds, give 69.9"):
         kinodyn.estimate(stroll.motion, 154.0)
-    with pytest.raises(kinodyn.KinodynError, match="pounds, give 117.9"):
+    with pytest.raises(kinodyn.KinodynError, match=r"pounds, give 117\.9"):
         kinodyn.estimate(stroll.motion, 260.0)
 
 

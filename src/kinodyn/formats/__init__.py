@@ -149,7 +149,11 @@ def read_motion(
     if ending in MARKER_READERS:
         return _read_and_fit_markers(path, marker_map, window, {**hints, "objects": objects}, options)
     if ending not in READERS:
+        from kinodyn.formats.arrays import PICKLE_ENDINGS, refuse_pickle
+
         check_file(path)
+        if ending in PICKLE_ENDINGS:
+            refuse_pickle(path)
         endings = ", ".join(recording_endings())
         raise UnreadableFile(f"{path} is in no known format; a recording's name ends in one of {endings}")
     reader = READERS[ending]()

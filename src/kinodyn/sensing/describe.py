@@ -50,7 +50,7 @@ class Describer:
     def describe(self, block: Block) -> Description:
         """Describe the next block."""
         if block.flags[0] & _MISSING:
-            return Description.missing(block.time)
+            return Description.missing(block.time, block.flags[0])
         poses = block.poses
         states, features, following, lag = _states_and_steps(
             poses.time, poses.signals, block.loads, self._leg_length, block.time, block.steps, block.latest_step

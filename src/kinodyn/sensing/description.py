@@ -96,11 +96,11 @@ class Description:
     joint_dynamics: np.ndarray | None = None
 
     @classmethod
-    def missing(cls, time: np.ndarray) -> Self:
+    def missing(cls, time: np.ndarray, flags: int = _MISSING) -> Self:
         """Describe one frame that has no pose. Its `time` has shape (1,)."""
         return cls(
             time=time,
-            flags=np.array([_MISSING]),
+            flags=np.array([flags]),
             own=slice(0, 1),
             starts_stretch=False,
             floor_friction=np.nan,

@@ -208,11 +208,11 @@ class LiveStream:
         if frame.time <= self._suspect_until:
             flags |= _SUSPECT
         if frame.is_held:
-            if abs(frame.time - self._latest_pose_time) > LOOK_AHEAD + TICK:
+            if frame.time < self._start_time or abs(frame.time - self._latest_pose_time) > LOOK_AHEAD + TICK:
                 return self._missing_block(frame.time, _SUSPECT)
             flags |= _FILLED if self._latest_pose_time > frame.time else _SUSPECT
         if flags & _MISSING or self._pose_count < 2:
-            return self._missing_block(frame.time, frame.flags & _SUSPECT)
+            return self._missing_block(frame.time, _SUSPECT if frame.is_held else frame.flags & _SUSPECT)
         if frame.time <= self._filled_until:
             flags |= _FILLED
         elapsed = frame.time - self._start_time

@@ -92,7 +92,7 @@ def estimate_contacts(
 def propose(description: Description, method: Method) -> Proposal:
     """Ask a method for its proposal. It is spared frames without a pose, and restarted with each stretch."""
     if description.is_missing:
-        return Proposal.missing(description.time)
+        return Proposal.missing(description.time, description.flags)
     if description.starts_stretch:
         method.restart()
     return method.propose(description)

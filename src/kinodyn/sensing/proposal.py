@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kinodyn.contact.forces import SITES, Flag
+from kinodyn.contact.forces import SITES
 from kinodyn.contact.patch import Patch
 
 PROPOSED_FRAME = np.dtype(
@@ -83,9 +83,9 @@ class Proposal:
         return cls(time, flags.copy(), frames, contacts)
 
     @classmethod
-    def missing(cls, time: np.ndarray) -> Self:
+    def missing(cls, time: np.ndarray, flags: np.ndarray) -> Self:
         """Return the proposal for frames that have no pose."""
-        return cls.unknown(time, np.full(len(time), int(Flag.MISSING)), weight=np.nan, com=np.nan)
+        return cls.unknown(time, flags, weight=np.nan, com=np.nan)
 
     @property
     def weight(self) -> np.ndarray:

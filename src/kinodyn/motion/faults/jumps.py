@@ -40,6 +40,8 @@ _RIGHT_HIP = INDEX["right_upper_leg"]
 _KNEES_AND_ANKLES = tuple(INDEX[f"{side}_{part}"] for side in ("left", "right") for part in ("lower_leg", "foot"))
 
 _UNEXPLAINED_SHARE = 0.4  # of a jump's root mean square, which a shift or a skip may leave
+_LEG_LEFT_BEHIND = 0.7  # of a shift; a planted foot that stays put shows that the body was not moved
+_FAVOUR_OF_A_SKIP = 4.0  # in squared error; a shift is exact, while velocities change over the skipped frames
 _STILL_PELVIS = 0.25  # of the largest jump on the body
 _STILL_HIPS = 0.1  # the same for one hip against the other, which are a fifth of a leg's length apart
 
@@ -88,10 +90,10 @@ def kind_of(jumps: np.ndarray, velocities: np.ndarray, tolerance: float) -> Jump
     left_by_skip = total - along_motion**2 / squared_speeds
 
     if math.sqrt(max(min(left_by_shift, left_by_skip), 0.0) / total) < _UNEXPLAINED_SHARE:
-        if left_by_skip < left_by_shift:
+        if _FAVOUR_OF_A_SKIP * left_by_shift > left_by_skip:
             return Jump.SKIP
         for segment in _KNEES_AND_ANKLES:
-            if norm(subtract(vector_at(jumps, segment), shift)) > tolerance:
+            if norm(subtract(vector_at(jumps, segment), shift)) > min(tolerance, _LEG_LEFT_BEHIND * norm(shift)):
                 return Jump.CUT
         return Jump.SHIFT
     pelvis_moves = norm(vector_at(jumps, _PELVIS)) > _STILL_PELVIS * largest

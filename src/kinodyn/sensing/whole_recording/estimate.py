@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from kinodyn.body.body import Body
 from kinodyn.body.carried import with_loads
 from kinodyn.contact.forces import ContactForces, Flag
@@ -17,6 +19,8 @@ from kinodyn.sensing.pipeline import estimate_contacts
 from kinodyn.sensing.whole_recording.flight import check_flight
 from kinodyn.sensing.whole_recording.tilt import check_tilt
 from kinodyn.sensing.whole_recording.weight import check_mean_force
+
+_LATEST_FINDING = 0.07  # s by which a live stream may notice a fault after it has happened
 
 
 def checked_estimate(
@@ -62,6 +66,16 @@ def _repair_and_estimate(
     motion: Motion, estimate: Callable[[Motion], ContactForces], live: bool
 ) -> tuple[Motion, ContactForces]:
     if live:
-        return motion.with_faults(live_faults(motion)), estimate(motion)
+        forces = estimate(motion)
+        faults = (_as_flagged(fault, forces) for fault in (*motion.faults, *live_faults(motion)))
+        return replace(motion, faults=merged(faults, motion.time)), forces
     motion = checked(motion)
     return motion, estimate(motion)
+
+
+def _as_flagged(fault: Fault, forces: ContactForces) -> Fault:
+    """Give a fault the span that a live stream flagged for it, which starts later and may end later."""
+    frames = fault._replace(end=fault.end + _LATEST_FINDING).frames(forces.time)
+    flag = Flag.FILLED if fault.repaired else Flag.SUSPECT
+    flagged = forces.time[frames][np.flatnonzero(forces.flags[frames] & flag)]
+    return fault._replace(start=flagged[0], end=flagged[-1]) if len(flagged) else fault

@@ -36,6 +36,7 @@ _USUAL_PRESSURE = (0.2, 0.65, 1.1)
 _LEAST_SLOPE = math.radians(3.5)  # of both
 _LEAST_SIDEWAYS_LEAN = math.radians(5.0)
 _LEAST_LEAN_ON_THE_SPOT = math.radians(7.0)
+_LEAN_PER_TILT = 0.8  # on tilted training trials; the estimate explains the rest by how the feet share the load
 _AGREEMENT = 0.52  # of the floor's slope, by which the lean may differ
 
 
@@ -92,6 +93,7 @@ def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
     moment = np.nansum(forces.about_com()[..., 3:], axis=1) + forces.residual[:, 3:]
     weight_times_height = 0.0
     footfalls = []
+    travel = []
     for foot in FEET:
         heel, ball = sole_points(motion, forces.names[foot]).swapaxes(0, 1)
         heel_lift = (heel[:, 2] - ball[:, 2]) / np.linalg.norm(ball - heel, axis=1)
@@ -99,18 +101,23 @@ def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
         lever = pressure - forces.com
         moment -= np.cross(lever, forces.force[:, foot])
         weight_times_height -= np.sum(lever[:, 2] * forces.force[:, foot, 2])
-        lowest = np.where(heel[:, 2:] < ball[:, 2:], heel, ball)
-        footfalls.append(lowest[loads[:, foot] > _PLANTED * loads[:, FEET].max()])
-    footfalls = [each for each in footfalls if len(each)]
+        planted = loads[:, foot] > _PLANTED * loads[:, FEET].max()
+        if planted.any():
+            footfalls.append(np.where(heel[:, 2:] < ball[:, 2:], heel, ball)[planted])
+            travel.append(ball[planted, :2])
     moment_x, moment_y, _ = moment.sum(axis=0)
     lean = np.array([-moment_y, moment_x]) / weight_times_height
 
     # Each foot has a level of its own, since the fit may put one higher.
-    offsets = np.vstack([each - each.mean(axis=0) for each in footfalls])
-    _, spreads, directions = np.linalg.svd(offsets[:, :2] / np.sqrt(len(offsets)), full_matrices=False)
+    offsets = _about_their_means(footfalls)
+    _, spreads, directions = np.linalg.svd(_about_their_means(travel) / np.sqrt(len(offsets)), full_matrices=False)
     directions = directions[spreads > _LEAST_SPREAD]
     gradient = np.linalg.lstsq(offsets[:, :2] @ directions.T, offsets[:, 2])[0] @ directions
     return Slopes(lean, -gradient, directions, np.vstack(footfalls).mean(axis=0))
+
+
+def _about_their_means(groups: list[np.ndarray]) -> np.ndarray:
+    return np.vstack([group - group.mean(axis=0) for group in groups])
 
 
 def _confirmed_tilt(slopes: Slopes) -> np.ndarray:
@@ -121,7 +128,7 @@ def _confirmed_tilt(slopes: Slopes) -> np.ndarray:
     leans_with_floor = np.linalg.norm(lean_along - slopes.floor) < _AGREEMENT * steepness
     is_confirmed = leans_with_floor and min(steepness, np.linalg.norm(lean_along)) > _LEAST_SLOPE
     if is_confirmed or (np.linalg.norm(lean_across) > _LEAST_SIDEWAYS_LEAN and steepness < _LEAST_SLOPE):
-        return slopes.floor + lean_across
+        return slopes.floor + lean_across / _LEAN_PER_TILT
     return np.zeros(2)
 
 

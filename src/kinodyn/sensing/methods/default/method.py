@@ -42,7 +42,7 @@ class DefaultMethod(Method):
     def propose(self, description: Description) -> Proposal:
         self._has_stepped |= len(description.steps.features) > 0
         if not self._has_stepped:  # a node has joined a stream between two steps
-            return Proposal.missing(description.time)
+            return Proposal.missing(description.time, description.flags)
         feet, flags = self.foot_priors(description)
 
         own = description.own
