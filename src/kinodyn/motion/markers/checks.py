@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kinodyn.body.segments import SEGMENTS
+from kinodyn.body.segments import INDEX, SEGMENTS, SUBTREES
 from kinodyn.errors import UnusableMotion
 from kinodyn.motion.markers.landmarks import Landmark
+
+LEGS = SUBTREES[INDEX["left_upper_leg"]] | SUBTREES[INDEX["right_upper_leg"]]
+"""The segments of both legs and feet, as a mask."""
 
 _SIDES = ("left", "right")
 _CHEST = ("t12", "t8", "left_shoulder", "right_shoulder")
@@ -55,6 +58,11 @@ def missing_parts(landmarks: Sequence[Landmark]) -> list[str]:
         if not _place_foot(landmarks, side).any():
             missing.append(f"the {side} foot (such as {letter}HEE, {letter}TOE)")
     return missing
+
+
+def shows_both_legs(landmarks: Sequence[Landmark]) -> bool:
+    """Tell whether a set has markers on both legs."""
+    return all(_lie_on(landmarks, _LEG[side]).any() for side in _SIDES)
 
 
 def usable_frames(landmarks: Sequence[Landmark], seen: np.ndarray) -> np.ndarray:
@@ -112,7 +120,7 @@ def _place_foot(landmarks: Sequence[Landmark], side: str) -> np.ndarray:
 
 def _are_trochanters(landmarks: Sequence[Landmark]) -> np.ndarray:
     """These lie on the thighs, but so near the hip joints that they can stand in for the pelvis's markers."""
-    return np.array([landmark.name.endswith("trochanter") for landmark in landmarks], dtype=bool)
+    return np.array([landmark.name.endswith(("trochanter", "hip_region")) for landmark in landmarks], dtype=bool)
 
 
 def listed(labels: Sequence[str]) -> str:

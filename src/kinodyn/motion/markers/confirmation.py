@@ -1,13 +1,13 @@
 """Calibrating a person on those markers that lie and move as their labels say, and on others that ride along."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from kinodyn.errors import UnusableMotion
-from kinodyn.motion.markers.attachment import find_riders, is_posed, with_riders
+from kinodyn.motion.markers.attachment import find_riders, is_on_skin, is_posed, is_rider, rider_landmark, with_riders
 from kinodyn.motion.markers.calibration import Calibration, calibrate
 from kinodyn.motion.markers.checks import FEWEST_FRAMES, listed, missing_parts, usable_frames
 from kinodyn.motion.markers.landmarks import Landmark
@@ -67,10 +67,14 @@ def confirm(landmarks: Mapping[int, Landmark], sample: Sample) -> Confirmed:
         if faulty.any():
             frames[frames] = ~faulty
             person = calibrate(list(kept.values()), points[frames], sample.height)
-        rejected = _contradicting(person, labels=[sample.labels[marker] for marker in kept])
-        if not rejected.any():
+        strays = _strays(person, labels=[sample.labels[marker] for marker in kept])
+        displaced = person.displacements > max(_DISPLACED, _NEARLY_THE_WORST * person.displacements.max())
+        if strays.any():
+            kept = dict(compress(kept.items(), ~strays))
+        elif displaced.any():
+            kept = _freed(kept, displaced, person)
+        else:
             return Confirmed(kept, person, frames)
-        kept = dict(compress(kept.items(), ~rejected))
     raise _no_person([sample.labels[marker] for marker in landmarks if marker not in kept])
 
 
@@ -99,7 +103,7 @@ def attach_riders(confirmed: Confirmed, sample: Sample, candidates: Sequence[int
     return Confirmed(landmarks, with_riders(person, list(riders.values())), frames)
 
 
-def require_enough_left(kept: Mapping[int, Landmark], labelled: Mapping[int, Landmark], labels: Sequence[str]) -> None:
+def require_enough_left(kept: Mapping[int, Landmark], labelled: Iterable[int], labels: Sequence[str]) -> None:
     """Refuse a set that no longer shows the pelvis, the legs and the feet once some of its markers are rejected."""
     missing = missing_parts(list(kept.values()))
     if missing:
@@ -118,14 +122,24 @@ def _faulty_frames(person: Calibration) -> np.ndarray:
     return faulty & is_passing
 
 
-def _contradicting(person: Calibration, labels: Sequence[str]) -> np.ndarray:
-    """Tell which markers do not follow their segment, or else which lie furthest from their landmarks on it."""
+def _freed(landmarks: Mapping[int, Landmark], displaced: np.ndarray, person: Calibration) -> dict[int, Landmark]:
+    """Let markers that follow their segment far from their landmarks ride where they are, if that is on the skin."""
+    freed = {}
+    for index, (marker, landmark) in enumerate(landmarks.items()):
+        rider = rider_landmark(person, landmark.segment, person.model.places[index])
+        if not displaced[index]:
+            freed[marker] = landmark
+        elif is_on_skin(rider) and not is_rider(landmark):
+            freed[marker] = rider
+    return freed
+
+
+def _strays(person: Calibration, labels: Sequence[str]) -> np.ndarray:
+    """Tell which markers do not follow their segment."""
     strays = np.isnan(person.misfits) | (person.misfits > _STRAY)
     if strays.mean() > _MOST_STRAYS:
         raise _no_person(list(compress(labels, strays)))
-    if strays.any():
-        return strays
-    return person.displacements > max(_DISPLACED, _NEARLY_THE_WORST * person.displacements.max())
+    return strays
 
 
 def _no_person(labels: Sequence[str]) -> UnusableMotion:

@@ -13,6 +13,8 @@ _RIGHT_WORDS = ("re", "rechts", "dx", "droit", "droite", "dir", "der", "d")
 _LEFT_WORDS = ("li", "links", "sx", "gauche", "esq", "izq", "g", "e")
 _SIDE_WORDS = dict.fromkeys(_RIGHT_WORDS, "right") | dict.fromkeys(_LEFT_WORDS, "left")
 
+_FRENCH_ENDINGS = {"D": "right", "G": "left"}
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _FILLER_WORDS = ("marker", "mkr", "pos", "position", "study")
 _XSENS_PREFIX = re.compile(r"^p(?=Right|Left|Sacrum|PX$|IJ$|[CTL]\d+Spinal|TopOfHead|BackOfHead)")
@@ -21,7 +23,23 @@ _SERIAL_NUMBER = re.compile(r"^[\W_]*\d+[\W_]*(?=[A-Za-z])|[\W_]+\d+[\W_]*$")
 _MODEL_OUTPUT = re.compile(
     r"angle|force|moment|power|torque|veloc|accel|grf|grm|reaction|cent(re|er)of(mass|gravity|pressure)|progress"
 )
-_MODEL_OUTPUT_WORDS = {"com", "cog", "cop", "cg", "xcom", "bcom", "wbcom", "zmp", "vel", "acc", "origin", "axis"}
+_MODEL_OUTPUT_WORDS = {
+    "com",
+    "cog",
+    "cop",
+    "cg",
+    "xcom",
+    "bcom",
+    "wbcom",
+    "zmp",
+    "vel",
+    "acc",
+    "origin",
+    "axis",
+    "proj",
+}
+_AXIS_ENDINGS = (("o", "a", "l", "p"), ("_x", "_y", "_z"))  # Vicon's are origin, anterior, lateral and proximal
+_FOOT_MODEL_BONES = ("tib", "hdf", "fof", "hlx")
 _VIRTUAL_TWINS = ("{}v", "{}_v", "v{}", "v_{}")  # of a marker, as a model reconstructs it
 
 _SHORTEST_BEFORE_SIDE = 3  # letters; in a shorter label a final "l" or "r" is part of the name
@@ -70,6 +88,13 @@ def names_within(label: str) -> list[str]:
     return list(dict.fromkeys([name, _SERIAL_NUMBER.sub("", name), label]))
 
 
+def hinted_side(label: str) -> str | None:
+    """Return the side that a label seems to name, even if the rest of it is unknown."""
+    name = without_subject(label).strip()
+    sides = (reading.side for reading in readings(name) if reading.side)
+    return next(sides, _FRENCH_ENDINGS.get(name[-1:]))
+
+
 def subject_of(label: str) -> str:
     """Return "Bob" for "Bob:RHEE", and an empty string for "RHEE"."""
     return label.rpartition(":")[0].strip()
@@ -84,9 +109,22 @@ def model_outputs(labels: Sequence[str]) -> set[str]:
     """Return the labels of what a lab's software computed and stored among the markers, such as angles."""
     keys = {label: without_subject(label).strip().casefold() for label in labels}
     all_keys = set(keys.values())
-    virtual_twins = {pattern.format(key) for key in all_keys for pattern in _VIRTUAL_TWINS}
-    derived = _bone_axes(all_keys) | virtual_twins
-    return {label for label, key in keys.items() if key in derived or _names_a_quantity(without_subject(label))}
+    derived = {pattern.format(key) for key in all_keys for pattern in _VIRTUAL_TWINS} | _foot_model_axes(all_keys)
+    outputs = {label for label, key in keys.items() if key in derived or _names_a_quantity(without_subject(label))}
+    return outputs | _bone_axes(labels)
+
+
+def _bone_axes(labels: Sequence[str]) -> set[str]:
+    """Return the points that a model adds to draw a bone's axes, some of which read like markers."""
+    keys = {label: label.strip().casefold() for label in labels}
+    all_keys = set(keys.values())
+    axes = set()
+    for endings in _AXIS_ENDINGS:
+        for bone in {key.removesuffix(endings[0]) for key in all_keys}:
+            points = {bone + ending for ending in endings}
+            if points <= all_keys:
+                axes |= points
+    return {label for label, key in keys.items() if key in axes}
 
 
 def _words(name: str) -> list[str]:
@@ -105,20 +143,7 @@ def _names_a_quantity(name: str) -> bool:
     return bool(_MODEL_OUTPUT.search("".join(words)) or _MODEL_OUTPUT_WORDS.intersection(words))
 
 
-def _bone_axes(labels: set[str]) -> set[str]:
-    """Return the points that Vicon's models add to draw a bone's axes, some of which read like markers.
-
-    Args:
-        labels: All of a file's labels, in lower case and without their subject.
-    """
-    axes = set()
-    # The Oxford foot model numbers the four points of each bone, such as the hindfoot and the tibia.
-    for side in "lr":
-        if f"{side}hdf0" in labels:
-            axes |= {f"{side}{bone}{number}" for bone in ("tib", "hdf", "fof", "hlx") for number in range(4)}
-    # Plug-in Gait gives each bone three letters, and a fourth for origin, anterior, lateral and proximal.
-    for bone in {label[:3] for label in labels}:
-        points = {bone + letter for letter in "oalp"}
-        if points <= labels:
-            axes |= points
-    return axes
+def _foot_model_axes(keys: set[str]) -> set[str]:
+    """Return the four numbered points of each bone of the Oxford foot model, from labels in lower case."""
+    sides = [side for side in "lr" if f"{side}hdf0" in keys]
+    return {f"{side}{bone}{number}" for side in sides for bone in _FOOT_MODEL_BONES for number in range(4)}

@@ -121,10 +121,10 @@ def is_spelling(name: str) -> bool:
     return any(_landmarks_spelled(reading) for reading in readings(name))
 
 
-def named(name: str) -> Landmark:
-    """Return a landmark or a region by its own name, such as "left_heel"."""
-    entries = (entry for table in (_landmark_table(), _region_table()) for side in table.values() for entry in side)
-    return next(entry.landmark for entry in entries if entry.landmark.name == name)
+@cache
+def all_regions() -> list[Landmark]:
+    """List the regions of both sides and of the midline."""
+    return [entry.landmark for entries in _region_table().values() for entry in entries]
 
 
 def mapped_name(label: str, marker_map: Mapping[str, str]) -> str | None:

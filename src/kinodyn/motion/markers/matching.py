@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.motion.axes import Mirrored
-from kinodyn.motion.markers.checks import listed, require_legs, usable_frames
+from kinodyn.motion.inferred import Inferred
+from kinodyn.motion.markers.checks import listed, missing_parts, require_legs, usable_frames
+from kinodyn.motion.markers.completion import complete
 from kinodyn.motion.markers.exchanges import best_reading
 from kinodyn.motion.markers.landmarks import Landmark, meanings
 from kinodyn.motion.markers.markers import Markers
@@ -26,8 +28,8 @@ class Matches(NamedTuple):
     Attributes:
         columns: Theirs in the file.
         labels: Theirs, as the file spells them.
-        labelled: The landmarks that their labels name, for those that name one.
-        landmarks: Those that they seem to lie on. A marker that is out of the body's reach has none.
+        labelled: The markers whose labels name a landmark.
+        landmarks: The landmarks that they seem to lie on. A marker that is out of the body's reach has none.
         steady: The markers that are seen nearly throughout, and belong to no prop.
         sample: Frames throughout the recording, in its unit and in right-handed axes, shape (k, c, 3).
         signs: The factor of each of the file's coordinates that makes the axes right-handed, shape (3,).
@@ -37,7 +39,7 @@ class Matches(NamedTuple):
 
     columns: list[int]
     labels: list[str]
-    labelled: dict[int, Landmark]
+    labelled: list[int]
     landmarks: dict[int, Landmark]
     steady: list[int]
     sample: np.ndarray
@@ -53,25 +55,25 @@ def match_labels(markers: Markers, outfit: Outfit, mirrored: Mirrored | None) ->
         UnusableMotion: They do not show the pelvis, the legs and the feet, or show an unexplained mirror image.
     """
     worn = list(outfit.names)
-    meanings_of = {worn[index]: options for index, options in meanings(list(outfit.names.values())).items()}
-    labelled = [options[0] for options in meanings_of.values()]
-    require_legs(labelled, [markers.names[column] for column in meanings_of], markers.names)
+    by_words = {worn[index]: options for index, options in meanings(list(outfit.names.values())).items()}
+    steady = _steady_columns(markers, outfit, list(by_words))
+    meanings_of, completion_notes = _completed(markers, by_words, steady, mirrored)
 
-    steady = _steady_columns(markers, outfit, list(meanings_of))
+    options = list(meanings_of.values())
+    first_reading = [each[0] for each in options]
     columns = [*meanings_of, *(column for column in steady if column not in meanings_of)]
     labels = [markers.names[column] for column in columns]
     paths = gather_paths(markers, columns)
-    sample = paths.sample(usable_frames(labelled, paths.seen[:, : len(labelled)]))
-    of_labelled = sample[:, : len(labelled)]
+    sample = paths.sample(usable_frames(first_reading, paths.seen[:, : len(options)]))
+    of_matched = sample[:, : len(options)]
 
-    options = list(meanings_of.values())
-    snapshots = Snapshots(of_labelled, rough_height(labelled, of_labelled))
+    snapshots = Snapshots(of_matched, rough_height(first_reading, of_matched))
     found, fit = best_reading(options, snapshots)
     found = with_knees_bent_forwards(found, fit.cost, snapshots)
-    cause, notes = require_cause(mirrored, is_mirrored=is_mirror_image(labelled, found))
+    cause, notes = require_cause(mirrored, is_mirrored=is_mirror_image(first_reading, found))
     signs = np.ones(3)
     if cause == "axes":
-        signs, notes = right_handed_axes(found, of_labelled)
+        signs, notes = right_handed_axes(found, of_matched)
         found = [landmark.opposite() for landmark in found]
     if cause == "labels":
         options = [[landmark.opposite() for landmark in each] for each in options]
@@ -80,19 +82,40 @@ def match_labels(markers: Markers, outfit: Outfit, mirrored: Mirrored | None) ->
     return Matches(
         columns,
         labels,
-        dict(enumerate(labelled)),
+        [marker for marker, column in enumerate(columns) if column in by_words],
         landmarks,
         steady=[marker for marker, column in enumerate(columns) if column in steady],
         sample=signs * sample,
         signs=signs,
-        height=rough_height(found, of_labelled),
-        notes=(*notes, *_exchange_notes(landmarks, options, labels)),
+        height=rough_height(found, of_matched),
+        notes=(*completion_notes, *notes, *_exchange_notes(landmarks, options, labels)),
     )
 
 
+def _completed(
+    markers: Markers, by_words: dict[int, list[Landmark]], steady: Sequence[int], mirrored: Mirrored | None
+) -> Inferred[dict[int, list[Landmark]]]:
+    """Return what each column may stand for, with the geometry's help if the labels leave a part out.
+
+    Raises:
+        UnusableMotion: The pelvis, a leg or a foot is not to be found.
+    """
+    labelled = [options[0] for options in by_words.values()]
+    columns = list(dict.fromkeys([*by_words, *steady]))
+    if missing_parts(labelled) and len(columns) > len(labelled):
+        labels = [markers.names[column] for column in columns]
+        found, notes = complete(labelled, labels, gather_paths(markers, columns), mirrored)
+        if found:
+            return Inferred({columns[marker]: [landmark] for marker, landmark in found.items()}, notes)
+    require_legs(labelled, [markers.names[column] for column in by_words], markers.names)
+    return Inferred(by_words)
+
+
 def _steady_columns(markers: Markers, outfit: Outfit, labelled: Sequence[int]) -> list[int]:
+    if not outfit.names:
+        return []
     frames_seen = np.isfinite(markers.points[..., 0]).sum(axis=0)
-    fewest = _STEADY * np.median(frames_seen[labelled])
+    fewest = _STEADY * np.median(frames_seen[labelled or list(outfit.names)])
     return [column for column in outfit.names if frames_seen[column] >= fewest and column not in outfit.props]
 
 

@@ -14,13 +14,13 @@ from kinodyn.errors import InvalidInput, UnusableMotion
 from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.inferred import Inferred
 from kinodyn.motion.markers.calibration import calibrate
+from kinodyn.motion.markers.checks import LEGS
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
 from kinodyn.motion.markers.posture import strains
 from kinodyn.motion.markers.rough_fit import Snapshots, usual
 
-_LEGS = SUBTREES[INDEX["left_upper_leg"]] | SUBTREES[INDEX["right_upper_leg"]]
 _UPPER_BODY = SUBTREES[INDEX["l5"]]
-_PELVIS = ~(_LEGS | _UPPER_BODY)
+_PELVIS = ~(LEGS | _UPPER_BODY)
 _FEWEST_MIRRORED_PARTS = 2
 
 _HEEL = re.compile(r"heel\b|heel_sole")
@@ -70,8 +70,8 @@ def is_mirror_image(labelled: Sequence[Landmark], found: Sequence[Landmark]) -> 
         return shows_sides(part) and exchanged[part[segments] & has_side].mean() > 0.5
 
     if not (shows_sides(_UPPER_BODY) and shows_sides(_PELVIS)):
-        return is_mirrored(_LEGS)
-    return sum(map(is_mirrored, (_LEGS, _PELVIS, _UPPER_BODY))) >= _FEWEST_MIRRORED_PARTS
+        return is_mirrored(LEGS)
+    return sum(map(is_mirrored, (LEGS, _PELVIS, _UPPER_BODY))) >= _FEWEST_MIRRORED_PARTS
 
 
 def require_cause(mirrored: Mirrored | None, *, is_mirrored: bool) -> Inferred[Mirrored | None]:
@@ -111,7 +111,7 @@ def right_handed_axes(landmarks: Sequence[Landmark], sample: np.ndarray) -> Infe
     axis = 0
     if points.std(axis=1).mean(axis=0).argmax() == axis:
         left, right = (
-            points[:, [landmark.side == side and _LEGS[landmark.segment] for landmark in landmarks]].mean(axis=1)
+            points[:, [landmark.side == side and LEGS[landmark.segment] for landmark in landmarks]].mean(axis=1)
             for side in ("left", "right")
         )
         across = usual(np.abs(left - right).filled(np.nan))
@@ -124,5 +124,5 @@ def right_handed_axes(landmarks: Sequence[Landmark], sample: np.ndarray) -> Infe
 def _oddness(landmarks: Sequence[Landmark], snapshots: Snapshots) -> float:
     """Calibrate a person, and sum the squared standard deviations of their markers' places and their legs' joints."""
     person = calibrate(landmarks, snapshots.points, TABLE_HEIGHT)
-    leg_strains = strains(person.posed.local.joint_to_parent)[:, _LEGS]
+    leg_strains = strains(person.posed.local.joint_to_parent)[:, LEGS]
     return float(np.square(person.displacements).sum() + leg_strains.mean(axis=0).sum())

@@ -9,6 +9,7 @@ import numpy as np
 
 from kinodyn.errors import InvalidInput, UnusableMotion
 from kinodyn.motion.markers.affixes import Parts, split_labels
+from kinodyn.motion.markers.labels import model_outputs
 from kinodyn.motion.markers.landmarks import LEFT_OUT, apply_marker_map, identify, is_spelling, mapped_name
 from kinodyn.motion.markers.markers import Markers
 
@@ -80,9 +81,11 @@ def _split(labels: Sequence[str], marker_map: Mapping[str, str]) -> list[Parts]:
 
 def _names_to_look_up(labels: Sequence[str], parts: Sequence[Parts], marker_map: Mapping[str, str]) -> list[str]:
     """Apply the marker map, which may give a label with its subject or without."""
+    outputs = model_outputs(labels)
     spelled = []
     for label, (subject, name) in zip(labels, parts, strict=True):
-        if mapped_name(label, marker_map) is not None:
+        ends_like_an_output = label in outputs and label.endswith(subject)  # as in "LFOOT_X", where X is no subject
+        if ends_like_an_output or mapped_name(label, marker_map) is not None:
             spelled.append(label)
         else:
             spelled.append(f"{subject}:{name}" if subject else name)

@@ -90,6 +90,11 @@ def habitual_angles(segment_to_parent: np.ndarray, front_is_hidden: np.ndarray) 
     return angles
 
 
+def knee_flexions(segment_to_parent: np.ndarray) -> np.ndarray:
+    """Return both knees' flexion in rad, shape (k, 2), from the joints' rotations, xyzw, shape (k, 23, 4)."""
+    return Rotation.from_quat(segment_to_parent[:, _KNEES].reshape(-1, 4)).as_rotvec()[:, _PITCH].reshape(-1, 2)
+
+
 def strains(segment_to_parent: np.ndarray) -> np.ndarray:
     """Tell how unusual each joint's rotation is, as a sum of squared standard deviations.
 
@@ -104,7 +109,7 @@ def strains(segment_to_parent: np.ndarray) -> np.ndarray:
     angles = Rotation.from_quat(segment_to_parent.reshape(-1, 4)).as_rotvec().reshape(-1, len(SEGMENTS), 3)
     squares = np.zeros(angles.shape[:2])
     squares[:, 1:] = np.square((angles - RELAXED_ANGLES)[:, 1:] / _SPREADS[1:]).sum(axis=2)
-    overextension = np.maximum(-angles[:, _KNEES, _PITCH], 0.0)
+    overextension = np.maximum(-knee_flexions(segment_to_parent), 0.0)
     squares[:, _KNEES] += np.square(overextension / _OVEREXTENSION_SPREAD)
     return squares
 

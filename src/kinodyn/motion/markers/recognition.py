@@ -8,6 +8,7 @@ import numpy as np
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.inferred import Inferred
+from kinodyn.motion.markers.attachment import is_rider
 from kinodyn.motion.markers.calibration import Calibration
 from kinodyn.motion.markers.checks import absences, listed
 from kinodyn.motion.markers.confirmation import Confirmed, Sample, attach_riders, confirm, require_enough_left
@@ -64,7 +65,7 @@ def recognise(
 
     spare = [marker for marker in matches.steady if marker not in confirmed.landmarks]
     worn = attach_riders(confirmed, _in_metres(matches, unit.value), spare)
-    riders = {marker: landmark for marker, landmark in worn.landmarks.items() if marker not in confirmed.landmarks}
+    riders = {marker: landmark for marker, landmark in worn.landmarks.items() if is_rider(landmark)}
     dropped = [matches.labels[marker] for marker in matches.labelled if marker not in worn.landmarks]
     used = [matches.columns[marker] for marker in worn.landmarks]
     accounted_for = {*used, *(matches.columns[marker] for marker in matches.labelled)}

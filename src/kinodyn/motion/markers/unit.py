@@ -29,7 +29,8 @@ _TALLEST_PERSON = 2.4  # m
 def rough_height(landmarks: Sequence[Landmark], points: np.ndarray) -> float:
     """Guess the person's height from distances that posture hardly changes.
 
-    These are the longer half of the distances between markers on adjacent segments.
+    These are the longer half of the distances between markers on adjacent segments, or on any two
+    where none are adjacent.
 
     Args:
         landmarks: Of the m markers.
@@ -37,13 +38,21 @@ def rough_height(landmarks: Sequence[Landmark], points: np.ndarray) -> float:
 
     Returns:
         The height in the unit of `points`.
+
+    Raises:
+        UnusableMotion: No frame shows such a distance.
     """
     model = average_model(landmarks)
     relaxed = relaxed_markers(model)
-    on_child, on_parent = np.nonzero(PARENTS[model.segments, None] == model.segments)
+    are_adjacent = PARENTS[model.segments, None] == model.segments
+    are_two = model.segments[:, None] < model.segments
+    on_child, on_parent = np.nonzero(are_adjacent if are_adjacent.any() else are_two)
     usual = np.linalg.norm(relaxed[on_child] - relaxed[on_parent], axis=1)
     measured = np.linalg.norm(points[:, on_child] - points[:, on_parent], axis=2)
-    telling = np.isfinite(measured) & (usual > np.median(usual))
+    is_long = (usual > np.median(usual)) | (usual == usual.max())
+    telling = (measured > 0.0) & is_long
+    if not telling.any():
+        raise UnusableMotion("the markers do not show the person's size: those on adjacent segments are never apart")
     ratios = measured / usual
     return TABLE_HEIGHT * float(np.median(ratios[telling]))
 
