@@ -62,8 +62,9 @@ def test_absent_arms_and_head_give_a_warning_and_forces(markers, clean):
 
 def test_unknown_labels_are_listed_and_a_map_settles_them(markers, clean):
     renamed = replace(markers, names=tuple(f"P{at}x" for at in range(len(markers.names))))
+    standing = renamed[:40]
     with pytest.raises(UnusableMotion, match=r"missing for the pelvis.*P0x"):
-        fit_markers(renamed)
+        fit_markers(standing)
     found = forces(renamed, marker_map=dict(zip(renamed.names, markers.names, strict=True)))
     np.testing.assert_allclose(found.force, clean.force, atol=1e-6)
 

@@ -17,11 +17,13 @@ from kinodyn.motion.markers.calibration import calibrate
 from kinodyn.motion.markers.checks import LEGS
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
 from kinodyn.motion.markers.posture import strains
-from kinodyn.motion.markers.rough_fit import Snapshots, usual
+from kinodyn.motion.markers.rough_fit import Snapshots
 
 _UPPER_BODY = SUBTREES[INDEX["l5"]]
 _PELVIS = ~(LEGS | _UPPER_BODY)
 _FEWEST_MIRRORED_PARTS = 2
+_ABOUT_THE_HIPS = [INDEX[name] for name in ("pelvis", "left_upper_leg", "right_upper_leg")]
+_NEAR_ZERO = 0.15  # of the markers' standard deviation along the body
 
 _HEEL = re.compile(r"heel\b|heel_sole")
 _BALL_OF_FOOT = re.compile(r"forefoot|metatarsal|toe")
@@ -98,7 +100,8 @@ def require_cause(mirrored: Mirrored | None, *, is_mirrored: bool) -> Inferred[M
 def right_handed_axes(landmarks: Sequence[Landmark], sample: np.ndarray) -> Inferred[np.ndarray]:
     """Choose a horizontal axis to reverse, so that the file's up axis stays what it is.
 
-    That is X, unless the person extends along X and so may stand on it. Then it is the axis across the legs.
+    That is the axis across the hips, which keeps the direction of travel. Where the person's side is at
+    zero on it, they may be lying on the floor, so X is reversed, which is hardly ever up.
 
     Args:
         landmarks: Of the m markers.
@@ -108,14 +111,14 @@ def right_handed_axes(landmarks: Sequence[Landmark], sample: np.ndarray) -> Infe
         The factor of each coordinate, shape (3,).
     """
     points = np.ma.masked_invalid(sample)
-    axis = 0
-    if points.std(axis=1).mean(axis=0).argmax() == axis:
-        left, right = (
-            points[:, [landmark.side == side and LEGS[landmark.segment] for landmark in landmarks]].mean(axis=1)
-            for side in ("left", "right")
-        )
-        across = usual(np.abs(left - right).filled(np.nan))
-        axis = 1 + int(across[1:].argmax())
+    about_the_hips = np.array([landmark.segment in _ABOUT_THE_HIPS for landmark in landmarks])
+    sides = np.array([landmark.side for landmark in landmarks])
+    left, right = (points[:, about_the_hips & (sides == side)].mean(axis=1) for side in ("left", "right"))
+    axis = int(np.abs(left - right).mean(axis=0).argmax())
+    size = points.std(axis=1).mean(axis=0).max()
+    may_lie_on_a_side = abs(points[..., axis].min()) < _NEAR_ZERO * size
+    if may_lie_on_a_side:
+        axis = 0
     signs = np.ones(3)
     signs[axis] = -1.0
     return Inferred(signs, (f"the markers show a mirror image, so the file's {'xyz'[axis]} axis was reversed",))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import INDEX, SUBTREES
+from kinodyn.body.segments import INDEX, OPPOSITE, SUBTREES
 from kinodyn.motion.markers.attachment import in_segment_frames, spread
 from kinodyn.motion.markers.calibration import Calibration, calibrate
 from kinodyn.motion.markers.checks import LEGS, missing_parts
@@ -52,6 +52,7 @@ _LARGEST_MISFIT = 0.012  # m, in the median
 _SMALLEST_KNEE_RANGE = 0.3  # rad
 _LARGEST_OVEREXTENSION = 0.3  # rad
 _FEET_APART = 0.2  # m, at some time; nearer, they may be the inner and outer markers of one leg
+_LARGEST_IMBALANCE = 2  # markers, between a segment of a leg and its twin
 _SAME_ANSWER = 0.75  # of the legs' markers, on the same leg
 _CLEAR_LEAD = 8.0  # in the logarithm of the likelihood
 
@@ -189,5 +190,7 @@ def _is_convincing(guess: _Guess) -> bool:
     left_ankle, right_ankle = guess.person.posed.world.positions[:, _FEET].swapaxes(0, 1)
     has_two_legs = np.linalg.norm(left_ankle - right_ankle, axis=1).max() > _FEET_APART
     explains_most = len(placed) >= _FEWEST_EXPLAINED * len(guess.regions)
+    counts = np.bincount([_REGIONS[region].segment for region in placed], minlength=len(LEGS))
+    is_even = np.abs(counts - counts[OPPOSITE])[LEGS].max() <= _LARGEST_IMBALANCE
     fits = np.median(guess.person.misfits) < _LARGEST_MISFIT
-    return bool(knees_bend and has_two_legs and explains_most and fits)
+    return bool(knees_bend and has_two_legs and is_even and explains_most and fits)
