@@ -21,7 +21,6 @@ from kinodyn.motion.markers.recognition import recognise
 from kinodyn.parallel import parallel_map
 from kinodyn.synthetic import capture_faults as put
 
-JOBS = 1
 TOLERANCE = 0.5  # body weights
 FLAGGED = Flag.FILLED | Flag.SUSPECT | Flag.MISSING
 ONE_FRAME = 0.0
@@ -117,7 +116,7 @@ KINDS = {
     "a leg jumps and comes back": (((ONE_FRAME, 45), (0.1, 15), (0.4, 15), (0.4, 45)), leg_jumps),
     "the pose freezes": (DURATIONS, lambda clean, seconds: put.frozen(clean.motion, clean.span(seconds))),
     "the root freezes": (DURATIONS, lambda clean, seconds: put.with_frozen_root(clean.motion, clean.span(seconds))),
-    "poses are lost": (DURATIONS, lambda clean, seconds: put.without_poses(clean.motion, clean.span(seconds))),
+    "poses are lost": ((0.03, *DURATIONS), lambda clean, seconds: put.without_poses(clean.motion, clean.span(seconds))),
     "frames are skipped": (
         (ONE_FRAME, 0.03, 0.1),
         lambda clean, seconds: put.skipped(clean.motion, clean.span(seconds)),
@@ -245,6 +244,6 @@ def print_clean(counts):
 if __name__ == "__main__":
     name, share = (sys.argv[1], float(sys.argv[2])) if len(sys.argv) > 2 else ("test.csv", 1.0)
     jobs = [(seed, trial, share) for seed, trial in enumerate(read_trials(recordings() / name))]
-    swept = [result for _, result in sorted(parallel_map(sweep, jobs, jobs=JOBS), key=lambda each: each[0])]
+    swept = [result for _, result in sorted(parallel_map(sweep, jobs), key=lambda each: each[0])]
     print_faults([outcome for outcomes, _ in swept for outcome in outcomes])
     print_clean([counts for _, counts in swept])

@@ -123,7 +123,7 @@ def test_a_fault_without_a_clear_repair_is_suspect_and_no_more(walk, compare, li
 
 def test_the_frames_beside_lost_poses_are_flagged(walk, compare, live):
     found = compare(put.without_poses(walk, slice(180, 190)), walk, live)
-    assert (found.flags[[178, 191]] == Flag.FILLED).all()
+    assert (found.flags[[179, 191]] == Flag.FILLED).all()
     assert not compare(put.without_poses(walk, slice(180, 181)), walk, live).has(Flag.FILLED | Flag.SUSPECT)
 
 

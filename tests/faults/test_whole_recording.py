@@ -131,3 +131,8 @@ def test_a_body_that_keeps_sinking_faster_is_doubted(standing):
     sinking = put.shifted(standing, EVERY_FRAME, np.outer(-0.25 * GRAVITY * standing.time**2, (0.0, 0.0, 1.0)))
     with pytest.warns(KinodynWarning, match="on average the contacts carry"):
         assert kinodyn.estimate(sinking, 70.0).suspect.all()
+
+
+def test_a_person_who_stands_tilted_throughout_is_doubted(standing):
+    with pytest.warns(KinodynWarning, match="leans by .* and does not fall"):
+        assert kinodyn.estimate(tilted(standing, (0, 10, 0)), 70.0).suspect.all()

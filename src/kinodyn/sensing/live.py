@@ -140,7 +140,7 @@ class LiveStream:
             self._suspect_until = time + FAULT_REACH
         if kind == Jump.SHIFT:
             self._rejoin(finding["shift"], up_to=finding["jump_span"][0])
-        elif kind != Jump.NONE and finding["is_leap"]:
+        elif kind != Jump.NONE and finding["is_break"]:
             return self._end_stretch()
         return []
 

@@ -14,6 +14,7 @@ from kinodyn import Flag
 from kinodyn.formats.bag.messages import forces_of, nanoseconds, xyz
 from kinodyn.sources.network import Network, send
 from kinodyn.sources.xsens.simulator import mvn_packets
+from kinodyn.synthetic import capture_faults
 
 STAGES = ("centroidal_features", "lstm_inference", "cone_correction")
 MOST_OPENINGS = 20
@@ -101,7 +102,10 @@ def test_one_process_survives_a_bad_network_empty_poses_and_a_suit_that_stops(gr
     found = forces_of(forces)
     frames = np.round(100 * found.time).astype(int)
     empty = (frames >= 100) & (frames < 140)
-    assert [each.valid for each in forces] == (~empty).tolist() and len(left) == (~empty).sum()
+    beside_the_gap = (found.flags & Flag.SUSPECT != 0) & ~empty
+    assert ((frames[beside_the_gap] >= 140) & (frames[beside_the_gap] < 160)).all()
+    usable = ~empty & ~beside_the_gap
+    assert [each.valid for each in forces] == usable.tolist() and len(left) == usable.sum()
     assert np.abs(found.force - stroll.forces.force[frames])[frames >= 240, :2].mean() < 3.0
 
     forces.clear()
@@ -109,6 +113,24 @@ def test_one_process_survives_a_bad_network_empty_poses_and_a_suit_that_stops(gr
     graph.wait(lambda: len(forces) == len(stroll.motion))
     np.testing.assert_allclose(forces_of(forces).force, stroll.forces.force, atol=1.0)
     assert pipeline.stop() == 0 and "Traceback" not in pipeline.output
+
+
+def test_a_suit_that_is_reset_publishes_no_wrong_force_as_valid(graph, stroll):
+    port = free_port()
+    forces = graph.listen(FORCES)
+    left = graph.listen(WRENCH, "/wrench/left_foot")
+    graph.start("pipeline", mass=70, port=port, address="127.0.0.1")
+    graph.status("/cone_correction", "nothing comes")
+    faulty = capture_faults.shifted(stroll.motion, slice(140, None), (2.0, 0.0, 0.0))
+    faulty = capture_faults.turned(faulty, slice(220, 240), "left_upper_leg", (0.5, 0.0, 0.0))
+    play(graph, mvn_packets(faulty), port)
+    graph.wait(lambda: len(forces) == len(faulty))
+    found = forces_of(forces)
+    valid = np.array([each.valid for each in forces])
+    assert found.flags[140] == Flag.FILLED and valid[:210].all()
+    assert (found.flags[220:240] & Flag.SUSPECT).all() and not valid[220:240].any()
+    np.testing.assert_allclose(found.force[valid], stroll.forces.force[valid], atol=70.0)
+    graph.wait(lambda: len(left) == valid.sum())
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,12 @@ def is_held(holds: Record, positions: np.ndarray, orientations: np.ndarray) -> b
 
 
 @kernel
+def forget_steps(holds: Record) -> None:
+    """Keep a step that was no motion, such as a jump, from making the stillness after it look like a dead stop."""
+    holds.steps[:] = 0.0
+
+
+@kernel
 def _advance(vectors: np.ndarray, row: int, latest: tuple[float, float, float]) -> float:
     """Replace a vector, and return by how much it changed."""
     step = norm(subtract(latest, vector_at(vectors, row)))

@@ -28,7 +28,7 @@ def checked(motion: Motion) -> Motion:
     """Find the faults in a motion's poses, and repair those whose answer is clear.
 
     A body that was shifted is rejoined, and poses that were held for a moment are bridged. Those held for
-    longer are emptied, as are those beside a leap, so that no filter reaches across it.
+    longer are emptied, as are those beside a large jump, so that no filter reaches across it.
 
     Args:
         motion: It is left untouched.
@@ -50,7 +50,7 @@ def checked(motion: Motion) -> Motion:
     _empty(repaired, replaced)
     _bridge(repaired, replaced)
     faults += _hold_faults(time, held, bridged=replaced & repaired.valid)
-    for before, after in jumps["jump_span"][jumps["is_leap"] & (jumps["jump"] != Jump.SHIFT)]:
+    for before, after in jumps["jump_span"][jumps["is_break"]]:
         _empty(repaired, np.abs(time - (before + after) / 2.0) <= LONGEST_FILLED_GAP / 2.0)
     return repaired.with_faults(faults)
 

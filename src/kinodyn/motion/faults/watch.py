@@ -13,7 +13,7 @@ import numpy as np
 
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.compiled import kernel
-from kinodyn.motion.faults.holds import HOLDS, is_held
+from kinodyn.motion.faults.holds import HOLDS, forget_steps, is_held
 from kinodyn.motion.faults.jumps import Jump, kind_of, of_the_centre, of_the_legs
 from kinodyn.motion.faults.steps import jump
 from kinodyn.motion.faults.surges import TRAIL, extend, is_surging, rejoin
@@ -39,11 +39,15 @@ _LEAP_OF_LEG = Limit(0.04, 350.0)
 _NOISE_MARGIN = 5.0  # a limit grows by this many times the usual jump
 _NOISE_MEMORY = 1.0  # s
 
+_CLEAR_SHIFT = 2.0  # times the limit; a smaller one may be a jolt, and is not undone
+_TURMOIL = 0.05  # s after any other fault in which a shift is not clear either
+_BREAK = 0.12  # m; no filter may reach across a larger jump of the centre of mass
+
 _MOST_LEAPS_IN_A_ROW = 2  # there and back; more are a change of velocity
 _LONGEST_STRAY = 2.0  # s for which a leg that jumped is doubted, unless it jumps back
 
 _GAP_IN_PERIODS = 1.75
-_HARMLESS_GAP = 0.025  # s; the filters bridge a shorter one by themselves
+_HARMLESS_GAP = 0.045  # s; the filters bridge a shorter one by themselves
 _LONGEST_GAP = LONGEST_FILLED_GAP + 1e-5  # s; files round their times
 
 _SEGMENT_COUNT = len(SEGMENTS)
@@ -63,7 +67,7 @@ FINDING = np.dtype(
     [
         ("is_held", bool),  # the pose repeats an earlier one, and must not be used
         ("is_astray", bool),  # a leg has jumped, and not yet back
-        ("is_leap", bool),  # the jump is so large that no filter may reach across it
+        ("is_break", bool),  # the jump is so large that no filter may reach across it
         ("is_surging", bool),  # the poses up to this one need a force beyond any human
         ("gap", np.int64),  # a `Gap`, before this frame
         ("gap_start", float),  # the time of the pose before that gap, in s
@@ -88,6 +92,7 @@ WATCH = np.dtype(
         ("noise", float, 2),  # the usual jump of the centre of mass and of the legs, in m
         ("noise_time", float),  # for how long that has been averaged, in s
         ("leaps_in_a_row", np.int64),
+        ("latest_doubt", float),  # the time of the latest surge, or jump that was no shift, in s
         ("astray_since", float),  # in s; NaN while no leg is
     ],
     align=True,
@@ -98,6 +103,7 @@ WATCH = np.dtype(
 def new_watch() -> np.ndarray:
     """Return an array of one `WATCH` that has seen no pose, since a record can only live in an array."""
     watches = np.zeros(1, WATCH)
+    watches["latest_doubt"] = np.nan
     watches["astray_since"] = np.nan
     return watches
 
@@ -129,6 +135,8 @@ def inspect(watches: np.ndarray, time: float, positions: np.ndarray, orientation
         extend(watch.trail, time, of_the_centre(positions))
         _take_step(watch, time, positions)
         finding.is_surging = is_surging(watch.trail, 2.0 * _NOISE_MARGIN * watch.noise[_CENTRE])
+    if finding.is_surging or (finding.jump != Jump.NONE and finding.jump != Jump.SHIFT):
+        watch.latest_doubt = time
     finding.is_astray = time - watch.astray_since < _LONGEST_STRAY
     is_doubted = finding.is_held or finding.is_astray or finding.is_surging
     return is_doubted or finding.gap != Gap.NONE or finding.jump != Jump.NONE
@@ -148,7 +156,9 @@ def inspect_all(time: np.ndarray, positions: np.ndarray, orientations: np.ndarra
 def _start_afresh(watch: Record) -> None:
     watch.pose_count = 0
     watch.trail.count = 0
+    forget_steps(watch.holds)
     watch.leaps_in_a_row = 0
+    watch.latest_doubt = math.nan
     watch.astray_since = math.nan
 
 
@@ -201,12 +211,12 @@ def _leaps(watch: Record, span: tuple[float, float]) -> bool:
     watch.leaps_in_a_row += 1
     # The very first step has passed no test, so it may be the one at fault.
     if watch.pose_count == 3 or watch.leaps_in_a_row > _MOST_LEAPS_IN_A_ROW:
-        _report(watch, Jump.CUT, span, True)
+        _report(watch, Jump.CUT, span)
         watch.pose_count = 1
         watch.trail.count = 0
         watch.leaps_in_a_row = 0
         return True
-    _report(watch, kind_of(watch.jumps, watch.velocities[1], leg_limit), span, True)
+    _report(watch, kind_of(watch.jumps, watch.velocities[1], leg_limit), span)
     _take_out_jumps(watch, 2, duration)
     return True
 
@@ -227,7 +237,8 @@ def _judge_jump(watch: Record, span: tuple[float, float]) -> None:
     watch.noise[_LEGS] += share * (min(legs, leg_limit) - watch.noise[_LEGS])
 
     if centre > centre_limit or legs > leg_limit:
-        _report(watch, kind_of(watch.jumps, watch.velocities[0], leg_limit), span, False)
+        kind = kind_of(watch.jumps, watch.velocities[0], leg_limit)
+        _report(watch, Jump.CUT if kind == Jump.SHIFT and centre < _CLEAR_SHIFT * centre_limit else kind, span)
         _take_out_jumps(watch, 1, duration)
 
 
@@ -255,13 +266,16 @@ def _limit(limit: Limit, duration: float, noise: float) -> float:
 
 
 @kernel
-def _report(watch: Record, kind: Jump, span: tuple[float, float], is_leap: bool) -> None:
+def _report(watch: Record, kind: Jump, span: tuple[float, float]) -> None:
     finding = watch.finding
+    if kind == Jump.SHIFT and span[1] - watch.latest_doubt < _TURMOIL:
+        kind = Jump.CUT
     finding.jump = kind
-    finding.is_leap = is_leap
     assign(finding.jump_span, span)
     shift = of_the_centre(watch.jumps)
     assign(finding.shift, shift)
+    finding.is_break = kind != Jump.SHIFT and norm(shift) > _BREAK
+    forget_steps(watch.holds)
     rejoin(watch.trail, shift, span[0])
     if kind == Jump.LIMB and of_the_legs(watch.jumps) > _JUMP_OF_LEG.distance:
         is_back = span[1] - watch.astray_since < _LONGEST_STRAY

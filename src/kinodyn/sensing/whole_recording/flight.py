@@ -25,6 +25,7 @@ _SURELY_ALOFT = 0.6  # of that rise, from the top
 _LONGEST_FLIGHT = 4.0  # s, in slow motion
 _FEWEST_FRAMES = 4
 _LARGEST_MISFIT = 0.08  # of the arc
+_LARGEST_SWERVE = 0.4  # of the downward acceleration
 _LEAST_ARC = 0.003  # m by which the centre of mass leaves a straight line; less tells nothing
 
 # In g. Running without markers above the pelvis gives 0.77 to 1.18.
@@ -34,6 +35,7 @@ _SAME_GRAVITY = 1.35  # flights agree within this factor
 _LEAST_AGREEMENT = 0.75  # of the evidence
 
 _USUAL_MISTAKES = (1 / 8, 1 / 4, 1 / 3, 1 / 2, 2.0, 3.0, 4.0, 8.0)  # slow motion, or frames left out on export
+_FEWEST_TO_CORRECT = 2  # flights; one may be a swing that only looks like it
 _SAME_RATE = 0.1  # relative
 
 _ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]
@@ -54,13 +56,15 @@ class Flight(NamedTuple):
 
 def check_flight(motion: Motion, forces: ContactForces, *, may_correct: bool) -> Verdict:
     """Correct a frame rate that flight shows to be off by a plain factor, and doubt any other such recording."""
-    gravity = _agreed_gravity(flights(motion, forces))
+    found = flights(motion, forces)
+    gravity = _agreed_gravity(found)
     weakest, strongest = _CREDIBLE_GRAVITY
     if gravity is None or weakest < gravity < strongest:
         return Verdict()
 
     finding = f"in flight the body falls at {gravity:.2f} g"
     rate_factor = 1.0 / math.sqrt(gravity)
+    may_correct &= len(found) >= _FEWEST_TO_CORRECT
     for factor in _USUAL_MISTAKES:
         rate = factor * motion.rate
         if may_correct and abs(rate_factor / factor - 1.0) < _SAME_RATE and RATE_RANGE[0] <= rate <= RATE_RANGE[1]:
@@ -93,7 +97,7 @@ def flights(motion: Motion, forces: ContactForces) -> list[Flight]:
             aloft = slice(run.start + math.ceil(start), run.start + math.floor(end) + 1)
             changes_feet = lower_foot[aloft.start - 1] != lower_foot[min(aloft.stop, run.stop - 1)]
             if aloft.stop - aloft.start >= _FEWEST_FRAMES and (changes_feet or rise > _CLEARANCE_OF_A_JUMP):
-                found.append(_fit_parabola(motion.time[aloft], forces.com[aloft, 2]))
+                found.append(_fit_parabola(motion.time[aloft], forces.com[aloft]))
     return [flight for flight in found if flight.arc > _LEAST_ARC]
 
 
@@ -117,11 +121,12 @@ def _retimed(motion: Motion, rate_factor: float) -> Motion:
     return replace(motion, time=motion.time / rate_factor, faults=faults)
 
 
-def _fit_parabola(time: np.ndarray, height: np.ndarray) -> Flight:
-    """A path that is no parabola gets no arc."""
+def _fit_parabola(time: np.ndarray, com: np.ndarray) -> Flight:
+    """Fit the path of the centre of mass, shape (n, 3). One that is not ballistic gets no arc."""
     lag = time - time.mean()
-    parabola = np.polyfit(lag, height, deg=2)
-    curvature = -float(parabola[0])
+    parabolas = np.polyfit(lag, com, deg=2)
+    curvature = -float(parabolas[0, 2])
     arc = curvature * float(np.ptp(time)) ** 2 / 4.0
-    is_parabola = np.std(height - np.polyval(parabola, lag)) < _LARGEST_MISFIT * arc
-    return Flight(gravity=2.0 * curvature / GRAVITY, arc=arc if is_parabola else 0.0)
+    is_parabola = np.std(com[:, 2] - np.polyval(parabolas[:, 2], lag)) < _LARGEST_MISFIT * arc
+    falls_straight = np.linalg.norm(parabolas[0, :2]) < _LARGEST_SWERVE * curvature
+    return Flight(gravity=2.0 * curvature / GRAVITY, arc=arc if is_parabola and falls_straight else 0.0)

@@ -25,6 +25,7 @@ from kinodyn.sensing.whole_recording.verdict import Verdict
 _MOST_FRAMES = 1500
 _SHORTEST_RECORDING = 0.7  # s
 _LARGEST_SHARE_OF_OTHER_SITES = 0.1  # of the load
+_PARTS = 4
 _PLANTED = 0.4  # of a foot's peak force
 _LEAST_SPREAD = 0.08  # m; the standard deviation of the footfalls along a direction in which they show the slope
 
@@ -35,7 +36,7 @@ _USUAL_PRESSURE = (0.2, 0.65, 1.1)
 # As slopes. Level trials show up to 3 degrees of floor, 2 of sideways lean and 6 of forward lean.
 _LEAST_SLOPE = math.radians(3.5)  # of both
 _LEAST_SIDEWAYS_LEAN = math.radians(5.0)
-_LEAST_LEAN_ON_THE_SPOT = math.radians(7.0)
+_LEAST_LEAN_ON_THE_SPOT = math.radians(5.0)
 _LEAN_PER_TILT = 0.8  # on tilted training trials; the estimate explains the rest by how the feet share the load
 _AGREEMENT = 0.52  # of the floor's slope, by which the lean may differ
 
@@ -45,12 +46,14 @@ class Slopes(NamedTuple):
 
     Attributes:
         lean: The vertical along which the person would be in balance.
+        least_lean: The size of that in the part of the recording where it is smallest. A tilt never lets up.
         floor: The normal of the plane of the footfalls. It means something only along `directions`.
         directions: Those in which the footfalls are spread out, as 0, 1 or 2 orthonormal rows.
         centre: Of the footfalls, in m, shape (3,).
     """
 
     lean: np.ndarray
+    least_lean: float
     floor: np.ndarray
     directions: np.ndarray
     centre: np.ndarray
@@ -62,7 +65,7 @@ def check_tilt(motion: Motion, forces: ContactForces, *, may_correct: bool) -> V
     if slopes is None:
         return Verdict()
     if not len(slopes.directions):
-        if np.linalg.norm(slopes.lean) < _LEAST_LEAN_ON_THE_SPOT:
+        if slopes.least_lean < _LEAST_LEAN_ON_THE_SPOT:
             return Verdict()
         finding = f"the person leans by {_degrees(slopes.lean):.0f} degrees and does not fall"
         return Verdict.doubting(finding, advice="the vertical is tilted, or a scene must name their support")
@@ -91,7 +94,7 @@ def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
 
     # The moment that would be left if each foot pressed at its usual point is the weight's, off a tilted vertical.
     moment = np.nansum(forces.about_com()[..., 3:], axis=1) + forces.residual[:, 3:]
-    weight_times_height = 0.0
+    weight_times_height = np.zeros(len(frames))
     footfalls = []
     travel = []
     for foot in FEET:
@@ -100,20 +103,27 @@ def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
         pressure = heel + np.interp(heel_lift, _HEEL_LIFTS, _USUAL_PRESSURE)[:, None] * (ball - heel)
         lever = pressure - forces.com
         moment -= np.cross(lever, forces.force[:, foot])
-        weight_times_height -= np.sum(lever[:, 2] * forces.force[:, foot, 2])
+        weight_times_height -= lever[:, 2] * forces.force[:, foot, 2]
         planted = loads[:, foot] > _PLANTED * loads[:, FEET].max()
         if planted.any():
             footfalls.append(np.where(heel[:, 2:] < ball[:, 2:], heel, ball)[planted])
             travel.append(ball[planted, :2])
-    moment_x, moment_y, _ = moment.sum(axis=0)
-    lean = np.array([-moment_y, moment_x]) / weight_times_height
+    leaning = np.column_stack([-moment[:, 1], moment[:, 0]])
+    lean = leaning.sum(axis=0) / weight_times_height.sum()
+    least_leaning = min(np.linalg.norm(part.mean(axis=0)) for part in np.array_split(leaning, _PARTS))
 
     # Each foot has a level of its own, since the fit may put one higher.
     offsets = _about_their_means(footfalls)
     _, spreads, directions = np.linalg.svd(_about_their_means(travel) / np.sqrt(len(offsets)), full_matrices=False)
     directions = directions[spreads > _LEAST_SPREAD]
     gradient = np.linalg.lstsq(offsets[:, :2] @ directions.T, offsets[:, 2])[0] @ directions
-    return Slopes(lean, -gradient, directions, np.vstack(footfalls).mean(axis=0))
+    return Slopes(
+        lean,
+        float(least_leaning / weight_times_height.mean()),
+        -gradient,
+        directions,
+        np.vstack(footfalls).mean(axis=0),
+    )
 
 
 def _about_their_means(groups: list[np.ndarray]) -> np.ndarray:
