@@ -61,7 +61,7 @@ WRENCH = Topic(
     "wrench/<contact>",
     WrenchStamped,
     "What acts on the person at one contact, in world axes, with the torque about the world's origin. "
-    f"An unknown force is not published. The contacts are {', '.join(SITES)}.",
+    f"An unknown or suspect force is not published. The contacts are {', '.join(SITES)}.",
 )
 SCENE = Topic("scene", String, "The scene as contacts have anchored it, in YAML.", depth=1, latched=True)
 MEASURED = Topic("measured_forces", msg.ContactForces, "The rig's readings, as contact forces.")
