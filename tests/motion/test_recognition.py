@@ -113,6 +113,17 @@ def test_an_unknown_marker_is_attached_only_if_it_rides_on_the_skin(markers, wal
     assert found.unknown_labels == ("Corner", "Inside", "Between", "Handle", "Tip")
 
 
+def test_nothing_is_attached_in_a_file_that_a_model_has_drawn_into(markers, walking):
+    on_the_foot = fixed_to(walking, "left_foot", [0.06, 0.0, -0.01])
+    axes = {f"PEL{letter}": walking.positions[:, 0] for letter in "OALP"}
+    assert recognise(with_points(markers, LPROXFF=on_the_foot, **axes)).unknown_labels == ("LPROXFF",)
+
+
+def test_more_markers_than_a_person_can_wear_are_refused(markers):
+    with pytest.raises(UnusableMotion, match="300 is the limit"):
+        recognise(replace(markers, names=9 * markers.names, points=np.tile(markers.points, (1, 9, 1))))
+
+
 def test_nothing_is_attached_to_a_person_who_stands_still(wear_markers, stroll):
     standing = stroll.motion[:40]
     beside_a_foot = fixed_to(standing, "left_foot", [0.1, 0.05, -0.05])[0]

@@ -53,6 +53,7 @@ _TRAVEL_PER_WOBBLE = 2.0
 _NOISE = 0.01  # m of wobble that needs no travel to explain it
 _SAME_POINT = 0.008  # m; two markers cannot be this close, so one is a copy
 _EXACTLY = 0.0005  # m
+_NEIGHBOURS = 30  # markers, among which a midpoint's two are sought
 _RIGID = 0.002  # m; the distance between two markers on a prop varies no more
 _PLACE_SPREAD = 0.04  # m
 _RIDER = "_rider"  # after its segment's name
@@ -215,9 +216,11 @@ def _is_clear_of_skin(person: Calibration, in_segments: np.ndarray) -> bool:
 
 def _is_derived(path: np.ndarray, other_paths: np.ndarray) -> bool:
     """Tell whether a point is a copy of another, or the midpoint of two."""
-    to_others = other_paths - path[:, None]
+    to_all = other_paths - path[:, None]
+    nearest = usual(np.linalg.norm(to_all, axis=2)).argsort()[:_NEIGHBOURS]
+    to_others = to_all[:, nearest]
     from_midpoints = np.linalg.norm(to_others[:, :, None] + to_others[:, None], axis=3) / 2.0
-    is_there = from_midpoints < np.where(np.eye(other_paths.shape[1]), _SAME_POINT, _EXACTLY)
+    is_there = from_midpoints < np.where(np.eye(len(nearest)), _SAME_POINT, _EXACTLY)
     return bool(is_there.mean(axis=0).max() > 0.5)
 
 

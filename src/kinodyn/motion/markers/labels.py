@@ -114,6 +114,11 @@ def model_outputs(labels: Sequence[str]) -> set[str]:
     return outputs | _bone_axes(labels)
 
 
+def holds_bone_axes(labels: Sequence[str]) -> bool:
+    """Tell whether a model has drawn its bones into a file."""
+    return bool(_bone_axes(labels) or _foot_model_axes({without_subject(label).strip().casefold() for label in labels}))
+
+
 def _bone_axes(labels: Sequence[str]) -> set[str]:
     """Return the points that a model adds to draw a bone's axes, some of which read like markers."""
     keys = {label: label.strip().casefold() for label in labels}

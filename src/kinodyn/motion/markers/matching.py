@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kinodyn.errors import UnusableMotion
 from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.inferred import Inferred
 from kinodyn.motion.markers.checks import listed, missing_parts, require_legs, usable_frames
 from kinodyn.motion.markers.completion import complete
 from kinodyn.motion.markers.exchanges import best_reading
+from kinodyn.motion.markers.labels import holds_bone_axes
 from kinodyn.motion.markers.landmarks import Landmark, meanings
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.markers.mirror import is_mirror_image, require_cause, right_handed_axes, with_knees_bent_forwards
@@ -20,6 +22,9 @@ from kinodyn.motion.markers.unit import rough_height
 
 # Unlabelled paths come in scraps, which hop from marker to marker.
 _STEADY = 0.9  # of the frames that show a typical labelled marker
+
+_MOST_LABELLED = 300  # markers on one person; a calibration's memory grows with their square
+_MOST_UNKNOWN = 150  # markers that are tried on the person
 
 
 class Matches(NamedTuple):
@@ -56,8 +61,15 @@ def match_labels(markers: Markers, outfit: Outfit, mirrored: Mirrored | None) ->
     """
     worn = list(outfit.names)
     by_words = {worn[index]: options for index, options in meanings(list(outfit.names.values())).items()}
+    if len(by_words) > _MOST_LABELLED:
+        raise UnusableMotion(
+            f"{len(by_words)} markers are labelled as one person's, and {_MOST_LABELLED} is the limit; export fewer"
+        )
     steady = _steady_columns(markers, outfit, list(by_words))
     meanings_of, completion_notes = _completed(markers, by_words, steady, mirrored)
+    if holds_bone_axes(markers.names):
+        # Such a model adds other points too, which ride on the skin as well as any marker.
+        steady = [column for column in steady if column in meanings_of]
 
     options = list(meanings_of.values())
     first_reading = [each[0] for each in options]
@@ -116,7 +128,9 @@ def _steady_columns(markers: Markers, outfit: Outfit, labelled: Sequence[int]) -
         return []
     frames_seen = np.isfinite(markers.points[..., 0]).sum(axis=0)
     fewest = _STEADY * np.median(frames_seen[labelled or list(outfit.names)])
-    return [column for column in outfit.names if frames_seen[column] >= fewest and column not in outfit.props]
+    steady = [column for column in outfit.names if frames_seen[column] >= fewest and column not in outfit.props]
+    unknown = [column for column in steady if column not in labelled]
+    return [column for column in steady if column in labelled] + unknown[:_MOST_UNKNOWN]
 
 
 def _exchange_notes(

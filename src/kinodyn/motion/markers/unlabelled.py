@@ -30,7 +30,7 @@ _ARMS = SUBTREES[INDEX["left_upper_arm"]] | SUBTREES[INDEX["right_upper_arm"]]
 _FEET = [INDEX["left_foot"], INDEX["right_foot"]]
 _NOWHERE = -1  # the region of a marker that is not on the person
 
-_MARKER_COUNTS = range(10, 151)
+_FEWEST_MARKERS = 10
 _STILL = 0.02  # of the usual travel; a marker that travels less stands in the room
 _FRAMES = 12
 _ALIGNMENTS = 2  # rounds
@@ -84,7 +84,7 @@ def find_person(sample: np.ndarray) -> dict[int, Landmark]:
     """
     travels = spread(sample)
     moving = np.flatnonzero(travels > _STILL * np.median(travels))
-    if len(moving) not in _MARKER_COUNTS:
+    if len(moving) < _FEWEST_MARKERS:
         return {}
     shape = _mean_shape(sample[:, moving])
     length = np.ptp(shape[:, 2])
