@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import kinodyn
 from kinodyn import InvalidInput, UnusableMotion
@@ -149,6 +150,14 @@ def test_the_sides_in_unknown_labels_still_show_a_mirror_image(wear_markers, wal
     cryptic = renamed(markers, lambda name: f"{name[0]}_Q{markers.names.index(name)}")
     with pytest.raises(UnusableMotion, match=MIRROR_IMAGE):
         recognise(replace(cryptic, points=cryptic.points * [1.0, -1.0, 1.0]))
+
+
+def test_unknown_labels_are_not_guessed_for_a_person_who_tips_over(wear_markers, walking):
+    markers = wear_markers(walking, LOWER_BODY)
+    pitches = Rotation.from_euler("y", np.linspace(0.0, 90.0, len(walking))[:, None], degrees=True).as_matrix()
+    tipping = replace(markers, points=markers.points @ pitches.mT)
+    with pytest.raises(UnusableMotion, match="markers are missing"):
+        recognise(renamed(tipping, lambda name: str(LOWER_BODY.index(name))))
 
 
 def test_the_two_faces_of_one_leg_are_not_taken_for_two_legs(wear_markers, walking):

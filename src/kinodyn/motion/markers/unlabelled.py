@@ -13,6 +13,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX, OPPOSITE, SUBTREES
+from kinodyn.motion.markers.adjustment import PosedSample
 from kinodyn.motion.markers.attachment import in_segment_frames, spread
 from kinodyn.motion.markers.calibration import Calibration, calibrate
 from kinodyn.motion.markers.checks import LEGS, missing_parts
@@ -53,6 +54,7 @@ _SMALLEST_KNEE_RANGE = 0.3  # rad
 _LARGEST_OVEREXTENSION = 0.3  # rad
 _FEET_APART = 0.2  # m, at some time; nearer, they may be the inner and outer markers of one leg
 _LARGEST_IMBALANCE = 2  # markers, between a segment of a leg and its twin
+_LARGEST_SWAY = np.radians(55.0)  # between the trunk's directions in any two frames
 _SAME_ANSWER = 0.75  # of the legs' markers, on the same leg
 _CLEAR_LEAD = 8.0  # in the logarithm of the likelihood
 
@@ -181,16 +183,22 @@ def _agree(guess: _Guess, other: _Guess) -> bool:
 
 
 def _is_convincing(guess: _Guess) -> bool:
-    placed = guess.regions[guess.regions != _NOWHERE]
-    if guess.person is None or missing_parts([_REGIONS[region] for region in placed]):
+    placed = [_REGIONS[region] for region in guess.regions if region != _NOWHERE]
+    if guess.person is None or missing_parts(placed):
         return False
-    flexions = knee_flexions(guess.person.posed.local.joint_to_parent)
-    straightest, most_bent = np.quantile(flexions, [0.1, 0.9], axis=0)
-    knees_bend = (most_bent - straightest).min() > _SMALLEST_KNEE_RANGE and straightest.min() > -_LARGEST_OVEREXTENSION
-    left_ankle, right_ankle = guess.person.posed.world.positions[:, _FEET].swapaxes(0, 1)
-    has_two_legs = np.linalg.norm(left_ankle - right_ankle, axis=1).max() > _FEET_APART
-    explains_most = len(placed) >= _FEWEST_EXPLAINED * len(guess.regions)
-    counts = np.bincount([_REGIONS[region].segment for region in placed], minlength=len(LEGS))
+    counts = np.bincount([region.segment for region in placed], minlength=len(LEGS))
     is_even = np.abs(counts - counts[OPPOSITE])[LEGS].max() <= _LARGEST_IMBALANCE
+    explains_most = len(placed) >= _FEWEST_EXPLAINED * len(guess.regions)
     fits = np.median(guess.person.misfits) < _LARGEST_MISFIT
-    return bool(knees_bend and has_two_legs and is_even and explains_most and fits)
+    return bool(is_even and explains_most and fits and _moves_on_two_legs(guess.person.posed))
+
+
+def _moves_on_two_legs(posed: PosedSample) -> bool:
+    """Tell whether the knees bend forwards, the feet part, and the trunk keeps its direction, unlike in floor work."""
+    straightest, most_bent = np.quantile(knee_flexions(posed.local.joint_to_parent), [0.1, 0.9], axis=0)
+    knees_bend = (most_bent - straightest).min() > _SMALLEST_KNEE_RANGE and straightest.min() > -_LARGEST_OVEREXTENSION
+    left_ankle, right_ankle = posed.world.positions[:, _FEET].swapaxes(0, 1)
+    feet_part = np.linalg.norm(left_ankle - right_ankle, axis=1).max() > _FEET_APART
+    along_the_trunk = posed.segment_to_world[:, INDEX["t8"], :, 2]
+    stays_upright = (along_the_trunk @ along_the_trunk.T).min() > np.cos(_LARGEST_SWAY)
+    return bool(knees_bend and feet_part and stays_upright)
