@@ -81,7 +81,7 @@ def test_the_columns_go_right_then_left_and_leave_out_what_never_touches(all_sit
 def test_a_gap_leaves_no_nan_and_a_name_stays_text_in_the_xml(stroll, tmp_path):
     positions = stroll.motion.positions.copy()
     positions[150:200] = np.nan
-    with pytest.warns(kinodyn.KinodynWarning, match="no rows for 1.500"):
+    with pytest.warns(kinodyn.KinodynWarning, match=r"1\.330 to 2\.160 s are suspect.* no rows"):
         kinodyn.estimate(replace(stroll.motion, positions=positions), 70.0).save(tmp_path / "<script>.mot")
     table = np.loadtxt(tmp_path / "<script>.mot", skiprows=7)
     assert np.isfinite(table).all() and np.abs(table[:, 4:7]).max() < 3.0

@@ -47,7 +47,7 @@ def test_the_page_works_offline_and_its_slider_moves_the_figure(body, tmp_path):
         page.select_option("#span", "3")
         assert len(pictures) == 3 and page.inner_text("#clock") == "3.00 s"
         assert page.inner_text("h1") == page.title() == NAME
-        assert "No pose, so no forces: 0.40 to 0.76 s" in page.inner_text("#warnings")
+        assert "Frames are missing: 0.20 to 0.96 s (suspect)" in page.inner_text("#warnings")
         assert "left hand" in page.inner_text("#phases") and result.settings["model"] in page.inner_text("#settings")
         assert not problems and requests == [url]
 

@@ -77,7 +77,8 @@ def estimate(
             the thresholds of the recording's own force sensors, or 1, 0 and NaN with a row for each
             frame and a column for each site. The columns after the fifth, the seat's, may be left out.
         method: "default", or the paper's "min-l2", "wbn-d" or "wbn-f".
-        live: Look at most 50 ms ahead, and give what the ROS nodes would publish.
+        live: Look at most 50 ms ahead, and give what the ROS nodes would publish. Only the checks of
+            the whole recording, such as for a tilted vertical, go beyond them.
         model: A file of weights from `kinodyn train`; the shipped ones by default.
         solver: "newton", or the slow reference "cvxpy".
         marker_map: From a marker file's labels to standard ones, or a YAML file of such pairs.

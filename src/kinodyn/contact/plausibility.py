@@ -35,16 +35,19 @@ _SLIDING_PER_SPEED = 0.2  # of the pelvis's speed over the ground, since smoothi
 _MAX_JITTER = 0.004  # body heights
 
 _POSITION_WIDTH = 0.02  # s, of the Gaussian that smooths positions
-_FAULT_REACH = 0.05  # s either side of a fault, so that a single pop counts
+_SPREAD = 0.05  # s either side of a fault, so that a single pop counts
 _FEWEST_FRAMES = 3
 
+_WORTH_OF_A_REPAIR = 0.75  # of a sound frame
 _PLANTED = 0.4  # body weights; a site under less force may move
 _TOE_LENGTH = 0.3  # of the distance from heel to ball
 _TREADMILL_TRAVEL = 0.25  # on a treadmill, the pelvis travels less than this share of what the planted feet do
 
 
 def plausibility(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> float:
-    """Score a clip by the share of its frames that have none of the `faults`, and no fault of the capture.
+    """Score a clip by the share of its frames that have none of the `faults`, and are not suspect.
+
+    A frame in which a fault of the capture was repaired counts for a little less.
 
     Args:
         motion: The poses.
@@ -54,12 +57,13 @@ def plausibility(motion: Motion, forces: ContactForces, weight: float | np.ndarr
     Returns:
         From 0 to 1. Frames without forces count only where the capture is at fault. Fewer than three give NaN.
     """
-    badly_captured = (forces.flags & Flag.SUSPECT != 0) | reached(motion.faults, motion.time, repaired=True)
-    judged = _judged_frames(motion, forces) | badly_captured
+    is_suspect = forces.flags & Flag.SUSPECT != 0
+    judged = _judged_frames(motion, forces) | is_suspect
     if judged.sum() < _FEWEST_FRAMES:
         return np.nan
-    at_fault = np.any([badly_captured, *faults(motion, forces, weight).values()], axis=0)
-    return float(1.0 - at_fault[judged].mean())
+    at_fault = np.any([is_suspect, *faults(motion, forces, weight).values()], axis=0)
+    worth = np.where(reached(motion.faults, motion.time, repaired=True), _WORTH_OF_A_REPAIR, 1.0)
+    return float(np.mean(worth[judged] * ~at_fault[judged]))
 
 
 def faults(motion: Motion, forces: ContactForces, weight: float | np.ndarray) -> dict[str, np.ndarray]:
@@ -78,7 +82,7 @@ def faults(motion: Motion, forces: ContactForces, weight: float | np.ndarray) ->
     if judged.sum() < _FEWEST_FRAMES:
         return found
 
-    window = 2 * round(_FAULT_REACH * motion.rate) + 1
+    window = 2 * round(_SPREAD * motion.rate) + 1
     weight = np.broadcast_to(weight, len(motion))[judged]
     motion = motion[judged]
     forces = forces[judged]

@@ -35,13 +35,11 @@ class Window(NamedTuple):
         time = recording.time
         first = int(time.searchsorted(start - _ROUNDING))
         stop = int(time.searchsorted(end + _ROUNDING))
+        extent = f"the recording's own clock runs from {time[0]:.3f} to {time[-1]:.3f} s"
         if not start < end:
-            raise InvalidInput(f"the window from {start:g} to {end:g} s must start before it ends")
+            raise InvalidInput(f"the window from {start:g} to {end:g} s must start before it ends; {extent}")
         if stop - first < _FEWEST_FRAMES:
             limits = {"from": self.start, "up to": self.end}
             span = " ".join(f"{word} {limit:g} s" for word, limit in limits.items() if limit is not None)
-            raise InvalidInput(
-                f"fewer than three frames lie {span}; "
-                f"the recording's own clock runs from {time[0]:.3f} to {time[-1]:.3f} s"
-            )
+            raise InvalidInput(f"fewer than three frames lie {span}; {extent}")
         return replace(recording[first:stop], time_cut_off=recording.time_cut_off + float(time[first] - time[0]))

@@ -18,7 +18,7 @@ from kinodyn.dynamics.momentum import new_integrator
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.faults.fault import FAULT_REACH, REPAIR_REACH
 from kinodyn.motion.faults.jumps import Jump
-from kinodyn.motion.faults.watch import Gap, inspect, new_watch
+from kinodyn.motion.faults.watch import LASTING_DOUBTS, Gap, inspect, new_watch
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.poses import pose_arrays
 from kinodyn.sensing.blocks import Block, Poses
@@ -135,7 +135,7 @@ class LiveStream:
         kind = finding["jump"]
         if finding["gap"] == Gap.SHORT or kind == Jump.SHIFT:
             self._filled_until = time + REPAIR_REACH
-        is_doubted = finding["is_astray"] or finding["is_surging"] or finding["gap"] == Gap.LONG
+        is_doubted = any(finding[doubt] for doubt in LASTING_DOUBTS) or finding["gap"] == Gap.LONG
         if is_doubted or kind not in (Jump.NONE, Jump.SHIFT):
             self._suspect_until = time + FAULT_REACH
         if kind == Jump.SHIFT:

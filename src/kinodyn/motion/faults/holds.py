@@ -8,10 +8,9 @@ from kinodyn.motion.faults.steps import UNCHANGED, stops_dead
 from kinodyn.motion.spatial import inverse, norm, normalised, quaternion_at, rotate, store, subtract, vector_at
 from kinodyn.records import Record
 
-LEAST_STEP_OF_A_POSE = 1e-4
-"""In m. Someone who stands still moves more in a frame, somewhere on the body."""
+LEAST_STEP_OF_A_POSE = 5e-4
+"""In m. After a smaller step, someone who stands still may have come to rest on rounded numbers."""
 
-_LEAST_STEP_OF_THE_PELVIS = 5e-4  # m; after a smaller one it may have come to rest on a rounded number
 _LEAST_STEP_OF_A_LEG = 1.5e-3  # m; rounded angles take it further
 
 _SEGMENT_COUNT = len(SEGMENTS)
@@ -50,7 +49,7 @@ def is_held(holds: Record, positions: np.ndarray, orientations: np.ndarray) -> b
         largest_step = max(largest_step, _advance(holds.positions, segment, vector_at(positions, segment)))
     _follow(holds, _WHOLE_POSE, largest_step, LEAST_STEP_OF_A_POSE)
 
-    _follow(holds, 0, _advance(holds.parts, 0, vector_at(positions, _PELVIS)), _LEAST_STEP_OF_THE_PELVIS)
+    _follow(holds, 0, _advance(holds.parts, 0, vector_at(positions, _PELVIS)), LEAST_STEP_OF_A_POSE)
     world_to_pelvis = inverse(normalised(quaternion_at(orientations, _PELVIS)))
     for side in range(2):
         leg_in_world = subtract(vector_at(positions, _ANKLES[side]), vector_at(positions, _HIPS[side]))

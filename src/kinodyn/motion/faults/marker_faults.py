@@ -15,6 +15,8 @@ SWAPPED = "changed labels, and got them back"
 HELD = "stuck"
 DISPLACED = "jumped away and back"
 STRAYED = "left the segment"
+MISFIT = "lay far from the fitted person"
+MADE_UP = "went in a straight line, as across a filled gap"
 REPEATED_AT_THE_END = "repeat the last frame"
 
 _FEWEST_TO_STAND_IN = 2  # other markers on the same segment
@@ -58,7 +60,7 @@ class FittedMarkers(NamedTuple):
     def sound_frames(self) -> np.ndarray:
         """Tell which frames have a pose that suits the markers that matter, shape (n,)."""
         is_sound = self.posed.copy()
-        for marker in np.flatnonzero(self.strays.any(axis=0)):
+        for marker in np.flatnonzero(self.strays.any(axis=0)).tolist():
             is_sound &= ~(self.strays[:, marker] & self.needs(marker, slice(None)))
         return is_sound
 
@@ -77,7 +79,7 @@ def as_faults(marker_faults: Iterable[MarkerFault], time: np.ndarray, fitted: Fi
         matters = np.ones(frames.stop - frames.start, dtype=bool)
         if label is not None and what != SWAPPED:
             matters = fitted.needs(fitted.labels.index(label), frames)
-            frames_left_out[label] += int(np.sum(~matters))
+            frames_left_out[label] += 0 if what == MISFIT else int(np.sum(~matters))
         is_mended = is_sound[frames] & (what != REPEATED_AT_THE_END)
         for repaired in (True, False):
             for run in runs(matters & (is_mended == repaired)):

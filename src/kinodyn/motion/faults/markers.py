@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from kinodyn.compiled import kernel
+from kinodyn.motion.faults.fills import dead_start, straight_lines
 from kinodyn.motion.faults.holds import LEAST_STEP_OF_A_POSE
-from kinodyn.motion.faults.marker_faults import DISPLACED, HELD, REPEATED_AT_THE_END, SWAPPED, MarkerFault
+from kinodyn.motion.faults.marker_faults import DISPLACED, HELD, MADE_UP, REPEATED_AT_THE_END, SWAPPED, MarkerFault
 from kinodyn.motion.faults.steps import UNCHANGED, jump, stops_dead
 from kinodyn.motion.faults.swaps import unswap
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP, runs
@@ -30,6 +31,7 @@ _RETURN = 0.5  # of a jump; what is left of it after one that takes the marker b
 _LONGEST_EXCURSION = 5.0  # s
 _SMALLEST_NOISE = 5e-6  # m
 _LASTING_SWAP = 0.25  # of the frames
+_ROUNDING_MARGIN = 2.5  # a step of one count along each axis is no motion
 _RARELY = 0.02  # of the frames; a marker that repeats more often is rounded or simulated
 
 
@@ -45,12 +47,12 @@ def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
     markers, faults = _without_repeated_frames(markers, scale)
 
     jumps = np.zeros(markers.points.shape[:2], dtype=bool)
-    has_repeats = np.zeros(len(columns), dtype=bool)
+    is_too_steady = np.zeros(len(columns), dtype=bool)
     for column in columns:
         path = _path(markers.points, column, scale)
         jumps[:, column] = _jumps(time, path).any(axis=1)
-        has_repeats[column] = _repeats(path).any()
-    doubtful = np.flatnonzero(jumps.any(axis=0) | has_repeats)
+        is_too_steady[column] = _repeats(path).any() or any(straight_lines(time, path))
+    doubtful = np.flatnonzero(jumps.any(axis=0) | is_too_steady)
     if not len(doubtful):
         return markers, faults
 
@@ -110,12 +112,23 @@ def _repeated_frames(points: np.ndarray, scale: float) -> Iterator[slice]:
     largest_steps = np.full(len(points), np.nan)
     for column in range(points.shape[1]):
         largest_steps = np.fmax(largest_steps, _step_lengths(_path(points, column, scale)))
+    if first_frames := dead_start(largest_steps):
+        yield first_frames
+    repeats = runs(largest_steps < UNCHANGED)
+    least_step = max(LEAST_STEP_OF_A_POSE, _ROUNDING_MARGIN * scale * _rounding(points)) if repeats else 0.0
     moved_until = 0
-    for run in runs(largest_steps < UNCHANGED):
+    for run in repeats:
         earlier_step, last_step = np.append([0.0, 0.0], largest_steps[moved_until : run.start][-2:])[-2:]
-        if stops_dead(earlier_step, last_step, LEAST_STEP_OF_A_POSE):
+        if stops_dead(earlier_step, last_step, least_step):
             yield run
         moved_until = run.stop
+
+
+def _rounding(points: np.ndarray) -> float:
+    """Return the smallest change of any coordinate in some frames, which is what the file rounds to."""
+    frames = np.linspace(1, len(points) - 1, _SAMPLED_FRAMES).astype(int)
+    changes = np.abs(points[frames] - points[frames - 1])
+    return float(changes[changes > 0.0].min(initial=np.inf))
 
 
 def _swapped_spans(is_swapped: np.ndarray) -> Iterator[slice]:
@@ -133,12 +146,15 @@ def _repeats(path: np.ndarray) -> np.ndarray:
 
 
 def _wrong_spans(time: np.ndarray, path: np.ndarray, body_jumps: np.ndarray) -> Iterator[tuple[slice, str]]:
-    """Yield the frames in which one marker is held or displaced, and which of the two."""
+    """Yield the frames in which one marker is held, made up or displaced, and which of these."""
     jumps = _jumps(time, path)
     jumps[body_jumps] = 0.0
     for run in _holds(time, path, jumps):
         yield run, HELD
         jumps[run.start : run.stop + 1] = 0.0
+
+    for run in straight_lines(time, path):
+        yield run, MADE_UP
 
     departure = None
     for frame in np.flatnonzero(jumps.any(axis=1)):

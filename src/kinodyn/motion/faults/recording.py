@@ -5,21 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
+from kinodyn.body.segments import INDEX
+from kinodyn.errors import UnusableMotion
 from kinodyn.motion.faults.fault import Fault
+from kinodyn.motion.faults.fills import dead_start, straight_lines
 from kinodyn.motion.faults.jumps import Jump
-from kinodyn.motion.faults.surges import SPAN
-from kinodyn.motion.faults.watch import Gap, inspect_all, new_watch
+from kinodyn.motion.faults.marker_faults import MADE_UP
+from kinodyn.motion.faults.watch import LASTING_DOUBTS, Gap, inspect_all, new_watch
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP, runs
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.poses import pose_arrays
 from kinodyn.motion.resampling import resample
 
-SURGE = "the motion needs a force that no human can exert"
-"""The reason of such a fault."""
+_PELVIS = INDEX["pelvis"]
+_FEWEST_POSES = 3  # for an acceleration
+_LONGEST_OPENING = 10.0  # s in which a repeated first pose is looked for
 
+_FROZEN = LASTING_DOUBTS["is_stalled"]
 _REASONS = {
     Jump.SKIP: "frames seem to have been dropped or inserted",
-    Jump.LIMB: "a limb jumps",
+    Jump.LIMB: LASTING_DOUBTS["is_astray"],
     Jump.CUT: "the pose jumps",
 }
 
@@ -35,23 +40,36 @@ def checked(motion: Motion) -> Motion:
 
     Returns:
         The motion, with what was found added to its `faults`.
+
+    Raises:
+        UnusableMotion: Too few poses are left.
     """
     time = motion.time
     findings = _inspect(motion)
     held = findings["is_held"]
     jumps = findings[findings["jump"] != Jump.NONE]
-    faults = _faults_but_holds(motion, findings)
+    faults = [*_faults_but_holds(motion, findings), *_fill_faults(motion)]
     if not held.any() and not len(jumps):
         return motion.with_faults(faults)
 
-    repaired = replace(motion, positions=motion.positions.astype(float), orientations=motion.orientations.astype(float))
+    repaired = replace(
+        motion,
+        positions=motion.positions.astype(float),
+        orientations=motion.orientations.astype(float),
+        object_markers={label: path.astype(float) for label, path in motion.object_markers.items()},
+    )
     _rejoin(repaired, jumps[jumps["jump"] == Jump.SHIFT])
     replaced = held & ~_is_brief_last_hold(time, held)
     _empty(repaired, replaced)
     _bridge(repaired, replaced)
     faults += _hold_faults(time, held, bridged=replaced & repaired.valid)
     for before, after in jumps["jump_span"][jumps["is_break"]]:
-        _empty(repaired, np.abs(time - (before + after) / 2.0) <= LONGEST_FILLED_GAP / 2.0)
+        middle = (before + after) / 2.0
+        _empty(
+            repaired, slice(*time.searchsorted([middle - LONGEST_FILLED_GAP / 2.0, middle + LONGEST_FILLED_GAP / 2.0]))
+        )
+    if repaired.valid.sum() < _FEWEST_POSES <= motion.valid.sum():
+        raise UnusableMotion(f"the capture is at fault throughout, so no forces are left: {faults[0].reason}")
     return repaired.with_faults(faults)
 
 
@@ -68,8 +86,7 @@ def _inspect(motion: Motion) -> np.ndarray:
 
 def _faults_but_holds(motion: Motion, findings: np.ndarray) -> list[Fault]:
     jumps = findings[findings["jump"] != Jump.NONE]
-    astray = _astray_faults(motion.time, findings["is_astray"])
-    return [*_gap_faults(motion, findings), *map(_jump_fault, jumps), *astray, *_surge_faults(motion.time, findings)]
+    return [*_gap_faults(motion, findings), *map(_jump_fault, jumps), *_lasting_faults(motion.time, findings)]
 
 
 def _gap_faults(motion: Motion, findings: np.ndarray) -> Iterator[Fault]:
@@ -91,20 +108,27 @@ def _jump_fault(finding: np.void) -> Fault:
     return Fault.around(before, after, _REASONS[Jump(finding["jump"])], repaired=False)
 
 
-def _astray_faults(time: np.ndarray, is_astray: np.ndarray) -> Iterator[Fault]:
-    for run in runs(is_astray):
-        yield Fault(time[run.start], time[run.stop - 1], _REASONS[Jump.LIMB], repaired=False)
+def _lasting_faults(time: np.ndarray, findings: np.ndarray) -> Iterator[Fault]:
+    for doubt, reason in LASTING_DOUBTS.items():
+        for run in runs(findings[doubt]):
+            yield Fault.around(time[run.start], time[run.stop - 1], reason, repaired=False)
 
 
-def _surge_faults(time: np.ndarray, findings: np.ndarray) -> Iterator[Fault]:
-    for run in runs(findings["is_surging"]):
-        yield Fault.around(time[run.start] - SPAN, time[run.stop - 1] - SPAN, SURGE, repaired=False)
+def _fill_faults(motion: Motion) -> Iterator[Fault]:
+    """Yield the frames that an exporter seems to have made up."""
+    time = motion.time
+    for run in straight_lines(time, motion.positions[:, _PELVIS]):
+        yield Fault.around(time[run.start], time[run.stop - 1], f"the pelvis {MADE_UP}", repaired=False)
+    opening = motion.positions[: time.searchsorted(time[0] + _LONGEST_OPENING)]
+    steps = np.linalg.norm(np.diff(opening, axis=0, prepend=np.nan), axis=2).max(axis=1)
+    if first_frames := dead_start(steps):
+        yield Fault.around(time[0], time[first_frames.stop - 1], _FROZEN, repaired=False)
 
 
 def _hold_faults(time: np.ndarray, held: np.ndarray, bridged: np.ndarray) -> Iterator[Fault]:
     for run in runs(held):
         is_bridged = bool(bridged[run].all())
-        reason = "frames are repeated, and were bridged" if is_bridged else "the capture is frozen"
+        reason = "frames are repeated, and were bridged" if is_bridged else _FROZEN
         yield Fault.around(time[run.start], time[run.stop - 1], reason, repaired=is_bridged)
 
 
@@ -120,10 +144,13 @@ def _rejoin(motion: Motion, shifts: np.ndarray) -> None:
     lengths = np.diff(starts, prepend=0, append=len(motion))
     offsets = np.cumsum(np.vstack([np.zeros(3), shifts["shift"]]), axis=0)
     offsets -= offsets[lengths.argmax()]
-    motion.positions[:] -= np.repeat(offsets, lengths, axis=0)[:, None]
+    offsets = np.repeat(offsets, lengths, axis=0)
+    motion.positions[:] -= offsets[:, None]
+    for path in motion.object_markers.values():
+        path -= offsets
 
 
-def _empty(motion: Motion, frames: np.ndarray) -> None:
+def _empty(motion: Motion, frames: np.ndarray | slice) -> None:
     motion.positions[frames] = np.nan
     motion.orientations[frames] = np.nan
 

@@ -1,5 +1,7 @@
 """Markers that leave their segment for a while, found by their distance from the fitted person."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kinodyn.body.segments import SEGMENTS
@@ -14,12 +16,26 @@ from kinodyn.motion.spatial import add, norm, quaternion_at, rotate, subtract, v
 _FARTHEST_WHERE_FIRM = 0.06  # on the pelvis and the feet
 _FARTHEST_ELSEWHERE = 0.10
 _ON_ITS_WAY = 0.5  # of that; a marker strays from when it is this far
+_BEYOND_ANY_POSTURE = 2.5  # times that
 _COUNTS = 0.5  # of a marker's full weight
 
 _IS_FIRM = np.array([name.endswith(("pelvis", "foot", "toe")) for name in SEGMENTS])
 
 
-def find_strays(person: Calibration, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> np.ndarray:
+class Strays(NamedTuple):
+    """Masks of shape (n, m) for m markers in n frames.
+
+    Attributes:
+        away: Where a marker is far from its place on the posed model.
+        to_blame: Where that is surely its own fault. The only marker of a segment may instead show a
+            posture that the model does not reach.
+    """
+
+    away: np.ndarray
+    to_blame: np.ndarray
+
+
+def find_strays(person: Calibration, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> Strays:
     """Tell in which frames each marker is away from its place on the posed model.
 
     Args:
@@ -27,20 +43,21 @@ def find_strays(person: Calibration, points: np.ndarray, weights: np.ndarray, po
         points: In m, NaN where unseen, shape (n, m, 3).
         weights: With which each counted in each frame, shape (n, m). One that hardly did is not judged.
         poses: Fitted to those points, NaN where there is none.
-
-    Returns:
-        A mask of shape (n, m).
     """
     farthest = np.where(_IS_FIRM[person.model.segments], _FARTHEST_WHERE_FIRM, _FARTHEST_ELSEWHERE)
     workspace = WorldPose(np.empty((len(SEGMENTS), 3)), np.empty((len(SEGMENTS), 4)))
     strain = _misfits(person.model, points, poses, workspace)
     strain -= person.misfits
     strain /= farthest
-    strays = (strain > 1.0) & (weights > _COUNTS * person.weights)
-    for marker in np.flatnonzero(strays.any(axis=0)):
+    away = (strain > 1.0) & (weights > _COUNTS * person.weights)
+    to_blame = np.zeros_like(away)
+    for marker in np.flatnonzero(away.any(axis=0)):
+        has_company = np.count_nonzero(person.model.segments == person.model.segments[marker]) > 1
         for run in runs(strain[:, marker] > _ON_ITS_WAY):
-            strays[run, marker] = strays[run, marker].any()
-    return strays
+            if away[run, marker].any():
+                away[run, marker] = True
+                to_blame[run, marker] = has_company or strain[run, marker].max() > _BEYOND_ANY_POSTURE
+    return Strays(away, to_blame)
 
 
 @kernel

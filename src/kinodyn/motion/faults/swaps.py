@@ -40,6 +40,8 @@ def unswap(time: np.ndarray, points: np.ndarray, jumps: np.ndarray) -> list[Swap
         columns[movers] = columns[movers][_matches(expected, points[frame, columns[movers]])]
         column_of[frame:stop] = columns
 
+    _undo_unsure_ending(column_of, points, jumps)
+
     frames_in_column = np.array([np.bincount(columns, minlength=marker_count) for columns in column_of.T])
     _, marker_of_label = linear_sum_assignment(frames_in_column.T, maximize=True)
     column_of = column_of[:, marker_of_label]
@@ -47,6 +49,19 @@ def unswap(time: np.ndarray, points: np.ndarray, jumps: np.ndarray) -> list[Swap
     changed = np.flatnonzero(misplaced.any(axis=1))
     points[changed] = points[changed[:, None], column_of[changed]]
     return [Swap(int(column), misplaced[:, column]) for column in np.flatnonzero(misplaced.any(axis=0))]
+
+
+def _undo_unsure_ending(column_of: np.ndarray, points: np.ndarray, jumps: np.ndarray) -> None:
+    """Give up a swap that lasts to the end, if a gap or another jump could hide where it really began or ended.
+
+    Undoing one half of a swap would carry it into sound frames.
+    """
+    own_columns = np.arange(column_of.shape[1])
+    displaced = np.flatnonzero(column_of[-1] != own_columns)
+    appearances = np.diff(np.isnan(points[:, displaced, 0]), axis=0, prepend=True, append=True).sum(axis=0) // 2
+    if (appearances > 1).any() or (jumps[:, displaced].sum(axis=0) > 1).any():
+        last_in_order = np.flatnonzero((column_of == own_columns).all(axis=1))[-1]
+        column_of[last_in_order:] = own_columns
 
 
 def _expected(time: np.ndarray, points: np.ndarray, columns: np.ndarray, frame: int) -> np.ndarray:

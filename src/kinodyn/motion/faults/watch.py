@@ -15,6 +15,7 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.compiled import kernel
 from kinodyn.motion.faults.holds import HOLDS, forget_steps, is_held
 from kinodyn.motion.faults.jumps import Jump, kind_of, of_the_centre, of_the_legs
+from kinodyn.motion.faults.stalls import STALL, is_stalled
 from kinodyn.motion.faults.steps import jump
 from kinodyn.motion.faults.surges import TRAIL, extend, is_surging, rejoin
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP
@@ -38,12 +39,20 @@ _LEAP_OF_LEG = Limit(0.04, 350.0)
 
 _NOISE_MARGIN = 5.0  # a limit grows by this many times the usual jump
 _NOISE_MEMORY = 1.0  # s
+_TEACHABLE = 0.4  # of the limit without noise
+_NOISE_GROWTH = 2.5
+
+# Noise of the centre of mass that the filters turn into errors of about half a body weight.
+_LARGEST_NOISE_DENSITY = 6e-4  # m times the root of s
+_OWN_ACCELERATION = 4.0  # m/s^2; at a low rate, motion itself looks like noise
+_SHORTEST_AVERAGE = 0.2  # s
 
 _CLEAR_SHIFT = 2.0  # times the limit; a smaller one may be a jolt, and is not undone
 _TURMOIL = 0.05  # s after any other fault in which a shift is not clear either
 _BREAK = 0.12  # m; no filter may reach across a larger jump of the centre of mass
 
 _MOST_LEAPS_IN_A_ROW = 2  # there and back; more are a change of velocity
+_LEAST_STRAY = 0.05  # m; a leg that is off by less still shows what touches
 _LONGEST_STRAY = 2.0  # s for which a leg that jumped is doubted, unless it jumps back
 
 _GAP_IN_PERIODS = 1.75
@@ -69,6 +78,8 @@ FINDING = np.dtype(
         ("is_astray", bool),  # a leg has jumped, and not yet back
         ("is_break", bool),  # the jump is so large that no filter may reach across it
         ("is_surging", bool),  # the poses up to this one need a force beyond any human
+        ("is_stalled", bool),  # the whole body has come to rest faster than any can
+        ("is_noisy", bool),  # the centre of mass shakes too much for forces
         ("gap", np.int64),  # a `Gap`, before this frame
         ("gap_start", float),  # the time of the pose before that gap, in s
         ("jump", np.int64),  # a `Jump`
@@ -79,10 +90,19 @@ FINDING = np.dtype(
 )
 """What one frame shows. A jump may lie before the frame that came last."""
 
+LASTING_DOUBTS = {
+    "is_astray": "a limb jumps",
+    "is_surging": "the motion needs a force that no human can exert",
+    "is_stalled": "the capture is frozen",
+    "is_noisy": "the capture is too noisy for forces",
+}
+"""The fields of a `FINDING` that make frames suspect for as long as they are true, each with its reason."""
+
 WATCH = np.dtype(
     [
         ("finding", FINDING),  # of the latest frame
         ("holds", HOLDS),
+        ("stall", STALL),
         ("trail", TRAIL),
         ("pose_count", np.int64),  # since the start, or since the steps before became meaningless
         ("times", float, 3),  # of the last three poses, the latest last
@@ -129,16 +149,20 @@ def inspect(watches: np.ndarray, time: float, positions: np.ndarray, orientation
     finding.gap_start = watch.times[2]
     finding.jump = Jump.NONE
     finding.is_surging = False
+    finding.is_stalled = False
+    finding.is_noisy = False
     if has_pose and not finding.is_held:
         if finding.gap == Gap.LONG:
             _start_afresh(watch)
         extend(watch.trail, time, of_the_centre(positions))
         _take_step(watch, time, positions)
+        if watch.pose_count >= 4:
+            finding.is_stalled = is_stalled(watch.stall, watch.velocities, watch.times[1] - watch.times[0])
         finding.is_surging = is_surging(watch.trail, 2.0 * _NOISE_MARGIN * watch.noise[_CENTRE])
     if finding.is_surging or (finding.jump != Jump.NONE and finding.jump != Jump.SHIFT):
         watch.latest_doubt = time
     finding.is_astray = time - watch.astray_since < _LONGEST_STRAY
-    is_doubted = finding.is_held or finding.is_astray or finding.is_surging
+    is_doubted = finding.is_held or finding.is_astray or finding.is_surging or finding.is_stalled or finding.is_noisy
     return is_doubted or finding.gap != Gap.NONE or finding.jump != Jump.NONE
 
 
@@ -155,6 +179,8 @@ def inspect_all(time: np.ndarray, positions: np.ndarray, orientations: np.ndarra
 @kernel
 def _start_afresh(watch: Record) -> None:
     watch.pose_count = 0
+    watch.stall.fading_speed = 0.0
+    watch.stall.is_stalled = False
     watch.trail.count = 0
     forget_steps(watch.holds)
     watch.leaps_in_a_row = 0
@@ -233,13 +259,22 @@ def _judge_jump(watch: Record, span: tuple[float, float]) -> None:
 
     watch.noise_time = min(watch.noise_time + duration, _NOISE_MEMORY)
     share = duration / watch.noise_time
-    watch.noise[_CENTRE] += share * (min(centre, centre_limit) - watch.noise[_CENTRE])
-    watch.noise[_LEGS] += share * (min(legs, leg_limit) - watch.noise[_LEGS])
+    _learn_noise(watch.noise, _CENTRE, centre, _limit(_JUMP_OF_CENTRE, duration, 0.0), share)
+    _learn_noise(watch.noise, _LEGS, legs, _limit(_JUMP_OF_LEG, duration, 0.0), share)
+    capture_noise = watch.noise[_CENTRE] - _OWN_ACCELERATION * duration**2
+    has_averaged = watch.noise_time > _SHORTEST_AVERAGE
+    watch.finding.is_noisy = has_averaged and capture_noise * math.sqrt(duration) > _LARGEST_NOISE_DENSITY
 
     if centre > centre_limit or legs > leg_limit:
         kind = kind_of(watch.jumps, watch.velocities[0], leg_limit)
         _report(watch, Jump.CUT if kind == Jump.SHIFT and centre < _CLEAR_SHIFT * centre_limit else kind, span)
         _take_out_jumps(watch, 1, duration)
+
+
+@kernel
+def _learn_noise(noise: np.ndarray, which: int, size: float, limit: float, share: float) -> None:
+    """Average the jumps' sizes. Each counts only up to a little above the usual, so faults teach nothing."""
+    noise[which] += share * (min(size, _TEACHABLE * limit + _NOISE_GROWTH * noise[which]) - noise[which])
 
 
 @kernel
@@ -277,6 +312,6 @@ def _report(watch: Record, kind: Jump, span: tuple[float, float]) -> None:
     finding.is_break = kind != Jump.SHIFT and norm(shift) > _BREAK
     forget_steps(watch.holds)
     rejoin(watch.trail, shift, span[0])
-    if kind == Jump.LIMB and of_the_legs(watch.jumps) > _JUMP_OF_LEG.distance:
+    if kind == Jump.LIMB and of_the_legs(watch.jumps) > _LEAST_STRAY:
         is_back = span[1] - watch.astray_since < _LONGEST_STRAY
         watch.astray_since = math.nan if is_back else span[1]

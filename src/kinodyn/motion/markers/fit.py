@@ -9,9 +9,9 @@ from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.axes import TO_Z_UP, Mirrored, turn_z_up
-from kinodyn.motion.faults.marker_faults import STRAYED, FittedMarkers, MarkerFault, as_faults
+from kinodyn.motion.faults.marker_faults import MISFIT, STRAYED, FittedMarkers, MarkerFault, as_faults
 from kinodyn.motion.faults.markers import checked_markers
-from kinodyn.motion.faults.strays import find_strays
+from kinodyn.motion.faults.strays import Strays, find_strays
 from kinodyn.motion.floor_clearance import keep_above_floor
 from kinodyn.motion.gaps import fill_short_gaps, runs
 from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
@@ -19,6 +19,7 @@ from kinodyn.motion.markers.calibration import Calibration
 from kinodyn.motion.markers.checks import usable_frames
 from kinodyn.motion.markers.inverse_kinematics import fit_consecutive_poses
 from kinodyn.motion.markers.markers import Markers
+from kinodyn.motion.markers.paths import Paths
 from kinodyn.motion.markers.recognition import Recognition, recognise
 from kinodyn.motion.markers.repairs import bridge_unseen_limbs, level_feet
 from kinodyn.motion.motion import Motion
@@ -69,11 +70,13 @@ def fit_markers(
 
     # The pose in every frame, still in the file's axes.
     poses, usable, strays = _fit_poses(found, markers.time)
-    if strays.any():
-        marker_faults += _leave_out(strays, found, markers.time)
+    if strays.to_blame.any():
+        marker_faults += _as_marker_faults(strays.to_blame, found.labels, STRAYED)
+        _leave_out(strays.to_blame, paths, markers.time)
         poses, usable, strays = _fit_poses(found, markers.time)
+    marker_faults += _as_marker_faults(strays.away, found.labels, MISFIT)
     poses.root_in_world[:] += paths.centre
-    fitted = FittedMarkers(found.labels, calibration.model.segments, paths.seen, strays, usable)
+    fitted = FittedMarkers(found.labels, calibration.model.segments, paths.seen, strays.away, usable)
     faults, fault_notes = as_faults(marker_faults, markers.time, fitted)
     bridged = bridge_unseen_limbs(poses, calibration.model.segments, paths.seen, usable)
     filled = (paths.filled | bridged) & usable
@@ -106,12 +109,12 @@ def fit_markers(
     return motion.with_faults(faults)
 
 
-def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndarray, np.ndarray]:
+def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndarray, Strays]:
     """Fit each unbroken run of usable frames.
 
     Returns:
         The poses about the centre of the paths, NaN where there is none; which frames are usable, shape (n,);
-        and which markers stray from the poses in each, shape (n, m).
+        and which markers stray from the poses in each.
     """
     paths = found.paths
     usable = usable_frames(found.landmarks, paths.seen)
@@ -123,15 +126,17 @@ def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndar
     return poses, usable, find_strays(found.person, paths.points, weights, poses)
 
 
-def _leave_out(strays: np.ndarray, found: Recognition, time: np.ndarray) -> list[MarkerFault]:
+def _leave_out(strays: np.ndarray, paths: Paths, time: np.ndarray) -> None:
     """Make gaps of the frames in which markers stray, given as a mask of shape (n, m), and fill the short ones."""
-    faults = []
     for marker in np.flatnonzero(strays.any(axis=0)):
-        path = found.paths.points[:, marker]
+        path = paths.points[:, marker]
         path[strays[:, marker]] = np.nan
         fill_short_gaps(time, path)
-        faults += [MarkerFault(found.labels[marker], run, STRAYED) for run in runs(strays[:, marker])]
-    return faults
+
+
+def _as_marker_faults(mask: np.ndarray, labels: Sequence[str], what: str) -> list[MarkerFault]:
+    markers = np.flatnonzero(mask.any(axis=0)).tolist()
+    return [MarkerFault(labels[marker], run, what) for marker in markers for run in runs(mask[:, marker])]
 
 
 def _find_up_axis(skeleton: Skeleton, time: np.ndarray, poses: LocalPose, usable: np.ndarray) -> UpAxis:

@@ -46,7 +46,7 @@ def checked_estimate(
     as_read = motion
     motion, forces = _repair_and_estimate(as_read, estimate, live)
     verdicts = []
-    for check, may_correct in ((check_flight, not keeps_clock), (check_tilt, not keeps_axes)):
+    for check, may_correct in ((check_tilt, not keeps_axes), (check_flight, not keeps_clock)):
         verdict = check(motion, forces, may_correct=may_correct)
         if verdict.correction:
             as_read = verdict.correction(as_read)

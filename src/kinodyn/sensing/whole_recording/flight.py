@@ -12,11 +12,13 @@ from kinodyn.body.body import GRAVITY
 from kinodyn.body.segments import INDEX
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.sites.table import FEET
+from kinodyn.motion.axes import UP
 from kinodyn.motion.faults.fault import reached
-from kinodyn.motion.faults.recording import SURGE
+from kinodyn.motion.faults.watch import LASTING_DOUBTS
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.pipeline import RATE_RANGE
+from kinodyn.sensing.whole_recording.tilt import measure_slopes
 from kinodyn.sensing.whole_recording.verdict import Verdict
 
 _LEAST_CLEARANCE = 0.025  # m by which the lower foot rises and falls again in a flight
@@ -30,6 +32,7 @@ _LEAST_ARC = 0.003  # m by which the centre of mass leaves a straight line; less
 
 # In g. Running without markers above the pelvis gives 0.77 to 1.18.
 _CREDIBLE_GRAVITY = (0.62, 1.4)
+_CREDIBLE_IN_ONE_FLIGHT = (0.55, 1.7)
 _LEAST_EVIDENCE = 0.012  # m; the root of the sum of the squared arcs
 _SAME_GRAVITY = 1.35  # flights agree within this factor
 _LEAST_AGREEMENT = 0.75  # of the evidence
@@ -38,6 +41,7 @@ _USUAL_MISTAKES = (1 / 8, 1 / 4, 1 / 3, 1 / 2, 2.0, 3.0, 4.0, 8.0)  # slow motio
 _FEWEST_TO_CORRECT = 2  # flights; one may be a swing that only looks like it
 _SAME_RATE = 0.1  # relative
 
+_SURGE = LASTING_DOUBTS["is_surging"]
 _ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]
 _BALLS = [INDEX["left_toe"], INDEX["right_toe"]]
 
@@ -58,7 +62,7 @@ def check_flight(motion: Motion, forces: ContactForces, *, may_correct: bool) ->
     """Correct a frame rate that flight shows to be off by a plain factor, and doubt any other such recording."""
     found = flights(motion, forces)
     gravity = _agreed_gravity(found)
-    weakest, strongest = _CREDIBLE_GRAVITY
+    weakest, strongest = _CREDIBLE_GRAVITY if len(found) > 1 else _CREDIBLE_IN_ONE_FLIGHT
     if gravity is None or weakest < gravity < strongest:
         return Verdict()
 
@@ -79,15 +83,18 @@ def check_flight(motion: Motion, forces: ContactForces, *, may_correct: bool) ->
 
 def flights(motion: Motion, forces: ContactForces) -> list[Flight]:
     """Find the spells in which both feet leave the ground and nothing else touches, whatever the body then does."""
+    # On a slope, and above all on a sloping treadmill, a planted foot would seem to rise.
+    slopes = measure_slopes(motion, forces)
+    normal = UP if slopes is None else np.append(slopes.floor, 1.0)
     heels_or_balls = np.minimum(
-        motion.positions[:, _ANKLES, 2] + motion.skeleton.heel[2],
-        motion.positions[:, _BALLS, 2] + motion.skeleton.toe_tip[2],
+        motion.positions[:, _ANKLES] @ normal + motion.skeleton.heel[2],
+        motion.positions[:, _BALLS] @ normal + motion.skeleton.toe_tip[2],
     )
     clearance = heels_or_balls.min(axis=1)
     lower_foot = heels_or_balls.argmin(axis=1)
     is_held = np.delete(forces.in_contact, FEET, axis=1).any(axis=1)  # also where that is unknown
     # A clock that runs fast makes every flight look like a surge, so those stay in.
-    is_at_fault = reached((fault for fault in motion.faults if fault.reason != SURGE), motion.time, repaired=False)
+    is_at_fault = reached((fault for fault in motion.faults if fault.reason != _SURGE), motion.time, repaired=False)
     window = 2 * round(_LONGEST_FLIGHT * motion.rate / 2.0) + 1
     found = []
     for run in runs(~is_held & ~np.isnan(clearance) & ~is_at_fault):
@@ -118,7 +125,9 @@ def _retimed(motion: Motion, rate_factor: float) -> Motion:
     faults = tuple(
         fault._replace(start=fault.start / rate_factor, end=fault.end / rate_factor) for fault in motion.faults
     )
-    return replace(motion, time=motion.time / rate_factor, faults=faults)
+    return replace(
+        motion, time=motion.time / rate_factor, time_cut_off=motion.time_cut_off / rate_factor, faults=faults
+    )
 
 
 def _fit_parabola(time: np.ndarray, com: np.ndarray) -> Flight:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import PARENTS
+from kinodyn.body.segments import INDEX, PARENTS
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.labels import sole_points
 from kinodyn.contact.sites.table import FEET
@@ -41,6 +41,16 @@ _LEAN_PER_TILT = 0.8  # on tilted training trials; the estimate explains the res
 _AGREEMENT = 0.52  # of the floor's slope, by which the lean may differ
 
 
+_ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]
+_STILL_FOOT = 0.15  # m/s
+_NARROWEST_STANCE = 0.08  # m
+_LEAST_STANDING = 0.4  # of the frames
+_LEAST_ROLL = math.radians(4.5)
+_LARGEST_ROLL = math.radians(30.0)
+_MOSTLY = 0.7
+_SAME_ROLL = math.radians(3.0)
+
+
 class Slopes(NamedTuple):
     """Where two witnesses put the true vertical, each as the horizontal part of its unit vector, shape (2,).
 
@@ -62,22 +72,27 @@ class Slopes(NamedTuple):
 def check_tilt(motion: Motion, forces: ContactForces, *, may_correct: bool) -> Verdict:
     """Turn a recording upright if its vertical is clearly tilted, and remark on a lean that nothing explains."""
     slopes = measure_slopes(motion, forces)
+    travels = slopes is not None and len(slopes.directions) > 0
+    if not travels and (roll := stance_roll(motion, forces)) is not None:
+        return _turned_upright(roll, np.nanmean(motion.positions[:, _ANKLES], axis=(0, 1)), may_correct)
     if slopes is None:
         return Verdict()
-    if not len(slopes.directions):
+    if not travels:
         if slopes.least_lean < _LEAST_LEAN_ON_THE_SPOT:
             return Verdict()
         finding = f"the person leans by {_degrees(slopes.lean):.0f} degrees and does not fall"
         return Verdict.doubting(finding, advice="the vertical is tilted, or a scene must name their support")
 
     tilt = _confirmed_tilt(slopes)
-    if not tilt.any():
-        return Verdict()
+    return _turned_upright(tilt, slopes.centre, may_correct) if tilt.any() else Verdict()
+
+
+def _turned_upright(tilt: np.ndarray, pivot: np.ndarray, may_correct: bool) -> Verdict:
     finding = f"the vertical is tilted by {_degrees(tilt):.0f} degrees"
     if not may_correct:
         return Verdict.doubting(finding, advice="level the capture and its scene")
     note = f"{finding}, as the floor and the person's balance show; the motion was turned upright"
-    return Verdict(partial(_upright, vertical=np.append(tilt, 1.0), pivot=slopes.centre), note=note)
+    return Verdict(partial(_upright, vertical=np.append(tilt, 1.0), pivot=pivot), note=note)
 
 
 def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
@@ -124,6 +139,32 @@ def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
         directions,
         np.vstack(footfalls).mean(axis=0),
     )
+
+
+def stance_roll(motion: Motion, forces: ContactForces) -> np.ndarray | None:
+    """Return the sideways tilt of a person who mostly stands on both feet, like `Slopes.lean`, or None.
+
+    The line through the ankles then slopes, and the centre of mass lies square above its middle. Someone
+    with one foot on a step stays upright instead. This asks nothing of the forces, which such a tilt misleads.
+    """
+    stride = len(motion) // _MOST_FRAMES + 1
+    ankles = motion.positions[::stride, _ANKLES]
+    if len(ankles) < 2:
+        return None
+    speeds = np.linalg.norm(np.gradient(ankles, motion.time[::stride], axis=0), axis=2)
+    across = ankles[:, 0] - ankles[:, 1]
+    width = np.linalg.norm(across[:, :2], axis=1)
+    upwards = forces.com[::stride] - ankles.mean(axis=1)
+    is_upright = upwards[:, 2] > np.linalg.norm(upwards[:, :2], axis=1)
+    stands = (speeds.max(axis=1) < _STILL_FOOT) & (width > _NARROWEST_STANCE) & is_upright
+    if stands.mean() < _LEAST_STANDING:
+        return None
+    leftwards = across[stands, :2] / width[stands, None]
+    by_feet = -across[stands, 2] / width[stands]
+    by_body = np.vecdot(upwards[stands, :2], leftwards) / upwards[stands, 2]
+    roll = np.median(by_body[:, None] * leftwards, axis=0)
+    agree = np.abs(by_feet - by_body) < _SAME_ROLL
+    return roll if _LEAST_ROLL < np.linalg.norm(roll) < _LARGEST_ROLL and agree.mean() > _MOSTLY else None
 
 
 def _about_their_means(groups: list[np.ndarray]) -> np.ndarray:

@@ -1,0 +1,55 @@
+"""Frames that an exporter made up: a straight line across a gap, or a first pose that is repeated backwards.
+
+Neither has a jump or a dead stop, and only its end gives it away. So they are looked for in files alone.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kinodyn.motion.faults.steps import UNCHANGED, stops_dead
+from kinodyn.motion.gaps import runs
+
+_SHORTEST_LINE = 0.1  # s; the filters do about as well across a shorter one
+_FEWEST_STEPS = 4
+_STRAIGHT = 0.05  # of the path's usual change from one step to the next
+_LEAST_KINK = 0.04  # m/s by which the velocity changes at once at an end of the line
+_LEAST_TRAVEL = 0.003  # m
+
+_LEAST_FIRST_STEP = 0.002  # m
+
+
+def straight_lines(time: np.ndarray, path: np.ndarray) -> Iterator[slice]:
+    """Yield the frames in which a point goes exactly straight and steady, and turns a corner at an end.
+
+    Args:
+        time: Of each frame, in s, shape (n,).
+        path: In m, NaN where unseen, shape (n, 3).
+    """
+    bends = np.linalg.norm(np.diff(path, n=2, axis=0), axis=1)  # at the frames but the first and the last
+    is_bent = bends > UNCHANGED
+    if not is_bent.any():
+        return
+    for run in runs(bends < _STRAIGHT * np.median(bends[is_bent])):
+        first = run.start
+        last = run.stop + 1
+        duration = time[last] - time[first]
+        if last - first < _FEWEST_STEPS or duration < _SHORTEST_LINE:
+            continue
+        kink = np.fmax(bends[max(run.start - 1, 0)], bends[min(run.stop, len(bends) - 1)])
+        is_kinked = kink > _LEAST_KINK * duration / (last - first)
+        if is_kinked and np.linalg.norm(path[last] - path[first]) > _LEAST_TRAVEL:
+            yield slice(first + 1, last)
+
+
+def dead_start(largest_steps: np.ndarray) -> slice | None:
+    """Return the first frames if they repeat a pose from which the body then sets off at full speed.
+
+    Args:
+        largest_steps: How far any point moves on its way into each frame, in m, shape (n,).
+    """
+    first_move = 1 + int(np.argmax(~(largest_steps[1:] < UNCHANGED)))
+    if first_move < 2 or first_move + 1 >= len(largest_steps):
+        return None
+    first_step, second_step = largest_steps[first_move : first_move + 2]
+    return slice(0, first_move - 1) if stops_dead(second_step, first_step, _LEAST_FIRST_STEP) else None
