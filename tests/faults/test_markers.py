@@ -92,6 +92,28 @@ def test_a_marker_that_sticks_is_blanked_meanwhile(markers, on):
     np.testing.assert_array_equal(repaired.points, expected.points)
 
 
+def test_a_marker_that_was_filled_in_a_straight_line_is_blanked_meanwhile(markers, on):
+    column = on("left_lower_leg")[0]
+    points = markers.points.copy()
+    points[150:191, column] = np.linspace(points[150, column], points[190, column], 41)
+    repaired, _ = checked_markers(replace(markers, points=points))
+    assert np.flatnonzero(np.isnan(repaired.points[:, column, 0])).tolist() == list(range(151, 190))
+
+
+def test_a_swap_whose_start_is_hidden_is_not_carried_into_sound_frames(markers, on):
+    left, right = on("left_foot"), on("right_foot")
+    faulty = put.displaced(
+        put.swapped(markers, slice(150, 200), left, right), slice(130, 150), left + right, [np.nan] * 3
+    )
+    np.testing.assert_array_equal(checked_markers(faulty)[0].points[200:], markers.points[200:])
+
+
+def test_a_person_who_stands_still_on_rounded_numbers_is_not_stuck(markers):
+    sway = 0.004 * np.sin(np.arange(500) / 50.0) / markers.unit
+    points = np.round((markers.points[:1] + sway[:, None, None]) * markers.unit, 3) / markers.unit
+    assert checked_markers(replace(markers, time=np.arange(500) / 100.0, points=points))[1] == []
+
+
 def test_a_marker_that_slides_off_is_left_out_from_then_on(markers, clean, on):
     column = on("left_foot")[0]
     slide = np.outer(np.minimum(np.arange(131) / 40, 1.0), (0.0, 0.3, 0.0)) / markers.unit

@@ -25,9 +25,9 @@ def test_a_walk_that_starts_and_ends_at_rest_has_no_fault(walk, rate):
     assert checked(motion).faults == ()
 
 
-def test_the_noise_of_video_is_no_fault(walk):
+def test_slight_noise_at_a_low_rate_is_no_fault(walk):
     motion = walk[::3]
-    noise = np.random.default_rng(0).normal(scale=0.015, size=motion.positions.shape)
+    noise = np.random.default_rng(0).normal(scale=0.005, size=motion.positions.shape)
     assert checked(replace(motion, positions=motion.positions + noise)).faults == ()
 
 
@@ -119,6 +119,42 @@ def test_a_fault_without_a_clear_repair_is_suspect_and_no_more(walk, compare, li
     assert found.flags[182] & Flag.SUSPECT
     assert reason in found.reasons
     assert found.seconds_flagged < 0.5
+
+
+def test_a_root_that_shakes_is_too_noisy(walk, compare, live):
+    shaking = np.random.default_rng(0).normal(scale=0.005, size=(len(walk), 3))
+    found = compare(put.shifted(walk, slice(None), shaking), walk, live)
+    assert (found.flags[30:] & Flag.SUSPECT).all()
+    assert "too noisy" in found.reasons
+
+
+def test_a_freeze_with_a_little_noise_is_still_one(walk, compare, live):
+    noise = np.random.default_rng(0).normal(scale=5e-5, size=(len(walk), 3))
+    found = compare(put.shifted(put.frozen(walk, slice(160, 200)), slice(None), noise), walk, live)
+    assert (found.flags[160:200] & Flag.SUSPECT).all()
+
+
+def test_poses_that_were_filled_in_a_straight_line_are_suspect(walk, compare):
+    positions = walk.positions.copy()
+    positions[150:191] = np.linspace(positions[150], positions[190], 41)
+    found = compare(replace(walk, positions=positions), walk)
+    assert (found.flags[151:190] & Flag.SUSPECT).all()
+    assert "straight line" in found.reasons
+
+
+def test_a_first_pose_that_was_repeated_backwards_is_suspect(walk, compare):
+    moving = walk[120:]
+    source = np.maximum(np.arange(len(moving)), 40)
+    found = compare(
+        replace(moving, positions=moving.positions[source], orientations=moving.orientations[source]), moving
+    )
+    assert (found.flags[:40] & Flag.SUSPECT).all()
+
+
+def test_a_carried_object_is_rejoined_with_the_body(walk):
+    faulty = put.shifted(walk, FROM_MID_WALK, (0.5, 0.0, 0.0))
+    repaired = checked(replace(faulty, object_markers={"box": faulty.positions[:, 0] + 0.3}))
+    np.testing.assert_allclose(repaired.object_markers["box"], repaired.positions[:, 0] + 0.3)
 
 
 def test_the_frames_beside_lost_poses_are_flagged(walk, compare, live):

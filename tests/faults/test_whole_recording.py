@@ -136,3 +136,19 @@ def test_a_body_that_keeps_sinking_faster_is_doubted(standing):
 def test_a_person_who_stands_tilted_throughout_is_doubted(standing):
     with pytest.warns(KinodynWarning, match="leans by .* and does not fall"):
         assert kinodyn.estimate(tilted(standing, (0, 10, 0)), 70.0).suspect.all()
+
+
+@pytest.mark.parametrize("degrees", [-15, 8])
+def test_a_person_who_stands_rolled_sideways_is_turned_upright(standing, compare, degrees):
+    found = compare(tilted(standing, (degrees, 0, 0)), standing)
+    assert f"tilted by {abs(degrees)} degrees" in found.result.motion.notes[-1]
+    assert found.errors.max() < 0.05
+
+
+def test_a_walk_down_a_sloping_treadmill_is_no_flight(recordings):
+    motion = kinodyn.read_motion(next((recordings / "wang2023").rglob("walk45.trc")))[:1000]
+    forward = motion.rotations()[:, 0, :, 0].mean(axis=0) * [1.0, 1.0, 0.0]
+    ahead = (motion.positions - motion.positions[:, :1]) @ forward
+    sloping = replace(motion, positions=motion.positions - 0.18 * ahead[..., None] * [0.0, 0.0, 1.0])
+    notes = kinodyn.estimate(sloping, 58.0).motion.notes
+    assert not any("flight" in note or "tilted" in note for note in notes)

@@ -178,7 +178,7 @@ def test_points_that_do_not_show_the_world_are_refused(filmed, change, message):
 def test_a_mirror_image_is_corrected_as_the_user_says(filmed, order):
     points = keypoints(filmed, order)
     exchanged = points[:, [0, *(column + (1 if column % 2 else -1) for column in range(1, points.shape[1]))]]
-    for cause, mirrored in {"axes": points * [-1.0, 1.0, 1.0], "labels": exchanged}.items():
+    for cause, mirrored in {"axes": points * [1.0, -1.0, 1.0], "labels": exchanged}.items():
         found = read_motion(mirrored, rate=RATE, mirrored=cause)
         np.testing.assert_allclose(found.positions[:, ANKLES], filmed.positions[:, ANKLES], atol=0.02)
 

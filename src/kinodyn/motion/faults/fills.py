@@ -11,7 +11,7 @@ from kinodyn.motion.faults.steps import UNCHANGED, stops_dead
 from kinodyn.motion.gaps import runs
 
 _SHORTEST_LINE = 0.1  # s; the filters do about as well across a shorter one
-_FEWEST_STEPS = 4
+_FEWEST_STEPS = 5  # fewer may be straight by chance
 _STRAIGHT = 0.05  # of the path's usual change from one step to the next
 _LEAST_KINK = 0.04  # m/s by which the velocity changes at once at an end of the line
 _LEAST_TRAVEL = 0.003  # m

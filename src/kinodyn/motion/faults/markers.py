@@ -170,6 +170,9 @@ def _holds(time: np.ndarray, path: np.ndarray, jumps: np.ndarray) -> Iterator[sl
     steps = _step_lengths(path)
     repeats = runs(steps < UNCHANGED)
     repeat_count = sum(run.stop - run.start for run in repeats)
+    first_frames = dead_start(steps)
+    if first_frames and repeat_count - first_frames.stop <= _RARELY * len(path):
+        yield first_frames
     for run in repeats:
         if run.stop < len(path) and not np.isnan(steps[run.stop]):
             is_stuck = jumps[run.stop].any()  # it catches up

@@ -13,6 +13,7 @@ STALL = np.dtype([("fading_speed", float), ("is_stalled", bool)], align=True)
 
 _FASTEST_FADING = 0.045  # s; the time constant of a stop that is quicker than any person's
 _STANDSTILL = 0.1  # m/s
+_BRISK = 0.6  # m/s that are left of the earlier speed at that rate of fading
 _MOVING_AGAIN = 0.3  # m/s
 
 
@@ -30,7 +31,7 @@ def is_stalled(stall: Record, velocities: np.ndarray, duration: float) -> bool:
     stall.fading_speed = max(sustained_speed, stall.fading_speed * math.exp(-duration / _FASTEST_FADING))
     if speed > _MOVING_AGAIN:
         stall.is_stalled = False
-    elif speed < _STANDSTILL and stall.fading_speed > _MOVING_AGAIN:
+    elif speed < _STANDSTILL and stall.fading_speed > _BRISK:
         stall.is_stalled = True
     return stall.is_stalled
 

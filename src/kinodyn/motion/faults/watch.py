@@ -48,7 +48,7 @@ _OWN_ACCELERATION = 4.0  # m/s^2; at a low rate, motion itself looks like noise
 _SHORTEST_AVERAGE = 0.2  # s
 
 _CLEAR_SHIFT = 2.0  # times the limit; a smaller one may be a jolt, and is not undone
-_TURMOIL = 0.05  # s after any other fault in which a shift is not clear either
+_TURMOIL = 0.05  # s after any other fault in which a jump is a part of that, and no fault of its own
 _BREAK = 0.12  # m; no filter may reach across a larger jump of the centre of mass
 
 _MOST_LEAPS_IN_A_ROW = 2  # there and back; more are a change of velocity
@@ -112,7 +112,7 @@ WATCH = np.dtype(
         ("noise", float, 2),  # the usual jump of the centre of mass and of the legs, in m
         ("noise_time", float),  # for how long that has been averaged, in s
         ("leaps_in_a_row", np.int64),
-        ("latest_doubt", float),  # the time of the latest surge, or jump that was no shift, in s
+        ("latest_doubt", float),  # the time of the latest surge, stall, or jump that was no shift, in s
         ("astray_since", float),  # in s; NaN while no leg is
     ],
     align=True,
@@ -159,7 +159,8 @@ def inspect(watches: np.ndarray, time: float, positions: np.ndarray, orientation
         if watch.pose_count >= 4:
             finding.is_stalled = is_stalled(watch.stall, watch.velocities, watch.times[1] - watch.times[0])
         finding.is_surging = is_surging(watch.trail, 2.0 * _NOISE_MARGIN * watch.noise[_CENTRE])
-    if finding.is_surging or (finding.jump != Jump.NONE and finding.jump != Jump.SHIFT):
+    is_unclear_jump = finding.jump != Jump.NONE and finding.jump != Jump.SHIFT
+    if is_unclear_jump or finding.is_surging or finding.is_stalled:
         watch.latest_doubt = time
     finding.is_astray = time - watch.astray_since < _LONGEST_STRAY
     is_doubted = finding.is_held or finding.is_astray or finding.is_surging or finding.is_stalled or finding.is_noisy
@@ -303,7 +304,8 @@ def _limit(limit: Limit, duration: float, noise: float) -> float:
 @kernel
 def _report(watch: Record, kind: Jump, span: tuple[float, float]) -> None:
     finding = watch.finding
-    if kind == Jump.SHIFT and span[1] - watch.latest_doubt < _TURMOIL:
+    is_in_turmoil = span[1] - watch.latest_doubt < _TURMOIL
+    if kind == Jump.SHIFT and is_in_turmoil:
         kind = Jump.CUT
     finding.jump = kind
     assign(finding.jump_span, span)
@@ -313,5 +315,7 @@ def _report(watch: Record, kind: Jump, span: tuple[float, float]) -> None:
     forget_steps(watch.holds)
     rejoin(watch.trail, shift, span[0])
     if kind == Jump.LIMB and of_the_legs(watch.jumps) > _LEAST_STRAY:
-        is_back = span[1] - watch.astray_since < _LONGEST_STRAY
-        watch.astray_since = math.nan if is_back else span[1]
+        if span[1] - watch.astray_since < _LONGEST_STRAY:
+            watch.astray_since = math.nan
+        elif not is_in_turmoil:
+            watch.astray_since = span[1]

@@ -41,7 +41,6 @@ _USUAL_MISTAKES = (1 / 8, 1 / 4, 1 / 3, 1 / 2, 2.0, 3.0, 4.0, 8.0)  # slow motio
 _FEWEST_TO_CORRECT = 2  # flights; one may be a swing that only looks like it
 _SAME_RATE = 0.1  # relative
 
-_SURGE = LASTING_DOUBTS["is_surging"]
 _ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]
 _BALLS = [INDEX["left_toe"], INDEX["right_toe"]]
 
@@ -93,8 +92,9 @@ def flights(motion: Motion, forces: ContactForces) -> list[Flight]:
     clearance = heels_or_balls.min(axis=1)
     lower_foot = heels_or_balls.argmin(axis=1)
     is_held = np.delete(forces.in_contact, FEET, axis=1).any(axis=1)  # also where that is unknown
-    # A clock that runs fast makes every flight look like a surge, so those stay in.
-    is_at_fault = reached((fault for fault in motion.faults if fault.reason != _SURGE), motion.time, repaired=False)
+    # A clock that runs fast makes every flight look like a surge or a stall, so such doubts do not count.
+    local_faults = (fault for fault in motion.faults if fault.reason not in LASTING_DOUBTS.values())
+    is_at_fault = reached(local_faults, motion.time, repaired=False)
     window = 2 * round(_LONGEST_FLIGHT * motion.rate / 2.0) + 1
     found = []
     for run in runs(~is_held & ~np.isnan(clearance) & ~is_at_fault):
