@@ -111,7 +111,7 @@ KINDS = {
     "it jumps over 80 ms": ((0.1, 0.5), smeared_jump),
     "the heading is reset": (
         (0.3, 2.0),
-        lambda clean, angle: put.turned(clean.motion, clean.span(TO_THE_END), "pelvis", [0.0, 0.0, angle]),
+        lambda clean, angle: put.with_heading_reset(clean.motion, clean.span(TO_THE_END).start, angle),
     ),
     "a leg jumps and comes back": (((ONE_FRAME, 45), (0.1, 15), (0.4, 15), (0.4, 45)), leg_jumps),
     "the pose freezes": (DURATIONS, lambda clean, seconds: put.frozen(clean.motion, clean.span(seconds))),

@@ -106,7 +106,7 @@ def test_a_leg_that_jumps_is_suspect_until_it_jumps_back(walk, compare, live):
     ("fault", "reason"),
     [
         (lambda walk: put.skipped(walk, slice(180, 184)), "dropped"),
-        (lambda walk: put.turned(walk, FROM_MID_WALK, "pelvis", (0.0, 0.0, 1.0)), "the pose jumps"),
+        (lambda walk: put.with_heading_reset(walk, 180, 1.0), "the pose jumps"),
         (
             lambda walk: put.shifted(walk, FROM_MID_WALK, np.outer(np.tanh(np.arange(201) / 4) ** 2, (0, 0, 0.1))),
             "force",

@@ -38,6 +38,14 @@ def turned(motion: Motion, frames: slice, segment: str, by: ArrayLike) -> Motion
     return replace(motion, positions=positions, orientations=orientations)
 
 
+def with_heading_reset(motion: Motion, frame: int, angle: float) -> Motion:
+    """Turn all that follows a frame about the vertical through the pelvis there, by an angle in rad."""
+    later = slice(frame, None)
+    turn = (0.0, 0.0, angle)
+    travel = motion.positions[later, INDEX["pelvis"]] - motion.positions[frame, INDEX["pelvis"]]
+    return shifted(turned(motion, later, "pelvis", turn), later, Rotation.from_rotvec(turn).apply(travel) - travel)
+
+
 def frozen(motion: Motion, frames: slice) -> Motion:
     """Repeat the pose before some frames throughout them."""
     source = np.arange(len(motion))

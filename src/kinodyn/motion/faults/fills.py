@@ -14,8 +14,10 @@ _SHORTEST_LINE = 0.1  # s; the filters do about as well across a shorter one
 _FEWEST_STEPS = 5  # fewer may be straight by chance
 _STRAIGHT = 0.05  # of the path's usual change from one step to the next
 _LEAST_KINK = 0.04  # m/s by which the velocity changes at once at an end of the line
+_SHARP_CORNER = 10.0  # times the largest bend along the line, which a point that merely rests does not reach
 _LEAST_TRAVEL = 0.003  # m
 
+_FEWEST_REPEATS = 3  # many clips hold their first pose for a frame or two
 _LEAST_FIRST_STEP = 0.002  # m
 
 
@@ -37,7 +39,7 @@ def straight_lines(time: np.ndarray, path: np.ndarray) -> Iterator[slice]:
         if last - first < _FEWEST_STEPS or duration < _SHORTEST_LINE:
             continue
         kink = np.fmax(bends[max(run.start - 1, 0)], bends[min(run.stop, len(bends) - 1)])
-        is_kinked = kink > _LEAST_KINK * duration / (last - first)
+        is_kinked = kink > max(_LEAST_KINK * duration / (last - first), _SHARP_CORNER * bends[run].max())
         if is_kinked and np.linalg.norm(path[last] - path[first]) > _LEAST_TRAVEL:
             yield slice(first + 1, last)
 
@@ -49,7 +51,7 @@ def dead_start(largest_steps: np.ndarray) -> slice | None:
         largest_steps: How far any point moves on its way into each frame, in m, shape (n,).
     """
     first_move = 1 + int(np.argmax(~(largest_steps[1:] < UNCHANGED)))
-    if first_move < 2 or first_move + 1 >= len(largest_steps):
+    if first_move <= _FEWEST_REPEATS or first_move + 1 >= len(largest_steps):
         return None
     first_step, second_step = largest_steps[first_move : first_move + 2]
     return slice(0, first_move - 1) if stops_dead(second_step, first_step, _LEAST_FIRST_STEP) else None

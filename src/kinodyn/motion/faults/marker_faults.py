@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.body.segments import SEGMENTS
+from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.motion.faults.fault import Fault
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.inferred import Inferred
@@ -19,8 +19,9 @@ MISFIT = "lay far from the fitted person"
 MADE_UP = "went in a straight line, as across a filled gap"
 REPEATED_AT_THE_END = "repeat the last frame"
 
-_FEWEST_TO_STAND_IN = 2  # other markers on the same segment
-_IS_LIGHT = np.array([name.endswith(("head", "shoulder", "arm", "hand")) for name in SEGMENTS])
+_FEWEST_TO_STAND_IN = 2  # other markers
+_IS_LIGHT = np.array([name.endswith(("head", "shoulder", "arm", "hand", "toe")) for name in SEGMENTS])
+_IS_LIMB = np.array([name.endswith(("leg", "foot")) for name in SEGMENTS])  # the next segment's markers point it too
 _MOST_LABELS_NAMED = 4
 
 
@@ -50,9 +51,9 @@ class FittedMarkers(NamedTuple):
     posed: np.ndarray
 
     def needs(self, marker: int, frames: slice) -> np.ndarray:
-        """Tell in which of some frames the forces depend on a marker, since too few others are on its segment."""
+        """Tell in which of some frames the forces depend on a marker, since too few others place its segment."""
         segment = self.segments[marker]
-        others = self.segments == segment
+        others = (self.segments == segment) | (_IS_LIMB[segment] & (PARENTS[self.segments] == segment))
         others[marker] = False
         stand_ins = np.sum(self.seen[frames, others] & ~self.strays[frames, others], axis=1)
         return ~_IS_LIGHT[segment] & (stand_ins < _FEWEST_TO_STAND_IN)

@@ -20,12 +20,22 @@ SPAN = 0.025
 
 # In body weights. Wobbling flesh and errors of the fit stay within these.
 _STRONGEST_PULL = 1.2  # downwards, as if falling faster than gravity allows
+_STRONGEST_PUSH = 3.8  # upwards, by muscles alone; more takes a fall to be stopped
 _STRONGEST_SHOVE = 2.3  # sideways, beyond what friction gives at the vertical force
+
+_LEAST_FALL = 0.3  # m/s
+_LONGEST_REBOUND = 0.3  # s after a fall
 
 _CAPACITY = 128  # poses; two spans at the highest rate
 
-TRAIL = np.dtype([("count", np.int64), ("times", float, _CAPACITY), ("centres", float, (_CAPACITY, 3))], align=True)
-"""The latest places of the centre of mass, in a ring. A `count` of zero empties it."""
+TRAIL = np.dtype(
+    [("count", np.int64), ("latest_fall", float), ("times", float, _CAPACITY), ("centres", float, (_CAPACITY, 3))],
+    align=True,
+)
+"""The latest places of the centre of mass, in a ring. A `count` of zero empties it.
+
+`latest_fall` is the last time at which it sank, or at which nothing was known of that.
+"""
 
 
 @kernel
@@ -51,15 +61,19 @@ def is_surging(trail: Record, noise: float) -> bool:
     last = trail.count - 1
     middle = _a_span_before(trail, last)
     first = _a_span_before(trail, middle)
+    time = trail.times[last % _CAPACITY]
+    if first < 0 or _velocity(trail, first, middle)[2] < -_LEAST_FALL:
+        trail.latest_fall = time
     if first < 0:
         return False
-    half_duration = 0.5 * (trail.times[last % _CAPACITY] - trail.times[first % _CAPACITY])
+    strongest = STRONGEST_FORCE if time - trail.latest_fall < _LONGEST_REBOUND else _STRONGEST_PUSH
+    half_duration = 0.5 * (time - trail.times[first % _CAPACITY])
     change = subtract(_velocity(trail, middle, last), _velocity(trail, first, middle))
     forward, leftward, upward = add(scaled(change, 1.0 / (half_duration * GRAVITY)), (0.0, 0.0, 1.0))
     allowance = noise / (half_duration**2 * GRAVITY)
     return (
         upward < -_STRONGEST_PULL - allowance
-        or upward > STRONGEST_FORCE + allowance
+        or upward > strongest + allowance
         or math.hypot(forward, leftward) > _STRONGEST_SHOVE + max(upward, 0.0) + allowance
     )
 
