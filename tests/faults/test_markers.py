@@ -114,6 +114,15 @@ def test_a_person_who_stands_still_on_rounded_numbers_is_not_stuck(markers):
     assert checked_markers(replace(markers, time=np.arange(500) / 100.0, points=points))[1] == []
 
 
+@pytest.mark.parametrize("unit", ["stated", None])
+def test_a_crowd_of_model_outputs_does_not_upset_the_scale_of_the_checks(markers, unit):
+    outputs = np.random.default_rng(0).uniform(0.0, 1.0, size=(len(markers.time), 100, 3))
+    noise = np.random.default_rng(1).normal(scale=2e-4 / markers.unit, size=markers.points.shape)
+    names = (*markers.names, *(f"Muscle{number}" for number in range(100)))
+    crowded = replace(markers, names=names, points=np.hstack([markers.points + noise, outputs]))
+    assert fit_markers(crowded if unit else replace(crowded, unit=None)).faults == ()
+
+
 def test_a_marker_that_slides_off_is_left_out_from_then_on(markers, clean, on):
     column = on("left_foot")[0]
     slide = np.outer(np.minimum(np.arange(131) / 40, 1.0), (0.0, 0.3, 0.0)) / markers.unit

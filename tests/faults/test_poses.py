@@ -134,6 +134,22 @@ def test_a_freeze_with_a_little_noise_is_still_one(walk, compare, live):
     assert (found.flags[160:200] & Flag.SUSPECT).all()
 
 
+def test_a_person_who_sways_is_no_longer_taken_for_frozen(walk, compare, live):
+    stopped = put.frozen(walk, slice(160, None))
+    sway = 0.004 * np.sin(4.0 * np.maximum(walk.time - walk.time[160], 0.0))
+    heights = stopped.positions[..., 2:]
+    positions = stopped.positions + sway[:, None, None] * heights * np.array([1.0, 1.0, 0.0])
+    found = compare(replace(stopped, positions=positions), walk, live)
+    assert found.flags[162] & Flag.SUSPECT
+    assert max(fault.end for fault in found.result.motion.faults if "frozen" in fault.reason) < 2.6
+
+
+@pytest.mark.parametrize("frames", [1, 2])
+def test_a_clip_of_a_frame_or_two_is_refused(walk, frames):
+    with pytest.raises(kinodyn.KinodynError, match="at least 3 frames"):
+        kinodyn.estimate(walk[:frames], 70.0)
+
+
 def test_poses_that_were_filled_in_a_straight_line_are_suspect(walk, compare):
     positions = walk.positions.copy()
     positions[150:191] = np.linspace(positions[150], positions[190], 41)

@@ -152,3 +152,10 @@ def test_a_walk_down_a_sloping_treadmill_is_no_flight(recordings):
     sloping = replace(motion, positions=motion.positions - 0.18 * ahead[..., None] * [0.0, 0.0, 1.0])
     notes = kinodyn.estimate(sloping, 58.0).motion.notes
     assert not any("flight" in note or "tilted" in note for note in notes)
+
+
+def test_a_walk_that_leans_over_a_level_floor_is_doubted(stroll):
+    positions = stroll.motion.positions.copy()
+    positions[..., 0] += 0.25 * positions[..., 2]
+    with pytest.warns(KinodynWarning, match="leans by .* inclined treadmill"):
+        assert kinodyn.estimate(replace(stroll.motion, positions=positions), 70.0).suspect.all()

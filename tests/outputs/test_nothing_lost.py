@@ -181,3 +181,17 @@ def test_a_full_disk_is_one_message_and_leaves_the_old_file(stroll, tmp_path, en
 def test_a_batch_on_a_full_disk_is_refused_before_any_trial(walk_trc, tmp_path):
     with pytest.raises(kinodyn.InvalidInput, match=f"cannot write {tmp_path}: "), room_for(0):
         kinodyn.estimate_batch(walk_trc.parent, tmp_path, jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("take.csv", "Format Version,1.23,Take Name,take\n"), ("grf.mot", "plates\nnRows=1\nendheader\ntime\n0\n")],
+)
+def test_what_another_program_measured_is_not_replaced(stroll, tmp_path, name, text):
+    path = tmp_path / name
+    stroll.save(path)
+    stroll.save(path)
+    path.write_text(text)
+    with pytest.raises(kinodyn.InvalidInput, match="another program's data"):
+        stroll.save(path)
+    assert path.read_text() == text

@@ -179,6 +179,8 @@ def check_output(path: Path, *inputs: object, **options: Any) -> None:
     """
     find_writer(path, **options)
     check_files(path, Inputs(*inputs, *options.values()))
+    if os.path.lexists(path) and _holds(_is_a_capture, path):
+        raise InvalidInput(f"cannot write {path}: it holds another program's data; move it, or choose another name")
     for beside in files_written(path)[1:]:
         if os.path.lexists(beside) and not is_our_side_file(path):
             raise InvalidInput(
@@ -201,6 +203,15 @@ def check_files(path: Path, inputs: Inputs) -> None:
             raise InvalidInput(f"cannot write {file}: it is a folder; choose another name")
     if path.suffix.lower() in BAG_ENDINGS and _holds(_is_part_of_a_bag, path):
         raise InvalidInput(f"cannot write {path}: that would replace a part of the bag {path.parent}")
+
+
+def _is_a_capture(path: Path) -> bool:
+    """Tell whether a file with the ending of a result holds what another program measured."""
+    from kinodyn.formats.motive.header import opens_as_motive
+    from kinodyn.formats.opensim import is_another_programs_table
+
+    is_one = {".csv": opens_as_motive, ".mot": is_another_programs_table}.get(path.suffix.lower())
+    return is_one is not None and path.is_file() and is_one(path)
 
 
 def _is_part_of_a_bag(path: Path) -> bool:

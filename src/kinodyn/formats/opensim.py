@@ -33,6 +33,8 @@ _BODIES = {
     "toe": "toes",
 }
 _SIDE_ENDINGS = {"right": "_r", "left": "_l"}
+_TABLE_NAME = "contact_forces"
+_LONGEST_HEADER = 1 << 16  # bytes
 _FEWEST_ROWS = 4  # OpenSim fits cubic splines
 _LARGEST_SETUP = 100_000  # bytes; ours have under 5,000
 
@@ -76,10 +78,17 @@ def write_mot(result: Result, path: Path) -> None:
     document = etree.tostring(
         _external_loads(path, contacts), encoding="UTF-8", xml_declaration=True, pretty_print=True
     )
-    header = f"contact_forces\nversion=1\nnRows={table.height}\nnColumns={table.width}\ninDegrees=no\nendheader\n"
+    header = f"{_TABLE_NAME}\nversion=1\nnRows={table.height}\nnColumns={table.width}\ninDegrees=no\nendheader\n"
     with atomic_path(path) as scratch, atomic_path(setup) as setup_scratch:
         scratch.write_bytes((header + table.write_csv(separator="\t", float_precision=8)).encode())
         setup_scratch.write_bytes(document)
+
+
+def is_another_programs_table(path: Path) -> bool:
+    """Tell whether a file is an OpenSim table that kinodyn did not write, such as measured forces or joint angles."""
+    with path.open("rb") as file:
+        opening = file.read(_LONGEST_HEADER)
+    return b"endheader" in opening.lower() and not opening.startswith(_TABLE_NAME.encode())
 
 
 def is_our_external_loads(setup: Path) -> bool:

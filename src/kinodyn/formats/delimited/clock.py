@@ -77,9 +77,10 @@ def find_clock(numbers: np.ndarray, stamps: np.ndarray, rate: float) -> Clock:
     suits_rate = abs(np.median(steps) * rate - 1.0) < _UNEVEN_RATE_TOLERANCE
     if len(known) == len(rows) and suits_rate and steps.max() * rate < _LONGEST_UNEVEN_STEP:
         return Clock(times[0], 1.0 / rate, rows, uneven=times)
+    extremes = " to ".join(dict.fromkeys(f"{step:g}" for step in (steps.min(), steps.max())))
     raise Malformed(
-        f"its header gives {rate:g} frames a second, but its time column steps by {steps.min():g} to "
-        f"{steps.max():g} s; correct the one that is wrong"
+        f"its header gives {rate:g} frames a second, but its time column steps by {extremes} s; "
+        "correct the one that is wrong"
     )
 
 

@@ -28,21 +28,22 @@ _NOISE_MARGIN = 4.0
 
 _MOST_OF_THE_BODY = 0.6  # of the markers; if more jump at once, the check of poses deals with it
 _RETURN = 0.5  # of a jump; what is left of it after one that takes the marker back
-_LONGEST_EXCURSION = 5.0  # s
+_LONGEST_EXCURSION = 1.0  # s; two jumps further apart may well be unrelated
 _SMALLEST_NOISE = 5e-6  # m
 _LASTING_SWAP = 0.25  # of the frames
 _ROUNDING_MARGIN = 2.5  # a step of one count along each axis is no motion
 _RARELY = 0.02  # of the frames; a marker that repeats more often is rounded or simulated
 
 
-def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
+def checked_markers(markers: Markers, scale: float | None = None) -> tuple[Markers, list[MarkerFault]]:
     """Put swapped labels back, and blank markers that are held or displaced, so that they count as gaps.
 
     Args:
         markers: They are left untouched.
+        scale: Metres per unit; `rough_scale` by default.
     """
     time = np.ascontiguousarray(markers.time, float)
-    scale = _metres_per_unit(markers)
+    scale = scale or rough_scale(markers)
     columns = range(len(markers.names))
     markers, faults = _without_repeated_frames(markers, scale)
 
@@ -72,19 +73,20 @@ def checked_markers(markers: Markers) -> tuple[Markers, list[MarkerFault]]:
     return markers, faults
 
 
-def _metres_per_unit(markers: Markers) -> float:
-    """Return the file's unit if it is credible, and otherwise one that makes the markers about a person's size."""
+def rough_scale(markers: Markers) -> float:
+    """Return the file's metres per unit if they are credible, or else what makes the points about a person's size."""
     frames = np.linspace(0, len(markers.time) - 1, _SAMPLED_FRAMES).astype(int)
-    spreads = []
+    distances = [np.zeros(1)]
     for points in markers.points[frames]:
         seen = points[~np.isnan(points[:, 0])]
-        if len(seen) > 1:
-            spreads.append(np.median(np.linalg.norm(seen - np.median(seen, axis=0), axis=1)))
-    spread = float(np.median(spreads)) if spreads else 0.0
+        if len(seen):
+            distances.append(np.linalg.norm(seen - np.median(seen, axis=0), axis=1))
+    # The outer points count too, since a model's outputs may crowd about the origin.
+    spreads = np.percentile(np.concatenate(distances), [50, 90])
     smallest, largest = _SPREAD_RANGE
-    if markers.unit and smallest < markers.unit * spread < largest:
+    if markers.unit and any(smallest < markers.unit * spread < largest for spread in spreads):
         return markers.unit
-    return _USUAL_SPREAD / spread if spread > 0.0 else 1.0
+    return _USUAL_SPREAD / float(spreads[0]) if spreads[0] > 0.0 else 1.0
 
 
 def _path(points: np.ndarray, column: int, scale: float) -> np.ndarray:
@@ -96,7 +98,7 @@ def _without_repeated_frames(markers: Markers, scale: float) -> tuple[Markers, l
     """Blank the frames that repeat the one before. A few at the very end stay, as nothing could bridge them."""
     faults = []
     points = markers.points
-    for run in _repeated_frames(markers.points, scale):
+    for run in _repeated_frames(markers.time, markers.points, scale):
         if run.stop == len(points) and markers.time[-1] - markers.time[run.start] < LONGEST_FILLED_GAP:
             faults.append(MarkerFault(None, run, REPEATED_AT_THE_END))
             continue
@@ -107,12 +109,12 @@ def _without_repeated_frames(markers: Markers, scale: float) -> tuple[Markers, l
     return replace(markers, points=points), faults
 
 
-def _repeated_frames(points: np.ndarray, scale: float) -> Iterator[slice]:
+def _repeated_frames(time: np.ndarray, points: np.ndarray, scale: float) -> Iterator[slice]:
     """Yield the frames in which every marker that is seen has stopped dead."""
     largest_steps = np.full(len(points), np.nan)
     for column in range(points.shape[1]):
         largest_steps = np.fmax(largest_steps, _step_lengths(_path(points, column, scale)))
-    if first_frames := dead_start(largest_steps):
+    if first_frames := dead_start(time, largest_steps):
         yield first_frames
     repeats = runs(largest_steps < UNCHANGED)
     least_step = max(LEAST_STEP_OF_A_POSE, _ROUNDING_MARGIN * scale * _rounding(points)) if repeats else 0.0
@@ -170,7 +172,7 @@ def _holds(time: np.ndarray, path: np.ndarray, jumps: np.ndarray) -> Iterator[sl
     steps = _step_lengths(path)
     repeats = runs(steps < UNCHANGED)
     repeat_count = sum(run.stop - run.start for run in repeats)
-    first_frames = dead_start(steps)
+    first_frames = dead_start(time, steps)
     if first_frames and repeat_count - first_frames.stop <= _RARELY * len(path):
         yield first_frames
     for run in repeats:

@@ -121,7 +121,7 @@ def _fill_faults(motion: Motion) -> Iterator[Fault]:
         yield Fault.around(time[run.start], time[run.stop - 1], f"the pelvis {MADE_UP}", repaired=False)
     opening = motion.positions[: time.searchsorted(time[0] + _LONGEST_OPENING)]
     steps = np.linalg.norm(np.diff(opening, axis=0, prepend=np.nan), axis=2).max(axis=1)
-    if first_frames := dead_start(steps):
+    if first_frames := dead_start(time, steps):
         yield Fault.around(time[0], time[first_frames.stop - 1], _FROZEN, repaired=False)
 
 

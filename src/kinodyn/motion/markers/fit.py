@@ -1,6 +1,8 @@
 """From labelled markers, in any unit and axes, to a Motion."""
 
+import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
@@ -10,7 +12,7 @@ from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.axes import TO_Z_UP, Mirrored, turn_z_up
 from kinodyn.motion.faults.marker_faults import MISFIT, STRAYED, FittedMarkers, MarkerFault, as_faults
-from kinodyn.motion.faults.markers import checked_markers
+from kinodyn.motion.faults.markers import checked_markers, rough_scale
 from kinodyn.motion.faults.strays import Strays, find_strays
 from kinodyn.motion.floor_clearance import keep_above_floor
 from kinodyn.motion.gaps import fill_short_gaps, runs
@@ -26,6 +28,7 @@ from kinodyn.motion.motion import Motion
 from kinodyn.motion.up_axis.choice import UpAxis, find_up_axis
 from kinodyn.motion.up_axis.sample import take_sample
 
+_SAME_SCALE = 2.0  # the checks do well enough within this factor
 _FADE_TIME = 0.15  # s over which a marker's weight falls to zero before a gap, and rises after it
 
 
@@ -63,8 +66,8 @@ def fit_markers(
     if up_axis is not None and up_axis.lower() not in TO_Z_UP:
         raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
 
-    markers, marker_faults = checked_markers(markers)
-    found = recognise(markers, marker_map=marker_map, objects=objects, height=height, person=person, mirrored=mirrored)
+    options = {"marker_map": marker_map, "objects": objects, "height": height, "person": person, "mirrored": mirrored}
+    found, marker_faults = _check_and_recognise(markers, options)
     calibration = found.person
     paths = found.paths
 
@@ -107,6 +110,17 @@ def fit_markers(
         dropped_markers=found.dropped_markers,
     )
     return motion.with_faults(faults)
+
+
+def _check_and_recognise(markers: Markers, options: Mapping[str, Any]) -> tuple[Recognition, list[MarkerFault]]:
+    """Mend the markers' paths, and find the person. The first needs a scale, which only the second gives surely."""
+    scale = rough_scale(markers)
+    mended, faults = checked_markers(markers, scale)
+    found = recognise(mended, **options)
+    if abs(math.log(found.unit / scale)) < math.log(_SAME_SCALE):
+        return found, faults
+    mended, faults_to_scale = checked_markers(markers, found.unit)
+    return found if faults_to_scale == faults else recognise(mended, **options), faults_to_scale
 
 
 def _fit_poses(found: Recognition, time: np.ndarray) -> tuple[LocalPose, np.ndarray, Strays]:

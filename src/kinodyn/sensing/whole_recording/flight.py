@@ -23,6 +23,7 @@ from kinodyn.sensing.whole_recording.verdict import Verdict
 
 _LEAST_CLEARANCE = 0.025  # m by which the lower foot rises and falls again in a flight
 _CLEARANCE_OF_A_JUMP = 0.08  # m; with less, a foot may be bobbing through a stance, unless the other takes over
+_LEAST_SPLIT = 0.2  # body heights between the feet in a running flight; a walker's pass each other at the top
 _SURELY_ALOFT = 0.6  # of that rise, from the top
 _LONGEST_FLIGHT = 4.0  # s, in slow motion
 _FEWEST_FRAMES = 4
@@ -90,6 +91,7 @@ def flights(motion: Motion, forces: ContactForces) -> list[Flight]:
         motion.positions[:, _BALLS] @ normal + motion.skeleton.toe_tip[2],
     )
     clearance = heels_or_balls.min(axis=1)
+    split = np.linalg.norm(np.diff(motion.positions[:, _ANKLES, :2], axis=1)[:, 0], axis=1)
     lower_foot = heels_or_balls.argmin(axis=1)
     is_held = np.delete(forces.in_contact, FEET, axis=1).any(axis=1)  # also where that is unknown
     # A clock that runs fast makes every flight look like a surge or a stall, so such doubts do not count.
@@ -103,7 +105,9 @@ def flights(motion: Motion, forces: ContactForces) -> list[Flight]:
         for rise, start, end in zip(found_peaks["prominences"], starts, ends, strict=True):
             aloft = slice(run.start + math.ceil(start), run.start + math.floor(end) + 1)
             changes_feet = lower_foot[aloft.start - 1] != lower_foot[min(aloft.stop, run.stop - 1)]
-            if aloft.stop - aloft.start >= _FEWEST_FRAMES and (changes_feet or rise > _CLEARANCE_OF_A_JUMP):
+            is_long_enough = aloft.stop - aloft.start >= _FEWEST_FRAMES
+            is_running = changes_feet and is_long_enough and split[aloft].min() > _LEAST_SPLIT * motion.skeleton.height
+            if is_long_enough and (is_running or rise > _CLEARANCE_OF_A_JUMP):
                 found.append(_fit_parabola(motion.time[aloft], forces.com[aloft]))
     return [flight for flight in found if flight.arc > _LEAST_ARC]
 

@@ -37,6 +37,7 @@ _USUAL_PRESSURE = (0.2, 0.65, 1.1)
 _LEAST_SLOPE = math.radians(3.5)  # of both
 _LEAST_SIDEWAYS_LEAN = math.radians(5.0)
 _LEAST_LEAN_ON_THE_SPOT = math.radians(5.0)
+_LEAST_LEAN_IN_GAIT = math.radians(7.0)
 _LEAN_PER_TILT = 0.8  # on tilted training trials; the estimate explains the rest by how the feet share the load
 _AGREEMENT = 0.52  # of the floor's slope, by which the lean may differ
 
@@ -77,14 +78,14 @@ def check_tilt(motion: Motion, forces: ContactForces, *, may_correct: bool) -> V
         return _turned_upright(roll, np.nanmean(motion.positions[:, _ANKLES], axis=(0, 1)), may_correct)
     if slopes is None:
         return Verdict()
-    if not travels:
-        if slopes.least_lean < _LEAST_LEAN_ON_THE_SPOT:
-            return Verdict()
-        finding = f"the person leans by {_degrees(slopes.lean):.0f} degrees and does not fall"
-        return Verdict.doubting(finding, advice="the vertical is tilted, or a scene must name their support")
-
-    tilt = _confirmed_tilt(slopes)
-    return _turned_upright(tilt, slopes.centre, may_correct) if tilt.any() else Verdict()
+    tilt = _confirmed_tilt(slopes) if travels else np.zeros(2)
+    if tilt.any():
+        return _turned_upright(tilt, slopes.centre, may_correct)
+    if slopes.least_lean < (_LEAST_LEAN_IN_GAIT if travels else _LEAST_LEAN_ON_THE_SPOT):
+        return Verdict()
+    finding = f"the person leans by {_degrees(slopes.lean):.0f} degrees and does not fall"
+    causes = "the vertical is tilted, as in the axes of an inclined treadmill, or a scene must name their support"
+    return Verdict.doubting(finding, advice=causes)
 
 
 def _turned_upright(tilt: np.ndarray, pivot: np.ndarray, may_correct: bool) -> Verdict:
