@@ -72,10 +72,8 @@ def commands(folder):
 def refusals(folder):
     trc, bvh = ((folder / name).read_text() for name in ("short.trc", "1.bvh"))
     lines = trc.splitlines()
-    fields = lines[2].split("\t")
     entities = "".join(f'<!ENTITY e{at} "{f"&e{at - 1};" * 10}">' for at in range(1, 10))
     files = {
-        "frames.trc": trc.replace(lines[2], "\t".join([*fields[:2], "2000000", *fields[3:]])),
         "markers.trc": trc.replace(lines[3], lines[3] + "".join(f"\tM{at}\t\t" for at in range(5000))),
         "frames.bvh": bvh[: bvh.index("Frames:")] + "Frames: 2000000\n" + bvh[bvh.index("Frame Time") :],
         "nesting.bvh": "HIERARCHY\nROOT a\n{\n"
