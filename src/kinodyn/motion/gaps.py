@@ -6,6 +6,9 @@ from scipy.interpolate import CubicSpline
 LONGEST_FILLED_GAP = 0.15
 """In s. Over a longer time a spline would invent motion."""
 
+FEWEST_FRAMES = 3
+"""The poses that an acceleration needs."""
+
 SAME_INSTANT = 1e-6
 """In s. Times that are this close differ by rounding only."""
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from kinodyn.errors import InvalidInput
+from kinodyn.motion.gaps import FEWEST_FRAMES
 
 if TYPE_CHECKING:
     from kinodyn.motion.markers.markers import Markers
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
 Recording = TypeVar("Recording", "Markers", "Motion")
 
-_FEWEST_FRAMES = 3  # for an acceleration
 _ROUNDING = 1e-5  # s; a frame that is printed with the time of a limit lies within it
 
 
@@ -38,7 +38,7 @@ class Window(NamedTuple):
         extent = f"the recording's own clock runs from {time[0]:.3f} to {time[-1]:.3f} s"
         if not start < end:
             raise InvalidInput(f"the window from {start:g} to {end:g} s must start before it ends; {extent}")
-        if stop - first < _FEWEST_FRAMES:
+        if stop - first < FEWEST_FRAMES:
             limits = {"from": self.start, "up to": self.end}
             span = " ".join(f"{word} {limit:g} s" for word, limit in limits.items() if limit is not None)
             raise InvalidInput(f"fewer than three frames lie {span}; {extent}")

@@ -9,12 +9,10 @@ import numpy as np
 from kinodyn.body.body import Body
 from kinodyn.contact.forces import Flag
 from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads, LoadSamples
+from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.signals import COM, SPIN, signals
 from kinodyn.sensing.timing import LONGEST_GAP, LOOK_AHEAD, PERIOD, TICK, steps_until
-
-FEWEST_FRAMES = 3
-"""The poses that an acceleration needs."""
 
 _BLOCK_DURATION = 30.0  # s; it bounds the memory
 _MARGIN = 1.0  # s described on either side, so that a method that smooths its forces leaves no seam

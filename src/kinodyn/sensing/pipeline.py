@@ -23,9 +23,10 @@ from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.table import SEAT
 from kinodyn.dynamics.held.objects import held_loads
 from kinodyn.errors import InvalidInput, UnusableMotion
+from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.balance import balance
-from kinodyn.sensing.blocks import FEWEST_FRAMES, whole_file_blocks
+from kinodyn.sensing.blocks import whole_file_blocks
 from kinodyn.sensing.describe import Describer
 from kinodyn.sensing.description import Description
 from kinodyn.sensing.live import live_blocks

@@ -4,8 +4,8 @@ import numpy as np
 
 from kinodyn.formats import limits
 from kinodyn.formats.limits import Malformed
+from kinodyn.motion.gaps import FEWEST_FRAMES
 
-_FEWEST_FRAMES = 3  # for an acceleration
 _SHORTEST_STEP = 0.9e-3  # s; an integrator takes far shorter ones, and writes some instants twice
 _ROUNDING = 0.6e-3  # s; times are often printed in whole ms
 _LARGEST_ROUNDING = 0.15  # of a step
@@ -24,7 +24,7 @@ def distinct_rows(time: np.ndarray) -> np.ndarray:
     rows = [0]
     while (following := int(time.searchsorted(time[rows[-1]] + _SHORTEST_STEP))) < len(time):
         rows.append(following)
-    if len(rows) < _FEWEST_FRAMES:
+    if len(rows) < FEWEST_FRAMES:
         raise Malformed("it has fewer than three instants, so it holds a pose and no motion")
     limits.check_rate(1.0 / np.median(np.diff(time[rows])))
     return np.array(rows)

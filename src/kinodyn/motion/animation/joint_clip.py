@@ -14,6 +14,7 @@ from kinodyn.motion.animation.joint_presets import LANDMARK_OF_JOINT, PRESETS, J
 from kinodyn.motion.animation.unseen_feet import NO_FEET, stand_feet
 from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.checks import require_free_body
+from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.markers.fit import fit_markers
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.motion import Motion
@@ -22,7 +23,6 @@ from kinodyn.motion.up_axis.sample import sample_in_file_axes
 
 _CAMERA_UP = "-y"  # triangulation without a ground plane gives points in the first camera's axes
 
-_FEWEST_FRAMES = 3  # for an acceleration
 _FEWEST_JOINTS = 6  # those of the legs
 _SAMPLED_FRAMES = 500
 _PINNED = 1e-4  # how far a root wanders, as a share of how far an ankle does
@@ -100,7 +100,7 @@ def _sample_frames(positions: np.ndarray) -> np.ndarray:
     """Pick frames throughout the clip from those that may show a pose."""
     joints_seen = np.isfinite(positions).all(axis=2).sum(axis=1)
     frames = np.flatnonzero(joints_seen >= _FEWEST_JOINTS)
-    if len(frames) < _FEWEST_FRAMES:
+    if len(frames) < FEWEST_FRAMES:
         raise UnusableMotion("fewer than three frames of the clip hold a pose")
     return frames[:: len(frames) // _SAMPLED_FRAMES + 1]
 

@@ -210,7 +210,7 @@ def _step_lengths(path: np.ndarray) -> np.ndarray:
 def _jumps(time: np.ndarray, path: np.ndarray) -> np.ndarray:
     """Return how a marker jumps on its way into each frame, in m, shape (n, 3); zero where it is within the limit.
 
-    A step may lead across a gap. The first and the last are judged by the one neighbour that they have.
+    A step may lead across a gap. The first and the last are judged by the two steps beside them.
     """
     seen = np.flatnonzero(~np.isnan(path[:, 0]))
     jumps = np.zeros_like(path)

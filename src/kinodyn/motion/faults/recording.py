@@ -12,13 +12,12 @@ from kinodyn.motion.faults.fills import dead_start, straight_lines
 from kinodyn.motion.faults.jumps import Jump
 from kinodyn.motion.faults.marker_faults import MADE_UP
 from kinodyn.motion.faults.watch import LASTING_DOUBTS, Gap, inspect_all, new_watch
-from kinodyn.motion.gaps import LONGEST_FILLED_GAP, runs
+from kinodyn.motion.gaps import FEWEST_FRAMES, LONGEST_FILLED_GAP, runs
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.poses import pose_arrays
 from kinodyn.motion.resampling import resample
 
 _PELVIS = INDEX["pelvis"]
-_FEWEST_POSES = 3  # for an acceleration
 _LONGEST_OPENING = 10.0  # s in which a repeated first pose is looked for
 
 _FROZEN = LASTING_DOUBTS["is_stalled"]
@@ -68,7 +67,7 @@ def checked(motion: Motion) -> Motion:
         _empty(
             repaired, slice(*time.searchsorted([middle - LONGEST_FILLED_GAP / 2.0, middle + LONGEST_FILLED_GAP / 2.0]))
         )
-    if repaired.valid.sum() < _FEWEST_POSES <= motion.valid.sum():
+    if repaired.valid.sum() < FEWEST_FRAMES <= motion.valid.sum():
         raise UnusableMotion(f"the capture is at fault throughout, so no forces are left: {faults[0].reason}")
     return repaired.with_faults(faults)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from kinodyn.body.segments import INDEX, SEGMENTS, SUBTREES
 from kinodyn.errors import UnusableMotion
+from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.markers.landmarks import Landmark
 
 LEGS = SUBTREES[INDEX["left_upper_leg"]] | SUBTREES[INDEX["right_upper_leg"]]
@@ -23,7 +24,6 @@ _FEET = _FOOT["left"] + _FOOT["right"]
 _FEWEST_ON_TRUNK = 2
 _FEWEST_ON_LEG = 2
 _FEWEST_ON_LEG_AND_FOOT = 3
-FEWEST_FRAMES = 3  # for an acceleration
 
 _LABELS_IN_A_MESSAGE = 60
 

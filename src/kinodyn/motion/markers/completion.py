@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from kinodyn.motion.axes import Mirrored
+from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.inferred import Inferred
 from kinodyn.motion.markers.attachment import find_riders
 from kinodyn.motion.markers.calibration import calibrate
-from kinodyn.motion.markers.checks import FEWEST_FRAMES, LEGS, missing_parts, shows_both_legs
+from kinodyn.motion.markers.checks import LEGS, missing_parts, shows_both_legs
 from kinodyn.motion.markers.labels import hinted_side
 from kinodyn.motion.markers.landmarks import TABLE_HEIGHT, Landmark
 from kinodyn.motion.markers.paths import Paths

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.errors import UnusableMotion
+from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.markers.attachment import find_riders, is_on_skin, is_posed, is_rider, rider_landmark, with_riders
 from kinodyn.motion.markers.calibration import Calibration, calibrate
-from kinodyn.motion.markers.checks import FEWEST_FRAMES, listed, missing_parts, usable_frames
+from kinodyn.motion.markers.checks import listed, missing_parts, usable_frames
 from kinodyn.motion.markers.landmarks import Landmark
 
 _STRAY = 0.06  # m; a marker that misses its place by more does not follow its segment
