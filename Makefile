@@ -72,7 +72,7 @@ $(INSTALLED): pyproject.toml | $(BIN)/python
 # A later setuptools, which torch would bring along, breaks colcon's --symlink-install.
 $(WITH_TOOLS): $(INSTALLED)
 	$(PIP) torch==2.13.0 'setuptools<80'
-	$(PIP) --editable '.[consumers,dask,dev,train]'
+	$(PIP) --editable '.[consumers,dask,dev,train,view]'
 	touch $@
 
 $(WITH_PEERS): $(WITH_TOOLS)

@@ -59,7 +59,7 @@ class OutputFormat(NamedTuple):
 
 
 def _bag_writer() -> Writer:
-    from kinodyn.formats.bag.recording import write_bag
+    from kinodyn.formats.bag.writer import write_bag
 
     return write_bag
 

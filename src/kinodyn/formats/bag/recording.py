@@ -1,27 +1,21 @@
-"""Motion, sessions, sensors and results in ROS 2 bags."""
+"""Reading motion, sessions, sensors and forces from ROS 2 bags."""
 
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
-from heapq import merge
 from itertools import islice
-from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rosbags.interfaces import Connection
 
-from kinodyn.body.carried import HAND_OVER
-from kinodyn.contact.forces import ContactForces, Flag
+from kinodyn.contact.forces import ContactForces
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats import is_bag
-from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.bag.losses import with_lost_frames
 from kinodyn.formats.bag.messages import (
     BAG_VERSION,
     USABLE,
-    WORLD,
     PoseSample,
     PoseStatus,
     Session,
@@ -29,11 +23,9 @@ from kinodyn.formats.bag.messages import (
     nanoseconds,
     skeleton_of,
     skeleton_rows,
-    wrenches_about_origin,
     xyz,
 )
 from kinodyn.formats.bag.storage import (
-    BAG,
     EVENT,
     FORCES,
     LINK_STATES,
@@ -42,22 +34,19 @@ from kinodyn.formats.bag.storage import (
     TOUCHING,
     WRENCH,
     Bag,
-    BagWriter,
     open_bag,
-    serialize,
 )
 from kinodyn.formats.bag.xsens import read_link_states
 from kinodyn.formats.limits import Malformed, check_size
 from kinodyn.motion.faults.fault import Fault
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
-from kinodyn.result import Result
 
 _BREAK = 0.5  # s without a pose between two streams, so that nothing is interpolated across them
 _UNUSABLE = "frozen or set up with a fixed pelvis or an upper body only"
 _DOUBTED = "the source of the poses doubted them"
-_SUSPECT = "suspect"  # the kind of event that opens a span of such frames; its one value is the duration in s
-_REPAIRED = "repaired"  # likewise
+SUSPECT_EVENT = "suspect"  # the kind of event that opens a span of such frames; its one value is the duration in s
+REPAIRED_EVENT = "repaired"  # likewise
 
 
 class Event(NamedTuple):
@@ -202,9 +191,9 @@ def _events(bag: Bag) -> list[Event]:
 def _faults(bag: Bag) -> tuple[Fault, ...]:
     """Return the faults that were known when the bag was written, since its poses may no longer show them."""
     return tuple(
-        Fault(event.time, event.time + float(event.values[0]), event.label, repaired=event.kind == _REPAIRED)
+        Fault(event.time, event.time + float(event.values[0]), event.label, repaired=event.kind == REPAIRED_EVENT)
         for event in _events(bag)
-        if event.kind in (_SUSPECT, _REPAIRED) and len(event.values) == 1
+        if event.kind in (SUSPECT_EVENT, REPAIRED_EVENT) and len(event.values) == 1
     )
 
 
@@ -223,7 +212,7 @@ def samples_of(motion: Motion) -> Iterator[PoseSample]:
     statuses = np.select([~motion.valid, motion.suspect], [PoseStatus.NO_POSE, PoseStatus.SUSPECT], PoseStatus.OK)
     for index, time in enumerate(motion.time.tolist()):
         sample = PoseSample(
-            _stamp(motion, time),
+            stamp_of(motion, time),
             0,
             index,
             time,
@@ -237,70 +226,6 @@ def samples_of(motion: Motion) -> Iterator[PoseSample]:
     yield sample.ending()
 
 
-def _stamp(motion: Motion, time: float) -> int:
+def stamp_of(motion: Motion, time: float) -> int:
+    """Return the stamp that `samples_of` gives to a time of the motion, in ns."""
     return round((time - min(float(motion.time[0]), 0.0)) * 1e9)
-
-
-def _scene_without_markers(result: Result) -> str:
-    """Return the scene with the spans that its loads' markers showed, since a bag holds no markers."""
-    first, last = result.motion.time[[0, -1]]
-    loads = [load for load in result.scene.loads if not load.markers]
-    for hold in result.held_loads.holds:
-        if hold.load.markers:
-            loads.append(hold.load.during(np.clip(hold.spans, first - HAND_OVER, last + HAND_OVER)))
-    return result.scene.model_copy(update={"loads": tuple(loads)}).to_yaml()
-
-
-def write_bag(result: Result, path: Path) -> None:
-    """Write a result as one .mcap or .db3 file, with the topics that the nodes would publish.
-
-    A `WrenchStamped` has no flags, so a SUSPECT frame gets none. The capture's faults become events.
-    """
-    settings = {key: str(value) for key, value in result.settings.items() if value is not None}
-    if any(load.markers for load in result.scene.loads):
-        settings["scene"] = _scene_without_markers(result)
-    session = Session(
-        mass=result.body.mass,
-        height=result.body.skeleton.height,
-        sex=result.body.sex,
-        scene=settings.pop("scene", ""),
-        settings=settings | {"bag_version": BAG_VERSION},
-    )
-    storage = path.suffix.lower()
-    with atomic_path(path, sqlite3.Error) as scratch:
-        folder = scratch.with_name("bag")
-        writer = BagWriter(folder, storage)
-        for stamp, topic, message in merge(_frames(result, session), _fault_events(result), key=itemgetter(0)):
-            writer.write(f"/{topic}", message.__msgtype__, stamp, serialize(message))
-        writer.close()
-        (folder / f"bag{storage}").replace(scratch)
-
-
-def _frames(result: Result, session: Session) -> Iterator[tuple[int, str, Any]]:
-    """Yield the stamp, the topic and the message of the session, and of all that goes with each frame."""
-    forces = result.forces
-    model = session.settings.get("model", "")
-    wrenches = wrenches_about_origin(forces)
-    wrenches[result.suspect] = np.nan
-    for sample in samples_of(result.motion):
-        header = BAG.header(sample.stamp, WORLD)
-        row = sample.sequence
-        if row == 0:
-            yield sample.stamp, "session", BAG.session(header, session)
-        yield sample.stamp, "segment_poses", BAG.poses(sample, WORLD)
-        if sample.status == PoseStatus.END:
-            return
-        yield sample.stamp, "contact_forces", BAG.contact_forces(header, forces, row, sequence=row, model=model)
-        for name, wrench in zip(forces.names, wrenches[row], strict=True):
-            if np.isfinite(wrench).all():
-                yield sample.stamp, f"wrench/{name}", BAG.wrench_stamped(header, wrench)
-
-
-def _fault_events(result: Result) -> Iterator[tuple[int, str, Any]]:
-    """Yield the same for each span that is suspect, or in which a fault was repaired."""
-    repairs = {fault.reason for fault in result.motion.faults if fault.repaired}
-    for span in result.flagged_spans():
-        if span.flag == Flag.SUSPECT or span.reason in repairs:
-            stamp = _stamp(result.motion, span.start)
-            kind = _SUSPECT if span.flag == Flag.SUSPECT else _REPAIRED
-            yield stamp, "events", BAG.event(stamp, kind, span.reason, [span.end - span.start])
