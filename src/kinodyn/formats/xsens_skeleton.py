@@ -18,8 +18,10 @@ EXTREMITIES = {
 
 
 def offsets_in_pose(positions: np.ndarray, orientations: np.ndarray) -> np.ndarray:
-    """Measure each segment's origin in its parent's frame, from any one pose."""
-    offsets = Rotation.from_quat(orientations[PARENTS]).inv().apply(positions[: len(PARENTS)] - positions[PARENTS])
+    """Measure each segment's origin in its parent's frame, from any one pose. Rows after the body's are ignored."""
+    positions = positions[: len(PARENTS)]
+    orientations = orientations[: len(PARENTS)]
+    offsets = Rotation.from_quat(orientations[PARENTS]).inv().apply(positions - positions[PARENTS])
     offsets[0] = 0.0
     return offsets
 

@@ -23,11 +23,16 @@ def clean_pose(positions: np.ndarray, orientations: np.ndarray) -> tuple[np.ndar
     """Return a pose Z-up and in m, and whether it came Y-up; or None for zeros, NaN or nonsense.
 
     No header field tells that MVN was switched to Y-up, but the knee's place in the thigh's own
-    frame does, whatever the posture.
+    frame does, whatever the posture. A prop or a finger that is not tracked becomes a row of NaN.
     """
-    norms = np.einsum("si,si->s", orientations[:_BODY], orientations[:_BODY])
-    if not (np.abs(positions[:_BODY]).max() < _FARTHEST and np.abs(norms - 1.0).max() < 0.1):
+    norms = np.einsum("si,si->s", orientations, orientations)
+    is_tracked = (np.abs(positions).max(axis=1) < _FARTHEST) & (np.abs(norms - 1.0) < 0.1)
+    if not is_tracked[:_BODY].all():
         return None
+    if len(positions) > _BODY:
+        is_tracked[_BODY:] &= positions[_BODY:].any(axis=1)  # zero Euler angles make a sound quaternion
+        positions = np.where(is_tracked[:, None], positions, np.nan)
+        orientations = np.where(is_tracked[:, None], orientations, np.nan)
     x, y, z, w = orientations[_THIGH].tolist()
     knee = positions[_SHANK] - positions[_THIGH]
     along_y = knee @ (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w))

@@ -6,15 +6,20 @@ import numpy as np
 
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.formats.bag.messages import PoseSample, PoseStatus
+from kinodyn.sources.network import LOOPBACK
+from kinodyn.sources.receiver import Sender
 from kinodyn.sources.xsens import mxtp
 from kinodyn.sources.xsens.checks import SetupCheck, clean_pose
 from kinodyn.sources.xsens.clock import SampleClock
 from kinodyn.sources.xsens.samples import Assembler, Instant
 from kinodyn.sources.xsens.scale import Scale
+from kinodyn.sources.xsens.senders import Senders
+from kinodyn.sources.xsens.skips import Skips
 
 WARM_UP = 250  # ms of a new stream that are held back to find its period
 _REORDERED = 0.25  # s; a sample further back than this may be MVN starting over
 _MOST_WAITING = 1000
+_THIS_COMPUTER = Sender(LOOPBACK)
 
 NO_POSE = "MVN sends poses of zeros or NaN; calibrate the suit"
 NO_CLOCK = "MVN's sample counter and clock do not advance together at 10 to 2000 Hz; restart its streamer"
@@ -22,10 +27,14 @@ HALF_POSE = "no poses in the stream; in MVN's network streamer, tick Position + 
 
 
 class XsensStream:
-    """Turns datagrams into `PoseSample`s.
+    """Turns datagrams into `PoseSample`s, as a `PoseSource`.
 
     A sample that does not continue the stream waits. If more follow on from it, MVN has started
     over and they become a new stream; if the old one goes on, they were strays.
+
+    Args:
+        character: MVN's id of the person to follow.
+        sender: Whose datagrams alone to take. By default it is the first computer that sends that person.
 
     Attributes:
         counts: Of samples, and of each kind of fault.
@@ -35,7 +44,7 @@ class XsensStream:
         problem: Why the latest samples give no forces, and what to do about it.
     """
 
-    def __init__(self, character: int = 0) -> None:
+    def __init__(self, character: int = 0, *, sender: Sender | None = None) -> None:
         self.character = character
         self.counts: Counter[str] = Counter()
         self.characters: set[int] = set()
@@ -43,6 +52,8 @@ class XsensStream:
         self.heard = 0
         self.problem: str | None = None
         self.scale = Scale()
+        self.senders = Senders(sender)
+        self.skips = Skips(self.counts)
         self.clock: SampleClock | None = None
         self._assembler = Assembler(self.counts)
         self._check = SetupCheck()
@@ -50,8 +61,11 @@ class XsensStream:
         self._latest: PoseSample | None = None
         self._origin = self._sequence = self._stride = 0
 
-    def feed(self, data: bytes, received: int) -> list[PoseSample]:
-        """Take any bytes and when they came, in ns. Return the samples that are now complete."""
+    def feed(self, data: bytes, received: int, sender: Sender = _THIS_COMPUTER) -> list[PoseSample]:
+        """Take any bytes, when they came in ns, and from whom. Return the samples that are now complete."""
+        if not self.senders.admit(sender, received):
+            self.counts["other_senders"] += 1
+            return []
         try:
             datagram = mxtp.parse(data)
             self.characters.add(datagram.character)
@@ -60,6 +74,7 @@ class XsensStream:
             elif datagram.kind in mxtp.FLOATS:
                 instants = self._assembler.add(datagram, received)
                 self.heard = received
+                self.senders.follow(sender, datagram.kind, received)
                 return [sample for instant in instants for sample in self._take(instant)]
             elif datagram.kind == mxtp.METADATA:
                 self.name = mxtp.decode_metadata(datagram.payload).get("name", "")
@@ -77,6 +92,7 @@ class XsensStream:
         samples += self._start()
         self._assembler = Assembler(self.counts)
         self._waiting = {}
+        self.senders.release()
         return samples + self._close()
 
     def _take(self, instant: Instant) -> list[PoseSample]:
@@ -117,6 +133,7 @@ class XsensStream:
             self._latest.stamp + 1 if self._latest else 0,
         )
         self.clock = clock
+        self.skips = Skips(self.counts)
         self._check = SetupCheck()
         self._waiting = {}
         self._sequence = 0
@@ -137,7 +154,7 @@ class XsensStream:
 
     def _sample(self, instant: Instant, clock: SampleClock) -> PoseSample:
         self.counts["samples"] += 1
-        self.counts["skipped"] += max(0, (instant.counter - clock.counter) // self._stride - 1)
+        self.skips.see(instant.counter - clock.counter, clock.period)
         time = clock.advance(instant.counter, instant.milliseconds)
         sent = mxtp.pose_of(instant.rows)
         if cleaned := sent and clean_pose(*sent):
@@ -163,8 +180,8 @@ class XsensStream:
             skeleton=self.scale.rows,
             positions=positions,
             orientations=orientations,
-            linear=_rates(instant.rows.get(mxtp.LINEAR), y_up),
-            angular=_rates(instant.rows.get(mxtp.ANGULAR), y_up),
+            linear=_rates(instant.rows.get(mxtp.LINEAR), y_up, positions),
+            angular=_rates(instant.rows.get(mxtp.ANGULAR), y_up, positions),
             received=instant.received,
             device_counter=instant.counter,
             device_milliseconds=instant.milliseconds,
@@ -175,8 +192,10 @@ class XsensStream:
         return self._latest
 
 
-def _rates(rows: np.ndarray | None, y_up: bool) -> np.ndarray:
-    """Return velocity and acceleration, the last six numbers of types 21 and 22."""
+def _rates(rows: np.ndarray | None, y_up: bool, positions: np.ndarray) -> np.ndarray:
+    """Return velocity and acceleration, the last six numbers of types 21 and 22; NaN for a segment without a pose."""
     if rows is None:
         return np.empty((0, 6))
-    return rows[:, -6:].reshape(-1, 2, 3)[..., mxtp.FROM_Y_UP].reshape(-1, 6) if y_up else rows[:, -6:]
+    rates = rows[:, -6:].copy()
+    rates[: len(positions)][np.isnan(positions[: len(rates), 0])] = np.nan
+    return rates.reshape(-1, 2, 3)[..., mxtp.FROM_Y_UP].reshape(-1, 6) if y_up else rates
