@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- Contact forces from a live Xsens suit. -->
+<!-- Contact forces from a live Xsens suit, markers, joint positions or tf frames. -->
 <launch>
   <include file="$(find-pkg-share kinodyn_bringup)/launch/include/device_arguments.xml"/>
   <include file="$(find-pkg-share kinodyn_bringup)/launch/include/sensing_arguments.xml"/>

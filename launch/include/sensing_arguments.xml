@@ -2,6 +2,7 @@
 <!-- The arguments of every launch file that estimates forces. An empty one counts as not given. -->
 <launch>
   <arg name="namespace" default="" description="For a second person: topics and frames start with it"/>
+  <include file="$(find-pkg-share kinodyn_bringup)/launch/include/source_arguments.xml"/>
   <arg name="mass" default="" description="The person's, in kg"/>
   <arg name="subject" default="" description="A YAML file with name, mass, height and sex"/>
   <arg name="sex" default="" description="female or male"/>
@@ -11,7 +12,7 @@
   <arg name="method" default="" description="default, min-l2, wbn-d or wbn-f"/>
   <arg name="model" default="" description="Weights from kinodyn train"/>
   <arg name="composed" default="false" description="Run all nodes in one process"/>
-  <arg name="rviz" default="true" description="Start RViz"/>
+  <include file="$(find-pkg-share kinodyn_bringup)/launch/include/display_arguments.xml"/>
   <arg name="params" default="$(find-pkg-share kinodyn_bringup)/config/nodes.yaml" description="A file of further parameters"/>
 
   <push_ros_namespace namespace="$(var namespace)"/>

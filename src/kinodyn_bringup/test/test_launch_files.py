@@ -17,16 +17,19 @@ from kinodyn.measurement.subject import read_subject
 SHARE = get_package_share_path("kinodyn_bringup")
 NODES = {node.NAME: node for node in NODE_CLASSES}
 
-SENSING = {"mass", "subject", "sex", "height", "scene", "rig", "method", "model"}
-LAUNCH_ONLY = {"namespace", "rviz", "params", "composed"}
+SOURCES = {"source", "skeleton", "marker_map", "up_axis", "person", "world_frame"}
+SENSING = SOURCES | {"mass", "subject", "sex", "height", "scene", "rig", "method", "model"}
+DEVICES = {"port", "character", "sender", "netft"}
+LAUNCH_ONLY = {"namespace", "viewer", "viewer_port", "rviz", "params", "composed"}
 ARGUMENTS = {
-    "live": SENSING | LAUNCH_ONLY | {"port", "character", "netft"},
-    "record": SENSING | LAUNCH_ONLY | {"port", "character", "netft", "folder"},
+    "live": SENSING | LAUNCH_ONLY | DEVICES,
+    "record": SENSING | LAUNCH_ONLY | DEVICES | {"folder"},
     "replay": SENSING | LAUNCH_ONLY | {"recording", "rate", "loop"},
     "predict": LAUNCH_ONLY - {"composed"},
 }
 OWN_FILE = re.compile(r"\$\(find-pkg-share kinodyn_bringup\)/(\S+)")
 VARIABLE = re.compile(r"\$\(var (\w+)( '')?\)")
+QUOTED_PARAMETER = re.compile(r'(\w+):="\$\(var (\w+)\)"')
 
 
 def elements_of(path):
@@ -76,10 +79,21 @@ def test_a_launch_file_gives_existing_nodes_parameters_that_they_declare(name):
 
 
 def test_each_argument_reaches_the_essential_nodes_as_the_parameter_of_its_name():
-    parameters = ElementTree.parse(SHARE / "launch/include/essential_node.xml").iterfind(".//param[@name]")
+    launch = ElementTree.parse(SHARE / "launch/include/essential_node.xml")
+    parameters = launch.iterfind("node/param[@name]")
     variable_by_parameter = {each.get("name"): VARIABLE.fullmatch(each.get("value"))[1] for each in parameters}
+    for rule, _ in VARIABLE.findall(launch.find("node").get("ros_args")):
+        parameter, variable = QUOTED_PARAMETER.fullmatch(launch.find(f"let[@name='{rule}']").get("value")).groups()
+        variable_by_parameter[parameter] = variable
     arguments = set.union(*ARGUMENTS.values()) - LAUNCH_ONLY
     assert variable_by_parameter == {argument: argument for argument in arguments}
+
+
+def test_no_viewer_ends_the_launch_when_it_fails():
+    nodes = [element for element in elements_of("launch/include/display_nodes.xml") if element.tag == "node"]
+    assert {node.get("exec"): node.get("on_exit") for node in nodes} == dict.fromkeys(
+        ["rviz2", "visualizer", "web_viewer"]
+    )
 
 
 def test_the_shared_list_has_every_sensing_node_once():
