@@ -28,6 +28,7 @@ from .errors import KinodynWarning as KinodynWarning
 from .errors import UnreadableFile as UnreadableFile
 from .errors import UnusableMotion as UnusableMotion
 from .formats import read_motion as read_motion
+from .motion.marks import Mark as Mark
 from .motion.motion import Motion as Motion
 from .prediction.errors import Infeasible as Infeasible
 from .prediction.errors import OutsideFittedRange as OutsideFittedRange

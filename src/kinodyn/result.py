@@ -18,6 +18,7 @@ from kinodyn.body.body import GRAVITY, Body
 from kinodyn.contact.flagged import FlaggedSpan, describe_spans, flagged_spans
 from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.motion.findings import describe_reading
+from kinodyn.motion.marks import Mark, shortened
 from kinodyn.motion.motion import Motion
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from kinodyn.dynamics.joints.loads import JointLoads
 
 _MOST_SPANS_SHOWN = 5
+_MOST_MARKS_SHOWN = 5
+_MARK_WIDTH = 80  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,11 @@ class Result:
         from kinodyn.contact.scene import Scene, parse_scene
 
         return parse_scene(self.settings["scene"]) if self.settings.get("scene") else Scene()
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        """What the experimenter noted during the trial: the `time` and the `text` of each mark, in order of time."""
+        return self.motion.marks
 
     @cached_property
     def held_loads(self) -> HeldLoads:
@@ -127,7 +135,7 @@ class Result:
         """Describe the result in a few lines."""
         spans = describe_spans(self.flagged_spans(), most=_MOST_SPANS_SHOWN)
         flagged = [f"flagged: {span}" for span in spans]
-        return "\n".join([*overview(self), *flagged])
+        return "\n".join([*overview(self), *flagged, *_describe_marks(self.marks)])
 
 
 def overview(result: Result) -> list[str]:
@@ -145,6 +153,13 @@ def overview(result: Result) -> list[str]:
     trusted = known & ~result.suspect
     if trusted.any():
         lines += _describe_forces(result, trusted)
+    return lines
+
+
+def _describe_marks(marks: tuple[Mark, ...]) -> list[str]:
+    lines = [f"mark: {mark.time:.2f} s, {shortened(mark.text, _MARK_WIDTH)!r}" for mark in marks[:_MOST_MARKS_SHOWN]]
+    if len(marks) > _MOST_MARKS_SHOWN:
+        lines.append(f"mark: {len(marks) - _MOST_MARKS_SHOWN} more")
     return lines
 
 

@@ -13,7 +13,7 @@ from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.formats import limits
 from kinodyn.formats.amass import POSE_KEYS, read_parameters
-from kinodyn.formats.arrays import LONE_ARRAY, numbers, open_arrays
+from kinodyn.formats.arrays import LONE_ARRAY, entry, numbers, open_arrays
 from kinodyn.formats.keypoints import POSITION_KEYS, positions_shape, read_positions
 from kinodyn.formats.limits import Malformed
 from kinodyn.formats.tracks import find_track
@@ -21,6 +21,7 @@ from kinodyn.motion.animation.joint_clip import motion_from_joints
 from kinodyn.motion.animation.people import choose_person
 from kinodyn.motion.animation.smpl import motion_from_smpl
 from kinodyn.motion.axes import Mirrored
+from kinodyn.motion.marks import MOST_MARKS, Mark
 from kinodyn.motion.motion import Motion
 
 VERSION = 1
@@ -177,4 +178,17 @@ def _saved_motion(arrays: Mapping[str, Any]) -> Motion:
         positions=numbers(arrays, "positions"),
         orientations=numbers(arrays, "orientations"),
         skeleton=Skeleton(**geometry),
+        marks=_saved_marks(arrays),
     )
+
+
+def _saved_marks(arrays: Mapping[str, Any]) -> tuple[Mark, ...]:
+    if "mark_texts" not in arrays:
+        return ()
+    times = numbers(arrays, "mark_times")
+    texts = entry(arrays, "mark_texts")
+    if texts.dtype.kind != "U" or texts.ndim != 1 or times.shape != texts.shape or not np.isfinite(times).all():
+        raise Malformed("its `mark_texts` must be a list of texts, with a time for each in `mark_times`")
+    if len(times) > MOST_MARKS:
+        raise Malformed(f"it has {len(times):,} marks, and the limit is {MOST_MARKS:,}; split it")
+    return tuple(sorted(map(Mark, times.tolist(), texts.tolist()), key=lambda mark: mark.time))

@@ -1,5 +1,6 @@
 """Contact forces as a CSV table."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,9 +10,13 @@ import polars as pl
 from kinodyn.contact.forces import LATER_SITES, ContactForces
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.body_weights import column_in_body_weights
+from kinodyn.formats.table import as_text
+from kinodyn.motion.marks import frames_of, nearest_frame
 from kinodyn.result import Result
 
 _DECIMALS = 6
+_BETWEEN_MARKS = " | "
+_NO_TEXT = "mark"
 
 
 def write_csv(result: Result, path: Path, *, joint_loads: bool = False) -> None:
@@ -31,8 +36,27 @@ def write_csv(result: Result, path: Path, *, joint_loads: bool = False) -> None:
         columns = {column_in_body_weights(name): values for name, values in columns.items()}
     columns["frame"] = result.motion.frame_numbers
     table = pl.DataFrame([_series(name, values) for name, values in columns.items()])
+    if result.marks:
+        table = table.with_columns(_mark_column(result))
     with atomic_path(path) as scratch, scratch.open("wb") as file:
-        table.write_csv(file, float_scientific=False)
+        table.write_csv(file, float_scientific=False, quote_style="never")
+
+
+def _mark_column(result: Result) -> pl.Series:
+    """Return each frame's marks, quoted. One that lies at no frame goes to the nearest, and says when it was made."""
+    time = result.motion.time
+    texts_by_frame = defaultdict(list)
+    for mark, frame in zip(result.marks, frames_of(result.marks, time), strict=True):
+        text = mark.text if mark.text.strip() else _NO_TEXT
+        if frame is None:
+            text += f" (at {mark.time:.3f} s)"
+        texts_by_frame[nearest_frame(time, mark.time)].append(text)
+    cells: list[str | None] = [None] * len(time)
+    for frame, texts in texts_by_frame.items():
+        # Polars would not quote for a semicolon or a tab, at which some spreadsheets divide cells too.
+        escaped = as_text(_BETWEEN_MARKS.join(texts)).replace('"', '""')
+        cells[frame] = f'"{escaped}"'
+    return pl.Series("mark", cells, dtype=pl.String)
 
 
 def _leading_columns(forces: ContactForces) -> dict[str, np.ndarray]:

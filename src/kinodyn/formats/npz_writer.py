@@ -14,11 +14,13 @@ from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.clip import VERSION
 from kinodyn.formats.limits import MAX_FRAMES, RATE_RANGE
 from kinodyn.motion.animation import smpl
+from kinodyn.motion.marks import frames_of
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import neighbours, resample
 from kinodyn.result import Result
 
 _SMPL_ORDER = [INDEX[segment] for segment in smpl.SEGMENTS]
+_NO_FRAME = -1
 
 
 def write_npz(result: Result, path: Path, *, rate: float | None = None) -> None:
@@ -29,7 +31,9 @@ def write_npz(result: Result, path: Path, *, rate: float | None = None) -> None:
         {key + unit * (key in ("peak_force", "impulse")): value for key, value in asdict(phase).items()}
         for phase in result.contact_phases()
     ]
-    schedule = json.dumps({"kinodyn_format": VERSION, "phases": phases}, indent=1)
+    frames = frames_of(result.marks, arrays["time"])
+    marks = [{**mark._asdict(), "frame": frame} for mark, frame in zip(result.marks, frames, strict=True)]
+    schedule = json.dumps({"kinodyn_format": VERSION, "phases": phases, "marks": marks}, indent=1)
     with atomic_path(path) as scratch, atomic_path(path.with_suffix(".contacts.json")) as beside:
         with scratch.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
@@ -38,6 +42,7 @@ def write_npz(result: Result, path: Path, *, rate: float | None = None) -> None:
 
 def clip_arrays(result: Result, *, rate: float | None = None) -> dict[str, Any]:
     """Return what the .npz holds. None of it needs pickle, and NaN means unknown."""
+    marks = result.marks
     result = _without_empty_ends(result)
     time, rate = _even_time(result.motion, rate)
     motion, forces, skeleton = resample(result.motion, time), result.forces, result.motion.skeleton
@@ -69,6 +74,9 @@ def clip_arrays(result: Result, *, rate: float | None = None) -> dict[str, Any]:
         "contacts": stacked(*labels),
         "flags": forces.flags[before] | forces.flags[after],
         "plausibility": result.plausibility(),
+        "mark_times": np.array([mark.time for mark in marks], dtype=float),
+        "mark_texts": np.array([mark.text for mark in marks], dtype=str),
+        "mark_frames": np.array([_NO_FRAME if frame is None else frame for frame in frames_of(marks, time)], dtype=int),
         "segment_names": SEGMENTS,
         "parents": PARENTS,
         "positions": motion.positions,

@@ -58,16 +58,21 @@ def to_number(cell: str, column: str) -> float:
     return float(cell.replace(",", "."))
 
 
+def as_text(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
     """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
-    def as_text(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    def guarded(cell: object) -> object:
+        return as_text(cell) if isinstance(cell, str) else cell
 
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
         # Quoted, text also stays whole in a spreadsheet that divides cells at semicolons.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-        writer.writerows([columns, *([as_text(row.get(name)) for name in columns] for row in rows)])
+        writer.writerows([columns, *([guarded(row.get(name)) for name in columns] for row in rows)])
 
 
 def _column(cell: str) -> str:

@@ -11,6 +11,7 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
 from kinodyn.motion.faults.fault import Fault, merged, reached
+from kinodyn.motion.marks import Mark, marks_in_part
 
 # Some sources send a quaternion of zeros for a lost frame. A real one has a length of 1.
 _SHORTEST_QUATERNION = 0.5
@@ -36,6 +37,7 @@ class Motion:
         unknown_labels: Those of the file's markers that were not placed on the person.
         dropped_markers: The labels of markers that were left out, since they do not lie or move as their labels say.
         faults: Where the check stage found the capture at fault, in order of time.
+        marks: What the experimenter noted during the trial, in order of time.
     """
 
     time: np.ndarray
@@ -53,6 +55,7 @@ class Motion:
     unknown_labels: tuple[str, ...] = field(default=(), kw_only=True)
     dropped_markers: tuple[str, ...] = field(default=(), kw_only=True)
     faults: tuple[Fault, ...] = field(default=(), kw_only=True)
+    marks: tuple[Mark, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         frames = len(self.time)
@@ -79,6 +82,7 @@ class Motion:
             filled=self.filled[frames],
             frame_numbers=self.frame_numbers[frames],
             faults=merged(self.faults, self.time[frames]),
+            marks=marks_in_part(self.marks, self.time, self.time[frames]),
             object_markers={label: path[frames] for label, path in self.object_markers.items()},
         )
 

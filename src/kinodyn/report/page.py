@@ -10,6 +10,7 @@ from kinodyn.contact.phases import Phase
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.motion.gaps import SAME_INSTANT
+from kinodyn.motion.marks import frames_of
 from kinodyn.report.series import series
 from kinodyn.result import Result, overview
 
@@ -24,6 +25,7 @@ def write_report(result: Result, path: Path, *, measured: str | PathLike[str] | 
         summary=overview(result),
         warnings=motion.notes,
         spans=result.flagged_spans(),
+        marks=list(zip(result.marks, frames_of(result.marks, motion.time), strict=True)),
         markers={"Labels not recognised": motion.unknown_labels, "Markers dropped": motion.dropped_markers},
         phases=[(phase, _is_suspect(result, phase)) for phase in result.contact_phases()],
         unit="N" if result.mass_known else "BW",

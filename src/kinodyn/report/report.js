@@ -6,6 +6,8 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [80, 8, 18, 16];
 const LANE = 15;
 const SPAN_COLOURS = { suspect: "#e03131", missing: "#868e96" };
 const OTHER_SPAN_COLOUR = "#f5b800";
+const MARK_COLOUR = "#0b7285";
+const MARK_LABEL = 40; // characters
 const TIME_ROUNDING = 1e-4;
 const PEN_UP = [NaN, NaN, NaN];
 
@@ -106,6 +108,32 @@ function shadeSpans({ pen, width, x }, top, bottom, opacity) {
   }
 }
 
+// The marks within the time that is shown, each with its place and its number in the list.
+function shownMarks({ x }) {
+  const [start, end] = shownTimes();
+  const marks = data.marks.map(([when, text], k) => ({ when, left: x(when), label: `${k + 1}. ${text}` }));
+  return marks.filter(({ when }) => when >= start - TIME_ROUNDING && when <= end + TIME_ROUNDING);
+}
+
+function drawMarks(axis, top) {
+  for (const { left } of shownMarks(axis)) {
+    stroke(axis.pen, [[left, top], [left, axis.height - BOTTOM]], MARK_COLOUR, 1, [2, 3]);
+  }
+}
+
+// A label is cut where the next mark stands, and left out if not even its number fits.
+function labelMarks(axis, baseline) {
+  const marks = shownMarks(axis);
+  marks.forEach(({ left, label }, k) => {
+    const room = (marks[k + 1]?.left ?? axis.width) - left - 5;
+    const letters = [...label];
+    const cuts = Array.from({ length: MARK_LABEL }, (_, i) => MARK_LABEL - i).filter((n) => n > label.indexOf(" "));
+    const choices = cuts.map((n) => (n < letters.length ? `${letters.slice(0, n).join("")}…` : label));
+    const fitting = [...choices, parseInt(label)].find((each) => axis.pen.measureText(each).width <= room);
+    if (fitting) write(axis.pen, fitting, left + 3, baseline, "left", MARK_COLOUR);
+  });
+}
+
 // Keeps the extremes of each pixel's frames, so that no peak is lost in a long recording.
 function extremes(values, first, stop, pixels) {
   const size = Math.ceil((stop - first) / pixels);
@@ -125,6 +153,7 @@ function chart(id, title, curves) {
   const axis = timeAxis(id);
   const { pen, width, height, x, first, stop } = axis;
   shadeSpans(axis, TOP, height - BOTTOM, "38");
+  drawMarks(axis, TOP);
   const rows = curves.map(({ values }) => extremes(values, first, stop, width));
   // Suspect frames do not set the scale, or one absurd peak would flatten all the rest.
   const sound = curves.flatMap(({ values }, c) => rows[c].filter((i) => !isSuspect[i]).map((i) => values[i]));
@@ -152,18 +181,20 @@ function chart(id, title, curves) {
 
 function drawTimeline() {
   const axis = timeAxis("timeline");
-  const { pen, height, x, first, stop } = axis;
+  const { pen, x, first, stop } = axis;
   const lanes = data.contacts.map((name, k) => [spoken(name), COLOURS[k], (i) => data.touching[k][i] === 1]);
-  const lane = (height - BOTTOM - 4) / (lanes.length + 1);
-  write(pen, "flagged", 0, (lanes.length + 0.5) * lane + 8);
-  shadeSpans(axis, lanes.length * lane + 5, (lanes.length + 1) * lane + 3, "b0");
+  write(pen, "flagged", 0, (lanes.length + 0.5) * LANE + 8);
+  shadeSpans(axis, lanes.length * LANE + 5, (lanes.length + 1) * LANE + 3, "b0");
+  if (data.marks.length) write(pen, "marks", 0, (lanes.length + 1.5) * LANE + 8);
+  drawMarks(axis, 4);
+  labelMarks(axis, (lanes.length + 1.5) * LANE + 8);
   lanes.forEach(([name, colour, on], k) => {
-    write(pen, name, 0, (k + 0.5) * lane + 8);
+    write(pen, name, 0, (k + 0.5) * LANE + 8);
     pen.fillStyle = `${colour}b0`;
     for (let i = first, from = i; i < stop; i++) {
       if (!on(i)) from = i + 1;
       else if (i === stop - 1 || !on(i + 1)) {
-        pen.fillRect(x(time[from]), k * lane + 5, Math.max(x(time[i]) - x(time[from]), 1), lane - 2);
+        pen.fillRect(x(time[from]), k * LANE + 5, Math.max(x(time[i]) - x(time[from]), 1), LANE - 2);
       }
     }
   });
@@ -277,9 +308,12 @@ document.querySelectorAll("#spans li").forEach((item, k) => {
   item.style.borderColor = spanColour(kind);
   item.querySelector("button").onclick = () => show(frameAt(start - TIME_ROUNDING));
 });
+document.querySelectorAll("#marks button").forEach((button, k) => {
+  button.onclick = () => show(frameAt(data.marks[k][0] - TIME_ROUNDING));
+});
 for (const name of data.joints) byId("joint").add(new Option(spoken(name)));
 byId("span").value = time[last] - time[0] > 20 ? "10" : "Infinity";
-byId("timeline").style.height = `${LANE * (data.contacts.length + 1) + BOTTOM + 4}px`;
+byId("timeline").style.height = `${LANE * (data.contacts.length + (data.marks.length ? 2 : 1)) + BOTTOM + 4}px`;
 byId("slider").max = last;
 byId("slider").oninput = (event) => show(Number(event.target.value));
 byId("span").onchange = byId("joint").onchange = window.onresize = draw;

@@ -93,6 +93,7 @@ def series(result: Result, measured: ContactForces | None) -> dict[str, Any]:
         "cop": packed(forces.cop[:, sites] - pelvis[:, None], _LENGTH_STEP),
         "residual": packed(residual_force_and_moment, force_step),
         "spans": [[span.start, span.end, span.kind] for span in result.flagged_spans()],
+        "marks": [[mark.time, mark.text] for mark in result.marks],
         "joints": _PLOTTED_JOINTS,
         "moments": packed(result.joint_loads().moment[rows][:, joints], force_step),
         "scene": [_edges(shape.center, shape.orientation, shape.size) for shape in shapes(result.scene)],
