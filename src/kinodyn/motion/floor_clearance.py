@@ -6,24 +6,28 @@ a person on all fours, that puts the fingertips a hand's length into the floor.
 Each frame is mended from itself and earlier ones, so cutting a recording short changes nothing.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.body.flesh import FINGER_RADIUS, outline
-from kinodyn.body.segments import INDEX, MIRROR, PARENTS
+from kinodyn.body.segments import INDEX, MIRROR, PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
+from kinodyn.compiled import kernel
 from kinodyn.motion.axes import FORWARD, LEFT, UP
 from kinodyn.motion.kinematics import WorldPose
 
 _FEET = (INDEX["left_foot"], INDEX["right_foot"])
+_IS_OF_A_FOOT = np.array([name.endswith(("foot", "toe")) for name in SEGMENTS])
 
 _LARGEST_FLOOR_RISE = 0.15  # m above the lowest that the body has been; a higher body is in the air or on something
 
 # The air under the lowest part but the feet, in body heights. Between these, gait becomes floor work.
 _FLOOR_WORK = 0.06
 _GAIT = 0.12
+_CLEAR_OF_THE_FEET = 0.175  # the latter, and the thickest flesh
 
 # What turns a part that is laid down from pointing straight at the floor, against its captured direction.
 _PULL_OF_THE_BEND = 3.0  # a fit to markers shows which way a wrist bends, but much too little of how far
@@ -51,7 +55,7 @@ class _Extremity(NamedTuple):
     guide: int
 
 
-def keep_above_floor(poses: WorldPose, skeleton: Skeleton) -> None:
+def keep_above_floor(poses: WorldPose, skeleton: Skeleton, lowest_before: float = math.inf) -> float:
     """Bend each wrist and toe joint, in place, as far as it takes to keep its tip out of the floor.
 
     The floor of a frame lies under the lowest part of the body. Toes are bent only while more than the
@@ -60,10 +64,15 @@ def keep_above_floor(poses: WorldPose, skeleton: Skeleton) -> None:
     Args:
         poses: The 23 segments in n frames, in m in a Z-up world. NaN in a missing frame.
         skeleton: The person's.
+        lowest_before: What this returned for the frames before these.
+
+    Returns:
+        The lowest that the body has been, in m.
     """
     lowest_foot, lowest_other = _lowest_points(poses, skeleton)
     lowest = np.minimum(lowest_foot, lowest_other)
-    floor = np.minimum(lowest, np.fmin.accumulate(lowest) + _LARGEST_FLOOR_RISE)
+    lowest_yet = np.fmin(np.fmin.accumulate(lowest), lowest_before)
+    floor = np.minimum(lowest, lowest_yet + _LARGEST_FLOOR_RISE)
     gait_share = np.interp((lowest_other - floor) / skeleton.height, [_FLOOR_WORK, _GAIT], [0.0, 1.0])
 
     hand_length = float(np.linalg.norm(skeleton.fingertip))
@@ -75,6 +84,20 @@ def keep_above_floor(poses: WorldPose, skeleton: Skeleton) -> None:
         toe = _Extremity(INDEX[f"{side}_toe"], FORWARD, toe_length, -toe_sole, guide=INDEX[f"{side}_foot"])
         _bend(poses, hand, floor)
         _bend(poses, toe, floor - gait_share * toe_length)
+    return float(lowest_yet[-1])
+
+
+@kernel
+def is_on_feet_alone(positions: np.ndarray, height: float) -> bool:
+    """Tell quickly that a pose needs no bending, from its origins, shape (23, 3), and the person's height, in m."""
+    lowest_foot = math.inf
+    lowest_other = math.inf
+    for segment in range(len(positions)):
+        if _IS_OF_A_FOOT[segment]:
+            lowest_foot = min(lowest_foot, positions[segment, 2])
+        else:
+            lowest_other = min(lowest_other, positions[segment, 2])
+    return lowest_other - lowest_foot > _CLEAR_OF_THE_FEET * height
 
 
 def _lowest_points(poses: WorldPose, skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,9 @@ Jitter is measured on the lengths of the legs' bones, which no motion changes. S
 was filtered already, is left as it is, however fast it moves.
 """
 
+from collections import defaultdict
+from functools import lru_cache
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import solveh_banded
@@ -24,28 +27,41 @@ _ORDER = len(_THIRD_DIFFERENCE) - 1
 _WEIGHT_IN_A_GAP = 1e-6  # keeps a long gap well-conditioned
 
 
-def without_jitter(points: np.ndarray, limbs: Limbs, rate: float) -> Inferred[np.ndarray]:
-    """Low-pass filter points without delay, no more than their jitter asks for.
-
-    Args:
-        points: In consecutive frames, in any unit, shape (n, m, 3). A NaN stays one.
-        limbs: In the same frames.
-        rate: In Hz.
-    """
+def find_cut_off(limbs: Limbs, rate: float) -> Inferred[float | None]:
+    """Return the frequency in Hz at which to filter the joints of consecutive frames, or None if they need no filter."""
     jitter = _measure_jitter(limbs)
-    if jitter < _SMALLEST_JITTER or len(points) <= _ORDER:
-        return Inferred(points)
+    if jitter < _SMALLEST_JITTER or len(limbs.hips) <= _ORDER:
+        return Inferred(None)
 
     # White noise below a frequency f has accelerations of variance jitter^2 (2 pi)^4 f^5 / (2.5 rate).
     quiet = (2.5 * rate * (_ACCELERATION_NOISE / jitter) ** 2 / (2.0 * np.pi) ** 4) ** 0.2
     cut_off = min(max(quiet, _LOWEST_CUT_OFF), _HIGHEST_CUT_OFF * rate)
-    roughness = _roughness(len(points)) / (2.0 * np.sin(np.pi * cut_off / rate)) ** (2 * _ORDER)
-    smoothed = np.stack([_smooth(path, roughness) for path in points.swapaxes(0, 1)], axis=1)
     note = (
         f"the joints jitter by about {1000.0 * jitter:.0f} mm, so they are low-pass filtered at {cut_off:.1f} Hz; "
         "impacts come out too soft"
     )
-    return Inferred(smoothed, (note,))
+    return Inferred(cut_off, (note,))
+
+
+def low_pass(points: np.ndarray, cut_off: float) -> np.ndarray:
+    """Filter points without delay.
+
+    Args:
+        points: In consecutive frames, in any unit, shape (n, m, 3). A NaN stays one.
+        cut_off: In cycles per frame.
+    """
+    if len(points) <= _ORDER:
+        return points
+    roughness = _roughness(len(points)) / (2.0 * np.sin(np.pi * cut_off)) ** (2 * _ORDER)
+    is_seen = np.isfinite(points).all(axis=2)
+    with_the_same_gaps = defaultdict(list)
+    for point, seen in enumerate(is_seen.T):
+        with_the_same_gaps[seen.tobytes()].append(point)
+    smoothed = np.empty(points.shape)
+    for group in with_the_same_gaps.values():
+        coordinates = points[:, group].reshape(len(points), -1)
+        smoothed[:, group] = _smooth(coordinates, roughness).reshape(len(points), -1, 3)
+    return smoothed
 
 
 def _measure_jitter(limbs: Limbs) -> float:
@@ -57,6 +73,7 @@ def _measure_jitter(limbs: Limbs) -> float:
     return float(_USUAL_BONE * np.nanmedian(steps) / np.nanmedian(lengths) / _MEDIAN_STEP_PER_DEVIATION)
 
 
+@lru_cache(maxsize=1)
 def _roughness(frames: int) -> np.ndarray:
     """Return the quadratic form of a path's squared third differences, as the lower bands of its matrix."""
     differences = sparse.diags_array(_THIRD_DIFFERENCE, offsets=range(_ORDER + 1), shape=(frames - _ORDER, frames))
@@ -69,8 +86,10 @@ def _smooth(path: np.ndarray, roughness: np.ndarray) -> np.ndarray:
     seen = np.isfinite(path).all(axis=1)
     if not seen.any():
         return path
-    frames = np.arange(len(path))
-    bridged = np.column_stack([np.interp(frames, frames[seen], coordinate) for coordinate in path[seen].T])
+    bridged = path
+    if not seen.all():
+        frames = np.arange(len(path))
+        bridged = np.column_stack([np.interp(frames, frames[seen], coordinate) for coordinate in path[seen].T])
     weights = np.where(seen, 1.0, _WEIGHT_IN_A_GAP)
     bands = roughness.copy()
     bands[0] += weights

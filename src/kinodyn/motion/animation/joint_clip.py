@@ -3,19 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kinodyn.errors import UnusableMotion
 from kinodyn.motion.animation.handedness import Limbs, needs_correction
-from kinodyn.motion.animation.jitter import without_jitter
+from kinodyn.motion.animation.jitter import find_cut_off, low_pass
 from kinodyn.motion.animation.joint_orders import find_joint_order, on_both_sides
 from kinodyn.motion.animation.joint_presets import LANDMARK_OF_JOINT, PRESETS, JointOrder
 from kinodyn.motion.animation.unseen_feet import NO_FEET, stand_feet
 from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.checks import require_free_body
 from kinodyn.motion.gaps import FEWEST_FRAMES
-from kinodyn.motion.markers.fit import fit_markers
+from kinodyn.motion.markers.fit import MarkerFit, fit_person
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.up_axis.choice import find_up_axis
@@ -33,7 +34,33 @@ _NO_DEPTH = 0.005  # of the image's width
 _MOSTLY = 0.9  # of the frames
 
 
+class JointFit(NamedTuple):
+    """A fitted clip, with all that it takes to follow the same person further.
+
+    Attributes:
+        as_markers: The fit, in which each joint is labelled with its landmark.
+        order: The joints' columns in the clip.
+        cut_off: Of the low-pass filter that their jitter asked for, in Hz; None if they needed none.
+    """
+
+    as_markers: MarkerFit
+    order: JointOrder
+    cut_off: float | None
+
+    @property
+    def shows_feet(self) -> bool:
+        """Whether any joint tells how the feet are turned."""
+        return any(joint.endswith(("toe", "heel")) for joint in self.order)
+
+
 def motion_from_joints(
+    time: np.ndarray, positions: np.ndarray, skeleton: str | Sequence[str | None] | None = None, **options: Any
+) -> Motion:
+    """Return the motion that `fit_joints` finds, with the same arguments."""
+    return fit_joints(time, positions, skeleton, **options).as_markers.motion
+
+
+def fit_joints(
     time: np.ndarray,
     positions: np.ndarray,
     skeleton: str | Sequence[str | None] | None = None,
@@ -41,7 +68,7 @@ def motion_from_joints(
     height: float | None = None,
     up_axis: str | None = None,
     mirrored: Mirrored | None = None,
-) -> Motion:
+) -> JointFit:
     """Fit the body to a clip of joint centres, as if they were markers.
 
     Args:
@@ -53,9 +80,6 @@ def motion_from_joints(
         height: The person's, in m. It sets the scale where the joints contradict it.
         up_axis: A key of `TO_Z_UP`. By default it is found from the motion.
         mirrored: What to correct if the joints show a mirror image, which is otherwise refused.
-
-    Returns:
-        The motion in m and with Z up.
 
     Raises:
         UnusableMotion: The joints are not a person's, are mirrored, or are relative to the pelvis.
@@ -70,16 +94,23 @@ def motion_from_joints(
 
     labels = tuple(LANDMARK_OF_JOINT[joint] for joint in order)
     rate = 1.0 / np.median(np.diff(time))
-    points, notes = without_jitter(seen[:, list(order.values())], _limbs(seen, order), rate)
-    fit = partial(fit_markers, Markers(time, labels, points), height=height, mirrored=mirrored)
+    cut_off, notes = find_cut_off(_limbs(seen, order), rate)
+    points = seen[:, list(order.values())]
+    if cut_off is not None:
+        points = low_pass(points, cut_off / rate)
+    fit_with = partial(fit_person, Markers(time, labels, points), height=height, mirrored=mirrored)
     is_filmed = "pelvis" not in order
     may_have_y_down = up_axis is None and is_filmed and _legs_point_along_y(_limbs(seen[frames], order))
-    motion = _fit_in_a_cameras_axes(fit) if may_have_y_down else fit(up_axis=up_axis)
+    as_markers = _fit_in_a_cameras_axes(fit_with) if may_have_y_down else fit_with(up_axis=up_axis)
+    fit = JointFit(as_markers, order, cut_off)
+
+    motion = as_markers.motion
     require_free_body(motion)
-    if not any(joint.endswith(("toe", "heel")) for joint in order):
+    if not fit.shows_feet:
         stand_feet(motion)
         motion = replace(motion, notes=tuple(NO_FEET if "on the feet" in note else note for note in motion.notes))
-    return replace(motion, notes=(*notes, *motion.notes))
+    motion = replace(motion, notes=(*notes, *motion.notes))
+    return fit._replace(as_markers=as_markers._replace(motion=motion))
 
 
 def _legs_point_along_y(limbs: Limbs) -> bool:
@@ -87,13 +118,13 @@ def _legs_point_along_y(limbs: Limbs) -> bool:
     return bool(down_the_legs[1] == np.abs(down_the_legs).max())
 
 
-def _fit_in_a_cameras_axes(fit: Callable[..., Motion]) -> Motion:
+def _fit_in_a_cameras_axes(fit_with: Callable[..., MarkerFit]) -> MarkerFit:
     """Fit a person whose head is towards -y: upright before a camera, or else lying, or standing on their hands."""
-    motion = fit(up_axis=_CAMERA_UP)
-    up = find_up_axis(sample_in_file_axes(motion), among=(_CAMERA_UP, "y", "z"))
+    fit = fit_with(up_axis=_CAMERA_UP)
+    up = find_up_axis(sample_in_file_axes(fit.motion), among=(_CAMERA_UP, "y", "z"))
     if up.name != _CAMERA_UP:
-        motion = fit(up_axis=up.name)
-    return replace(motion, up_axis_grounds=up.grounds)
+        fit = fit_with(up_axis=up.name)
+    return fit._replace(motion=replace(fit.motion, up_axis_grounds=up.grounds))
 
 
 def _sample_frames(positions: np.ndarray) -> np.ndarray:

@@ -12,16 +12,21 @@ from kinodyn.body.segments import INDEX, PARENTS
 from kinodyn.motion.animation.joint_names import SIDES
 from kinodyn.motion.axes import FORWARD, LEFT, UP
 from kinodyn.motion.gaps import runs
+from kinodyn.motion.kinematics import WorldPose
 from kinodyn.motion.motion import Motion
 
 FROZEN_ANKLES = "the ankles never bend, so the feet are turned to suit the floor; centres of pressure are rough"
 NO_FEET = "the clip has no points on the feet, so they are turned to suit the floor; centres of pressure are rough"
+
+_FEET = [INDEX[f"{side}_foot"] for side in SIDES]
+_TOES = [INDEX[f"{side}_toe"] for side in SIDES]
 
 _SAMPLED_FRAMES = 500
 _FROZEN = 1e-4  # rad; a joint whose range is smaller was not captured
 _BENDING = 0.2  # rad; a knee whose range is larger would move a real ankle too
 
 _STRIDE = 1.5  # s; within this a foot comes down flat
+_LEVELLING_SPEED = 4.0  # per stride; a live level that jumped would jerk the foot
 _ROLLING_HEIGHT = 0.1  # m; a foot that is raised less is levelled sideways too
 
 # The shank's tilt from the vertical. Between these, standing becomes kneeling or lying, where feet stay square.
@@ -56,6 +61,34 @@ def stand_feet(motion: Motion) -> None:
             motion.orientations[run, foot] = foot_to_world.as_quat()
             motion.orientations[run, toe] = foot_to_world.as_quat()
             motion.positions[run, toe] = ankles + foot_to_world.apply(ball_in_foot)
+
+
+class LiveFeet:
+    """Does what `stand_feet` does, a frame at a time, by the lowest that each ankle has lately been.
+
+    Args:
+        earlier: Some frames of the same person.
+    """
+
+    def __init__(self, earlier: Motion) -> None:
+        frames = max(round(_STRIDE * earlier.rate), 1)
+        self._heel = earlier.skeleton.heel
+        self._balls = earlier.skeleton.offsets[_TOES]
+        self._levels = np.nanmin(earlier.positions[:, _FEET] @ UP, axis=0)
+        self._heights = np.tile(self._levels, (frames, 1))
+        self._frame_count = 0
+
+    def stand(self, pose: WorldPose) -> None:
+        """Turn both feet of the next frame about their ankles, in place."""
+        ankles = pose.positions[_FEET]
+        self._heights[self._frame_count % len(self._heights)] = ankles @ UP
+        self._frame_count += 1
+        self._levels += _LEVELLING_SPEED * (self._heights.min(axis=0) - self._levels) / len(self._heights)
+        rise = np.maximum(ankles @ UP - self._levels, 0.0)
+        foot_to_world = _on_the_floor(Rotation.from_quat(pose.orientations[_FEET]), rise, self._heel, self._balls[0])
+        pose.orientations[_FEET] = foot_to_world.as_quat()
+        pose.orientations[_TOES] = foot_to_world.as_quat()
+        pose.positions[_TOES] = ankles + foot_to_world.apply(self._balls)
 
 
 def _rise(heights: np.ndarray, rate: float) -> np.ndarray:

@@ -19,10 +19,22 @@ MISFIT = "lay far from the fitted person"
 MADE_UP = "went in a straight line, as across a filled gap"
 REPEATED_AT_THE_END = "repeat the last frame"
 
-_FEWEST_TO_STAND_IN = 2  # other markers
-_IS_LIGHT = np.array([name.endswith(("head", "shoulder", "arm", "hand", "toe")) for name in SEGMENTS])
+FEWEST_TO_STAND_IN = 2
+"""The other markers with which a segment does as well without one."""
+
+IS_LIGHT = np.array([name.endswith(("head", "shoulder", "arm", "hand", "toe")) for name in SEGMENTS])
+"""The segments whose pose the forces hardly depend on, as a mask."""
+
 _IS_LIMB = np.array([name.endswith(("leg", "foot")) for name in SEGMENTS])  # the next segment's markers point it too
 _MOST_LABELS_NAMED = 4
+
+
+def stand_ins(segments: np.ndarray) -> np.ndarray:
+    """Tell which others place the segment of each of m markers that lie on these segments, shape (m, m)."""
+    own = segments[:, None]
+    others = (segments == own) | (_IS_LIMB[own] & (PARENTS[segments] == own))
+    np.fill_diagonal(others, False)
+    return others
 
 
 class MarkerFault(NamedTuple):
@@ -52,11 +64,9 @@ class FittedMarkers(NamedTuple):
 
     def needs(self, marker: int, frames: slice) -> np.ndarray:
         """Tell in which of some frames the forces depend on a marker, since too few others place its segment."""
-        segment = self.segments[marker]
-        others = (self.segments == segment) | (_IS_LIMB[segment] & (PARENTS[self.segments] == segment))
-        others[marker] = False
-        stand_ins = np.sum(self.seen[frames, others] & ~self.strays[frames, others], axis=1)
-        return ~_IS_LIGHT[segment] & (stand_ins < _FEWEST_TO_STAND_IN)
+        others = stand_ins(self.segments)[marker]
+        sound = np.sum(self.seen[frames, others] & ~self.strays[frames, others], axis=1)
+        return ~IS_LIGHT[self.segments[marker]] & (sound < FEWEST_TO_STAND_IN)
 
     def sound_frames(self) -> np.ndarray:
         """Tell which frames have a pose that suits the markers that matter, shape (n,)."""

@@ -35,6 +35,11 @@ class Strays(NamedTuple):
     to_blame: np.ndarray
 
 
+def leeway(segments: np.ndarray) -> np.ndarray:
+    """Return how much further than usual a sound marker on each of these segments can be from its place, in m."""
+    return np.where(_IS_FIRM[segments], _FARTHEST_WHERE_FIRM, _FARTHEST_ELSEWHERE)
+
+
 def find_strays(person: Calibration, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> Strays:
     """Tell in which frames each marker is away from its place on the posed model.
 
@@ -44,11 +49,10 @@ def find_strays(person: Calibration, points: np.ndarray, weights: np.ndarray, po
         weights: With which each counted in each frame, shape (n, m). One that hardly did is not judged.
         poses: Fitted to those points, NaN where there is none.
     """
-    farthest = np.where(_IS_FIRM[person.model.segments], _FARTHEST_WHERE_FIRM, _FARTHEST_ELSEWHERE)
     workspace = WorldPose(np.empty((len(SEGMENTS), 3)), np.empty((len(SEGMENTS), 4)))
     strain = _misfits(person.model, points, poses, workspace)
     strain -= person.misfits
-    strain /= farthest
+    strain /= leeway(person.model.segments)
     away = (strain > 1.0) & (weights > _COUNTS * person.weights)
     to_blame = np.zeros_like(away)
     for marker in np.flatnonzero(away.any(axis=0)):

@@ -1,6 +1,7 @@
 """Whether a set of markers shows enough of a person, and what is assumed where it does not."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +27,36 @@ _FEWEST_ON_LEG = 2
 _FEWEST_ON_LEG_AND_FOOT = 3
 
 _LABELS_IN_A_MESSAGE = 60
+
+
+class Coverage(NamedTuple):
+    """What a frame must show of m markers: enough of each of p parts, which are the trunk, the legs and the feet.
+
+    Attributes:
+        parts: Ones for the markers that place each part, shape (m, p).
+        fewest: How many of those must be seen, shape (p,).
+    """
+
+    parts: np.ndarray
+    fewest: np.ndarray
+
+    @classmethod
+    def of(cls, landmarks: Sequence[Landmark]) -> Self:
+        """Work it out for the markers on these landmarks."""
+        on_trunk = _lie_on(landmarks, _TRUNK)
+        trochanters = _are_trochanters(landmarks)
+        has_trunk = on_trunk.sum() >= _FEWEST_ON_TRUNK
+        needs = [(on_trunk, _FEWEST_ON_TRUNK) if has_trunk else (trochanters, trochanters.sum())]
+        for side in _SIDES:
+            on_limb = _lie_on(landmarks, _LEG[side] + _FOOT[side])
+            needs.append((_place_foot(landmarks, side), 1))
+            needs.append((on_limb, min(_FEWEST_ON_LEG_AND_FOOT, on_limb.sum())))
+        parts, fewest = zip(*needs, strict=True)
+        return cls(np.column_stack(parts).astype(np.float32), np.array(fewest))
+
+    def suffices(self, seen: np.ndarray) -> np.ndarray:
+        """Tell whether the markers that are seen, a mask of shape (m,) or (n, m), place the person."""
+        return (seen @ self.parts >= self.fewest).all(axis=-1)
 
 
 def require_legs(landmarks: Sequence[Landmark], known: Sequence[str], labels: Sequence[str]) -> None:
@@ -78,15 +109,7 @@ def usable_frames(landmarks: Sequence[Landmark], seen: np.ndarray) -> np.ndarray
     Raises:
         UnusableMotion: Fewer than three frames do.
     """
-    on_trunk = _lie_on(landmarks, _TRUNK)
-    if on_trunk.sum() >= _FEWEST_ON_TRUNK:
-        usable = seen[:, on_trunk].sum(axis=1) >= _FEWEST_ON_TRUNK
-    else:
-        usable = seen[:, _are_trochanters(landmarks)].all(axis=1)
-    for side in _SIDES:
-        on_limb = _lie_on(landmarks, _LEG[side] + _FOOT[side])
-        usable &= seen[:, _place_foot(landmarks, side)].any(axis=1)
-        usable &= seen[:, on_limb].sum(axis=1) >= min(_FEWEST_ON_LEG_AND_FOOT, on_limb.sum())
+    usable = Coverage.of(landmarks).suffices(seen)
     if usable.sum() < FEWEST_FRAMES:
         raise UnusableMotion("fewer than three frames show the pelvis, both legs and both feet at once")
     return np.asarray(usable)

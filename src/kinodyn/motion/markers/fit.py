@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
@@ -20,6 +20,7 @@ from kinodyn.motion.kinematics import LocalPose, WorldPose, forward_kinematics
 from kinodyn.motion.markers.calibration import Calibration
 from kinodyn.motion.markers.checks import usable_frames
 from kinodyn.motion.markers.inverse_kinematics import fit_consecutive_poses
+from kinodyn.motion.markers.landmarks import Landmark
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.markers.paths import Paths
 from kinodyn.motion.markers.recognition import Recognition, recognise
@@ -32,7 +33,32 @@ _SAME_SCALE = 2.0  # the checks do well enough within this factor
 _FADE_TIME = 0.15  # s over which a marker's weight falls to zero before a gap, and rises after it
 
 
-def fit_markers(
+class MarkerFit(NamedTuple):
+    """A fitted recording, with all that it takes to follow the same person's m markers further.
+
+    Attributes:
+        motion: A pose for each of the markers' frames, in m and with Z up.
+        labels: Of the m markers, as the file spells them.
+        landmarks: Theirs.
+        person: The model that carries them.
+        file_to_world: Takes a point from the file's unit and axes to the motion's, shape (3, 3).
+        levelling: The turns that make the model's soles level when they rest, as `level_feet` gives them.
+    """
+
+    motion: Motion
+    labels: list[str]
+    landmarks: list[Landmark]
+    person: Calibration
+    file_to_world: np.ndarray
+    levelling: np.ndarray
+
+
+def fit_markers(markers: Markers, **options: Any) -> Motion:
+    """Return the motion that `fit_person` finds, with the same arguments."""
+    return fit_person(markers, **options).motion
+
+
+def fit_person(
     markers: Markers,
     *,
     marker_map: Mapping[str, str] | None = None,
@@ -41,7 +67,7 @@ def fit_markers(
     height: float | None = None,
     person: str | None = None,
     mirrored: Mirrored | None = None,
-) -> Motion:
+) -> MarkerFit:
     """Fit a rigid skeleton to markers or joint centres, frame by frame and without smoothing.
 
     Gaps of up to 0.15 s are interpolated and flagged. Through a longer gap the other markers carry
@@ -55,9 +81,6 @@ def fit_markers(
         height: The person's, in m. It settles the scale where the markers contradict it.
         person: Whose markers to take, where the file holds several people.
         mirrored: What to correct if the markers show a mirror image, which is otherwise refused.
-
-    Returns:
-        A pose for each of the markers' frames, in m and with Z up.
 
     Raises:
         UnusableMotion: The markers do not show one person's pelvis, legs and feet, or the motion
@@ -89,7 +112,7 @@ def fit_markers(
     skeleton = calibration.skeleton
     up = UpAxis(up_axis.lower()) if up_axis else _find_up_axis(skeleton, markers.time, poses, usable)
     turn_z_up(poses, up.name)
-    level_feet(poses, skeleton, markers.time)
+    levelling = level_feet(poses, skeleton, markers.time)
     world = forward_kinematics(PARENTS, skeleton.offsets, poses, overwrite=True)
     keep_above_floor(world, skeleton)
 
@@ -109,7 +132,8 @@ def fit_markers(
         unknown_labels=found.unknown_labels,
         dropped_markers=found.dropped_markers,
     )
-    return motion.with_faults(faults)
+    file_to_world = TO_Z_UP[up.name] * found.signs * found.unit
+    return MarkerFit(motion.with_faults(faults), found.labels, found.landmarks, calibration, file_to_world, levelling)
 
 
 def _check_and_recognise(markers: Markers, options: Mapping[str, Any]) -> tuple[Recognition, list[MarkerFault]]:

@@ -35,8 +35,8 @@ _SETTLED_TURN = 5e-3  # rad; the error left after such a step is far smaller
 _WELL_SHOWN = 0.85  # of the most markers that any frame shows
 
 _STEPS_PER_REACH = 10
-_STEPS_FROM_A_GUESS = 60
-_STEPS_FROM_THE_FRAME_BEFORE = 12
+STEPS_FROM_A_GUESS = 60
+STEPS_FROM_THE_FRAME_BEFORE = 12
 
 _LIMB_SEGMENTS = [index for index, name in enumerate(SEGMENTS) if name.endswith(("arm", "hand", "leg", "foot"))]
 _LIMB_JOINTS_TO_TRUNK = SUBTREES[_LIMB_SEGMENTS].sum(axis=0)  # for each segment; 0 on the trunk, 2 on a shank
@@ -45,7 +45,7 @@ _LIMB_VOTE = 0.002  # of a trunk marker's, in telling which way the trunk faces
 _GUESS_SPREAD = 0.02  # m, for every marker
 
 
-class _Workspace(NamedTuple):
+class Workspace(NamedTuple):
     """What a step computes on its way, allocated once.
 
     Attributes:
@@ -94,9 +94,9 @@ def improve_poses(
         poses: Of the 23 segments, with the pelvis as the root.
         max_steps: The most Gauss-Newton steps to take in a frame.
     """
-    workspace = _new_workspace()
+    workspace = new_workspace()
     for frame in range(len(points)):
-        _settle(model, points[frame], weights[frame], poses.at(frame), max_steps, workspace)
+        settle(model, points[frame], weights[frame], poses.at(frame), max_steps, workspace)
 
 
 def fit_consecutive_poses(model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose) -> None:
@@ -116,7 +116,7 @@ def fit_consecutive_poses(model: MarkerModel, points: np.ndarray, weights: np.nd
     if first > 0:
         backwards = np.arange(first, -1, -1)
         earlier = poses.at(backwards)  # a copy
-        _settle_each_frame(model, points[backwards], weights[backwards], earlier, _new_workspace())
+        _settle_each_frame(model, points[backwards], weights[backwards], earlier, new_workspace())
         poses.root_in_world[backwards] = earlier.root_in_world
         poses.joint_to_parent[backwards] = earlier.joint_to_parent
 
@@ -125,7 +125,7 @@ def _fit_onwards(model: MarkerModel, points: np.ndarray, weights: np.ndarray, po
     guess = guess_poses(model, points[:1].astype(float)).at(0)
     poses.root_in_world[0] = guess.root_in_world
     poses.joint_to_parent[0] = guess.joint_to_parent
-    _settle_each_frame(model, points, weights, poses, _new_workspace())
+    _settle_each_frame(model, points, weights, poses, new_workspace())
 
 
 def _place_rigidly(pose: LocalPose, markers_in_pelvis: np.ndarray, points: np.ndarray, weights: np.ndarray) -> None:
@@ -137,19 +137,20 @@ def _place_rigidly(pose: LocalPose, markers_in_pelvis: np.ndarray, points: np.nd
     pose.joint_to_parent[0] = pelvis_to_world.as_quat()
 
 
-def _new_workspace() -> _Workspace:
+def new_workspace() -> Workspace:
+    """Allocate what `settle` needs."""
     segments = WorldPose(positions=np.zeros((len(SEGMENTS), 3)), orientations=np.zeros((len(SEGMENTS), 4)))
-    return _Workspace(segments, slack_springs(), np.zeros(len(SEGMENTS), dtype=LINK))
+    return Workspace(segments, slack_springs(), np.zeros(len(SEGMENTS), dtype=LINK))
 
 
 @kernel
 def _settle_each_frame(
-    model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose, workspace: _Workspace
+    model: MarkerModel, points: np.ndarray, weights: np.ndarray, poses: LocalPose, workspace: Workspace
 ) -> None:
-    """Run `_settle` on each frame in turn. The first frame of `poses` holds its starting guess."""
+    """Run `settle` on each frame in turn. The first frame of `poses` holds its starting guess."""
     roots = poses.root_in_world
     joints = poses.joint_to_parent
-    # A frame is copied to double precision, so that one compiled `_settle` serves every caller.
+    # A frame is copied to double precision, so that one compiled `settle` serves every caller.
     frame_points = np.empty((len(model.segments), 3))
     frame_weights = np.empty(len(model.segments))
     for frame in range(len(points)):
@@ -158,21 +159,21 @@ def _settle_each_frame(
             for axis in range(3):
                 frame_points[marker, axis] = points[frame, marker, axis]
 
-        max_steps = _STEPS_FROM_A_GUESS
+        max_steps = STEPS_FROM_A_GUESS
         if frame > 0:
             # The pelvis starts where its velocity takes it, and the joints as they were.
-            max_steps = _STEPS_FROM_THE_FRAME_BEFORE
+            max_steps = STEPS_FROM_THE_FRAME_BEFORE
             for axis in range(3):
                 roots[frame, axis] = 2.0 * roots[frame - 1, axis] - roots[max(frame - 2, 0), axis]
             for joint in range(len(PARENTS)):
                 for component in range(4):
                     joints[frame, joint, component] = joints[frame - 1, joint, component]
-        _settle(model, frame_points, frame_weights, LocalPose(roots[frame], joints[frame]), max_steps, workspace)
+        settle(model, frame_points, frame_weights, LocalPose(roots[frame], joints[frame]), max_steps, workspace)
 
 
 @kernel
-def _settle(
-    model: MarkerModel, points: np.ndarray, weights: np.ndarray, pose: LocalPose, max_steps: int, workspace: _Workspace
+def settle(
+    model: MarkerModel, points: np.ndarray, weights: np.ndarray, pose: LocalPose, max_steps: int, workspace: Workspace
 ) -> None:
     """Take Gauss-Newton steps on one frame's pose, in place, until they become small."""
     segments, springs, body = workspace

@@ -30,6 +30,7 @@ class Recognition(NamedTuple):
         paths: Theirs, in m and in the file's axes, made right-handed.
         person: The model, sized and with the markers in their places.
         unit: Metres per unit of the file.
+        signs: The factor of each of the file's coordinates that makes the axes right-handed, shape (3,).
         objects: The paths of carried objects' markers, by label, in the unit and axes of `paths`, shape (n, 3).
         unknown_labels: Those that name no landmark, of markers that ride on no segment either.
         dropped_markers: The labels of markers that were recognised, but do not lie or move as their labels say.
@@ -42,6 +43,7 @@ class Recognition(NamedTuple):
     paths: Paths
     person: Calibration
     unit: float
+    signs: np.ndarray
     objects: Mapping[str, np.ndarray]
     unknown_labels: tuple[str, ...]
     dropped_markers: tuple[str, ...]
@@ -81,6 +83,7 @@ def recognise(
         paths,
         worn.person,
         unit.value,
+        matches.signs,
         objects=object_paths(markers, on_objects, unit.value * np.diag(matches.signs)),
         unknown_labels=tuple(markers.names[column] for column in outfit.names if column not in accounted_for),
         dropped_markers=tuple(dropped),

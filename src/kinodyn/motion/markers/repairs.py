@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.segments import INDEX, PARENTS, SEGMENTS, SUBTREES
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.motion.axes import UP
-from kinodyn.motion.kinematics import LocalPose, forward_kinematics
+from kinodyn.motion.kinematics import NO_ROTATION, LocalPose, forward_kinematics
 from kinodyn.motion.markers.posture import RELAXED
 
 _FEET = (INDEX["left_foot"], INDEX["right_foot"])
@@ -49,7 +49,7 @@ def bridge_unseen_limbs(poses: LocalPose, segments: np.ndarray, seen: np.ndarray
     return bridged
 
 
-def level_feet(poses: LocalPose, skeleton: Skeleton, time: np.ndarray) -> None:
+def level_feet(poses: LocalPose, skeleton: Skeleton, time: np.ndarray) -> np.ndarray:
     """Turn each foot's frame so that its sole is level when it rests, however high its markers were stuck.
 
     A foot that never rests stays as it was fitted.
@@ -58,12 +58,16 @@ def level_feet(poses: LocalPose, skeleton: Skeleton, time: np.ndarray) -> None:
         poses: Of n frames in a Z-up world, NaN where there is none. Changed in place.
         skeleton: The person's.
         time: Of each frame, in s, shape (n,).
+
+    Returns:
+        The turn of each segment in its own frame, xyzw, shape (23, 4). Only the feet have any.
     """
+    turns = np.tile(NO_ROTATION, (len(SEGMENTS), 1))
     posed = np.flatnonzero(~np.isnan(poses.root_in_world[:, 0]))
     searched = posed[:_MOST_FRAMES_SEARCHED]
     time_step = float(np.median(np.diff(time)))
     if len(searched) * time_step < _SHORTEST_RECORDING:
-        return
+        return turns
 
     world = forward_kinematics(PARENTS, skeleton.offsets, poses.at(searched))
     for foot in _FEET:
@@ -79,6 +83,8 @@ def level_feet(poses: LocalPose, skeleton: Skeleton, time: np.ndarray) -> None:
         sole_to_foot, _ = Rotation.align_vectors([sole_normal_in_foot], [UP])
         foot_to_shank = Rotation.from_quat(poses.joint_to_parent[posed, foot])
         poses.joint_to_parent[posed, foot] = (foot_to_shank * sole_to_foot).as_quat()
+        turns[foot] = sole_to_foot.as_quat()
+    return turns
 
 
 def _speed_off_the_ground(

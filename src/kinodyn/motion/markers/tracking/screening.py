@@ -1,0 +1,123 @@
+"""Which markers of a frame to believe: not those that stick, nor those that jump or stray while others can stand in."""
+
+import math
+
+import numpy as np
+
+from kinodyn.compiled import kernel
+from kinodyn.motion.faults.marker_faults import FEWEST_TO_STAND_IN, IS_LIGHT
+from kinodyn.motion.faults.steps import UNCHANGED, stops_dead
+from kinodyn.motion.faults.strays import leeway
+from kinodyn.motion.markers.calibration import Calibration
+from kinodyn.motion.spatial import assign, norm, subtract, vector, vector_at
+from kinodyn.records import Record
+
+PROBATION = 2
+"""The frames for which a marker must have been sound before it counts, so that a blend can refit them."""
+
+NONE = -1
+"""What `worst_offender` gives if there is none."""
+
+_SLOWEST_STOP = 0.2  # m/s; a slower marker may repeat its place by rounding
+
+# A marker's error changes by no more than a distance in m, and what skin adds at a speed in m/s.
+_LEAST_JUMP = 0.008
+_SKIN_SPEED = 0.8
+
+MARKER = np.dtype(
+    [
+        ("usual_misfit", float),  # in m
+        ("leeway", float),  # beyond that, in m
+        ("is_light", bool),  # the forces hardly depend on its segment
+        ("point", float, 3),  # in the latest frame, in m; NaN if it was not seen
+        ("steps", float, 2),  # the lengths of its last two steps that were no repeats, the latest last, in m
+        ("is_stuck", bool),
+        ("is_sound", bool),  # in this frame, it is seen and nothing speaks against it
+        ("sound_frames", np.int64),  # for how many posed frames before this one it has been
+        ("counts", bool),  # in this frame's fit
+        ("error", float, 3),  # from its place on the model, in this frame, in m
+        ("previous_error", float, 3),  # the same in the posed frame before
+    ],
+    align=True,
+)
+"""What is known of each marker."""
+
+
+def new_markers(person: Calibration) -> np.ndarray:
+    """Return a `MARKER` for each of a person's, none of which has been seen yet."""
+    segments = person.model.segments
+    markers = np.zeros(len(segments), MARKER)
+    markers["usual_misfit"] = person.misfits
+    markers["leeway"] = leeway(segments)
+    markers["is_light"] = IS_LIGHT[segments]
+    markers["point"] = np.nan
+    return markers
+
+
+@kernel
+def admit(markers: np.ndarray, points: np.ndarray, duration: float) -> None:
+    """Take a frame's points, in m, shape (m, 3), which come `duration` s after the last. Say which of them count."""
+    for index in range(len(markers)):
+        marker = markers[index]
+        point = vector_at(points, index)
+        step = norm(subtract(point, vector(marker.point)))
+        if step < UNCHANGED:
+            marker.is_stuck = stops_dead(marker.steps[0], marker.steps[1], _SLOWEST_STOP * duration)
+        else:
+            marker.is_stuck = False
+            assign(marker.steps, (marker.steps[1], step if math.isfinite(step) else 0.0))
+        assign(marker.point, point)
+        marker.is_sound = math.isfinite(norm(point)) and not marker.is_stuck
+        marker.counts = marker.is_sound and marker.sound_frames >= PROBATION
+
+
+@kernel
+def worst_offender(markers: np.ndarray, stand_ins: np.ndarray, duration: float) -> int:
+    """Find the marker whose error is least believable, among those that the fit can do without.
+
+    Args:
+        markers: With their errors from a first fit.
+        stand_ins: Which others place each one's segment, shape (m, m).
+        duration: Since the posed frame before, in s.
+    """
+    worst = NONE
+    worst_offence = 1.0
+    for index in range(len(markers)):
+        marker = markers[index]
+        if not marker.is_sound:
+            continue
+        offence = strain(marker)
+        if marker.sound_frames > 0:
+            jump = norm(subtract(vector(marker.error), vector(marker.previous_error)))
+            offence = max(offence, jump / (_LEAST_JUMP + _SKIN_SPEED * duration))
+        if offence > worst_offence and _counted(markers, stand_ins[index]) >= FEWEST_TO_STAND_IN:
+            worst = index
+            worst_offence = offence
+    return worst
+
+
+@kernel
+def conclude(markers: np.ndarray) -> int:
+    """Close a frame that got a pose. Return how many of the markers that the forces rest on are far from it."""
+    misfits = 0
+    for marker in markers:
+        marker.sound_frames = marker.sound_frames + 1 if marker.is_sound else 0
+        assign(marker.previous_error, vector(marker.error))
+        if marker.counts and not marker.is_light and strain(marker) > 1.0:
+            misfits += 1
+    return misfits
+
+
+@kernel
+def strain(marker: Record) -> float:
+    """Return a marker's error beyond its usual one, as a share of its leeway."""
+    return (norm(vector(marker.error)) - marker.usual_misfit) / marker.leeway
+
+
+@kernel
+def _counted(markers: np.ndarray, among: np.ndarray) -> int:
+    count = 0
+    for index in range(len(markers)):
+        if among[index] and markers[index].counts:
+            count += 1
+    return count
