@@ -28,7 +28,7 @@ _WEIGHT_IN_A_GAP = 1e-6  # keeps a long gap well-conditioned
 
 
 def find_cut_off(limbs: Limbs, rate: float) -> Inferred[float | None]:
-    """Return the frequency in Hz at which to filter the joints of consecutive frames, or None if they need no filter."""
+    """Return the frequency in Hz at which to filter the joints of consecutive frames; None if they need no filter."""
     jitter = _measure_jitter(limbs)
     if jitter < _SMALLEST_JITTER or len(limbs.hips) <= _ORDER:
         return Inferred(None)
