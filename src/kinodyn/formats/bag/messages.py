@@ -63,7 +63,7 @@ class PoseSample:
 
     @classmethod
     def from_message(cls, message: Any) -> Self:
-        """Read a message, or refuse one whose arrays do not hold a body."""
+        """Read a message as it is, or refuse one whose arrays do not hold a body. `PoseIntake` checks the rest."""
         try:
             arrays: dict[str, Any] = {
                 name: np.asarray(getattr(message, name)).reshape(-1, n) for name, n in _COLUMNS.items()
@@ -72,8 +72,11 @@ class PoseSample:
         except ValueError as error:
             raise InvalidInput(f"not a valid SegmentPoses message: {error}") from None
         rows = min(len(arrays["positions"]), len(arrays["orientations"]))
-        if status != PoseStatus.END and (rows < BODY or len(arrays["skeleton"]) != BODY + 4):
-            raise InvalidInput(f"a SegmentPoses message needs {BODY} poses and {BODY + 4} rows of skeleton")
+        if status != PoseStatus.END and (rows < BODY or len(arrays["skeleton"]) not in _SKELETON_ROWS):
+            raise InvalidInput(
+                f"a SegmentPoses message needs {BODY} poses and {BODY + 4} rows of skeleton, or no skeleton; "
+                f"this one has {rows} and {len(arrays['skeleton'])}"
+            )
         return cls(
             stamp=nanoseconds(message.header.stamp),
             received=nanoseconds(message.received),
@@ -94,6 +97,7 @@ class PoseSample:
 
 
 _SUSPECT = int(Flag.SUSPECT)
+_SKELETON_ROWS = (0, BODY, BODY + 4)  # none, without the extremities, and whole
 _COLUMNS = {"skeleton": 3, "positions": 3, "orientations": 4, "linear": 6, "angular": 6}
 _SCALARS = ("stream", "sequence", "time", "filled", "device_counter", "device_milliseconds", "props", "fingers")
 
@@ -135,7 +139,8 @@ def skeleton_rows(skeleton: Skeleton) -> np.ndarray:
 
 def skeleton_of(rows: np.ndarray) -> Skeleton:
     """The inverse of `skeleton_rows`."""
-    if not (np.abs(rows) < 2.0).all() or (skeleton := Skeleton(rows[:BODY], *rows[BODY:])).leg_length < 0.1:
+    is_whole = len(rows) == _SKELETON_ROWS[-1] and (np.abs(rows) < 2.0).all()
+    if not is_whole or (skeleton := Skeleton(rows[:BODY], *rows[BODY:])).leg_length < 0.1:
         raise InvalidInput("the skeleton in a SegmentPoses message is not that of a person, in metres")
     return skeleton
 
