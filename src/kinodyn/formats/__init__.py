@@ -117,9 +117,10 @@ def read_motion(
     Args:
         path: The file, or a clip in memory: what an .npy or .npz would hold.
         height: The person's, in m. It sets the scale of a file that has no unit, or whose unit contradicts it.
-        marker_map: For a marker file, from its labels to standard ones, or a YAML file of such pairs.
+        marker_map: From markers' labels to standard ones, or from a bag's frames to joints, or a YAML file of
+            such pairs.
         up_axis: The file's axis that points up, such as "y" or "-z"; found from the motion by default.
-        objects: For a marker file, the labels of carried objects' markers, which are kept apart from the person's.
+        objects: The labels of carried objects' markers, which are kept apart from the person's.
         start: Earlier frames are left out, in s on the file's own clock.
         end: Later frames are left out, in s.
         options: Keywords that only some formats' readers take, such as `person`. Those that are None are left out.
@@ -148,6 +149,8 @@ def read_motion(
     ending = BAG_ENDINGS[0] if is_bag(path) else path.suffix.lower()
     if ending in MARKER_READERS:
         return _read_and_fit_markers(path, marker_map, window, {**hints, "objects": objects}, options)
+    if ending in BAG_ENDINGS and not _holds_poses(path):
+        return _read_and_fit_bag(path, marker_map, window, {**hints, "objects": objects, **options})
     if ending not in READERS:
         from kinodyn.formats.arrays import PICKLE_ENDINGS, refuse_pickle
 
@@ -190,6 +193,23 @@ def _checked_axis(up_axis: str) -> str:
     return up_axis
 
 
+def _holds_poses(path: Path) -> bool:
+    from kinodyn.formats.bag.recording import pose_topics
+    from kinodyn.formats.bag.storage import open_bag
+
+    with open_bag(path) as bag:
+        return bool(pose_topics(bag))
+
+
+def _read_and_fit_bag(
+    path: Path, marker_map: Mapping[str, str] | str | PathLike[str] | None, window: Window, options: dict[str, Any]
+) -> Motion:
+    from kinodyn.formats.bag.points.recording import read_capture_bag
+    from kinodyn.formats.marker_map import marker_map_of
+
+    return with_options(read_capture_bag, "bag", options)(path, window, marker_map=marker_map_of(marker_map))
+
+
 def _read_and_fit_markers(
     path: Path,
     marker_map: Mapping[str, str] | str | PathLike[str] | None,
@@ -197,11 +217,10 @@ def _read_and_fit_markers(
     for_the_fit: dict[str, Any],
     options: dict[str, Any],
 ) -> Motion:
-    from kinodyn.formats.marker_map import read_marker_map
+    from kinodyn.formats.marker_map import marker_map_of
     from kinodyn.motion.markers.fit import fit_markers
 
-    if marker_map is not None and not isinstance(marker_map, Mapping):
-        marker_map = read_marker_map(Path(marker_map))
+    marker_map = marker_map_of(marker_map)
     for_the_fit |= {name: options.pop(name, None) for name in ("person", "mirrored")}
     markers = window.cut(read_markers(path, **options))
     motion = fit_markers(markers, marker_map=marker_map, **for_the_fit)

@@ -1,11 +1,18 @@
 """A user's own names for markers, as a YAML file of `label: landmark` lines."""
 
+from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 
 import yaml
 
 from kinodyn.errors import InvalidInput
 from kinodyn.settings import read_settings
+
+
+def marker_map_of(given: Mapping[str, str] | str | PathLike[str] | None) -> Mapping[str, str] | None:
+    """Read a marker map if it is given as a path."""
+    return given if given is None or isinstance(given, Mapping) else read_marker_map(Path(given))
 
 
 def read_marker_map(path: Path) -> dict[str, str]:

@@ -58,9 +58,14 @@ class Event(NamedTuple):
     values: np.ndarray
 
 
+def pose_topics(bag: Bag) -> list[Connection]:
+    """Return the topics of poses: ours, or else the official Xsens driver's. They prevail over markers and joints."""
+    return bag.topics(POSES) or bag.topics(LINK_STATES)
+
+
 def motion_topic(bag: Bag) -> Connection:
-    """Return the one topic that holds motion: ours, or else the official Xsens driver's."""
-    topics = bag.topics(POSES) or bag.topics(LINK_STATES)
+    """Return the one topic of poses."""
+    topics = pose_topics(bag)
     if not topics:
         raise bag.lacks(f"motion, which is a {POSES} or a {LINK_STATES}")
     if len(topics) > 1:
@@ -74,7 +79,7 @@ def holds_our_poses(path: Path) -> bool:
     if not is_bag(path):
         return False
     with open_bag(path) as bag:
-        return motion_topic(bag).msgtype == POSES
+        return bool(pose_topics(bag)) and motion_topic(bag).msgtype == POSES
 
 
 def recorded_inputs(path: Path, *, first_only: bool = False) -> Iterator[tuple[int, str, str, bytes]]:
@@ -198,11 +203,16 @@ def _faults(bag: Bag) -> tuple[Fault, ...]:
 
 
 def _on_motion_clock(bag: Bag, stamps: list) -> np.ndarray:
+    in_nanoseconds = np.array([nanoseconds(stamp) for stamp in stamps], dtype=np.int64)
+    if not pose_topics(bag):
+        from kinodyn.formats.bag.points.recording import first_stamp  # which imports the whole fit
+
+        return (in_nanoseconds - (first_stamp(bag) if stamps else 0)) / 1e9
     messages = bag.messages([motion_topic(bag)])
     first = next((each for each in messages if getattr(each, "status", None) != PoseStatus.END), None)
     if first is None:
         raise bag.lacks("poses")
-    since = np.array([nanoseconds(stamp) for stamp in stamps]) - nanoseconds(first.header.stamp)
+    since = in_nanoseconds - nanoseconds(first.header.stamp)
     return getattr(first, "time", 0.0) + since / 1e9
 
 

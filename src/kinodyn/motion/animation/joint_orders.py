@@ -7,7 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.errors import InvalidInput, UnusableMotion
-from kinodyn.motion.animation.joint_presets import ALIASES, FROM_VIDEO, LANDMARK_OF_JOINT, PRESETS, SIDES, JointOrder
+from kinodyn.motion.animation.joint_presets import (
+    ALIASES,
+    FAMILIES,
+    FROM_DEPTH_CAMERAS,
+    FROM_VIDEO,
+    JOINT_COUNTS,
+    LANDMARK_OF_JOINT,
+    LEG_JOINTS,
+    PRESETS,
+    SIDES,
+    JointOrder,
+)
 
 
 class _Span(NamedTuple):
@@ -51,8 +62,6 @@ _WIDEST_HIPS = 1.0
 _ANIMATED = _Tolerance(percentile=10.0, stretch=0.2, asymmetry=0.12)
 _FILMED = _Tolerance(percentile=25.0, stretch=0.4, asymmetry=0.25)  # a camera may lose a limb for a long while
 
-_REQUIRED = frozenset(f"{side}_{joint}" for side in SIDES for joint in ("hip", "knee", "ankle"))
-
 
 def find_joint_order(positions: np.ndarray, skeleton: str | Sequence[str | None] | None) -> JointOrder:
     """Find the columns of a clip's joints.
@@ -77,14 +86,39 @@ def find_joint_order(positions: np.ndarray, skeleton: str | Sequence[str | None]
             if _is_a_person(positions, seen, _FILMED if name in FROM_VIDEO else _ANIMATED):
                 fitting[name] = seen
 
+    guesses = {
+        name: order for name, order in fitting.items() if name not in FROM_DEPTH_CAMERAS or JOINT_COUNTS[name] == count
+    }
     if skeleton is None:
-        return _fullest(fitting, positions)
+        return _fullest(guesses, positions)
 
-    name = _preset_named(skeleton)
-    if name not in fitting:
-        advice = f"they fit {' and '.join(fitting)}" if fitting else "check their order"
-        raise UnusableMotion(f"read as {name}, the clip's {count} joints do not have a person's limbs; {advice}")
-    return fitting[name]
+    # A message may have room for more joints than it uses, as ZED's has for 70.
+    names = presets_named(skeleton)
+    names = tuple(name for name in names if JOINT_COUNTS[name] == count) or names
+    if not fitting.keys() & names:
+        advice = f"they fit {' and '.join(guesses)}" if guesses else "check their order"
+        raise UnusableMotion(
+            f"read as {' or '.join(names)}, the clip's {count} joints do not have a person's limbs; {advice}"
+        )
+    return _fullest({name: fitting[name] for name in names if name in fitting}, positions)
+
+
+def presets_named(skeleton: str) -> tuple[str, ...]:
+    """Return the keys of `PRESETS` that a name may stand for, whatever its case and punctuation.
+
+    Raises:
+        InvalidInput: There is none.
+    """
+
+    def bare(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.lower())
+
+    presets = {bare(name): name for name in PRESETS} | ALIASES
+    if bare(skeleton) in presets:
+        return (presets[bare(skeleton)],)
+    if bare(skeleton) in FAMILIES:
+        return FAMILIES[bare(skeleton)]
+    raise InvalidInput(f"the skeleton is {skeleton!r}; give one of {', '.join([*PRESETS, *FAMILIES])}")
 
 
 def on_both_sides(positions: np.ndarray, order: JointOrder, joint: str) -> np.ndarray:
@@ -101,7 +135,7 @@ def on_both_sides(positions: np.ndarray, order: JointOrder, joint: str) -> np.nd
 
 def _fullest(fitting: dict[str, JointOrder], positions: np.ndarray) -> JointOrder:
     """Choose among the presets that fit. A set that begins with a smaller one fits as both, with the same legs."""
-    legs = {tuple(order[joint] for joint in _REQUIRED) for order in fitting.values()}
+    legs = {tuple(order[joint] for joint in LEG_JOINTS) for order in fitting.values()}
     if len(legs) == 1:
         return max(fitting.values(), key=len)
     count = positions.shape[1]
@@ -116,20 +150,10 @@ def _fullest(fitting: dict[str, JointOrder], positions: np.ndarray) -> JointOrde
     raise InvalidInput(f"the clip's {count} joints fit none of {', '.join(PRESETS)}; {advice}")
 
 
-def _preset_named(skeleton: str) -> str:
-    def bare(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.lower())
-
-    names = {bare(name): name for name in PRESETS} | ALIASES
-    if bare(skeleton) not in names:
-        raise InvalidInput(f"the skeleton is {skeleton!r}; give one of {', '.join(PRESETS)}")
-    return names[bare(skeleton)]
-
-
 def _order_of_names(names: Sequence[str | None], count: int) -> JointOrder:
     used = [name.lower() for name in names if name]
     has_repeats = len(set(used)) < len(used)
-    if len(names) != count or has_repeats or not _REQUIRED <= set(used) <= set(LANDMARK_OF_JOINT):
+    if len(names) != count or has_repeats or not LEG_JOINTS <= set(used) <= set(LANDMARK_OF_JOINT):
         raise InvalidInput(
             f"the skeleton must list all {count} joints of the clip, each as None or, once, as one of "
             f"{', '.join(LANDMARK_OF_JOINT)}; hips, knees and ankles are required"

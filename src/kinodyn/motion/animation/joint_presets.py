@@ -41,6 +41,18 @@ LANDMARK_OF_JOINT = {
 }
 """The joints that are used, and the landmark as which each is fitted."""
 
+LEG_JOINTS = frozenset(f"{side}_{joint}" for side in SIDES for joint in ("hip", "knee", "ankle"))
+"""Those that every skeleton must have."""
+
+_LIMB_SEGMENTS = ("upper_leg", "lower_leg", "foot", "toe", "upper_arm", "forearm", "hand")
+
+SEGMENT_OF_JOINT = {"pelvis": "pelvis", "neck": "neck", "head": "head"} | {
+    f"{side}_{joint}": f"{side}_{segment}"
+    for side in SIDES
+    for joint, segment in zip(_LEG + _ARM, _LIMB_SEGMENTS, strict=True)
+}
+"""The segment that starts at a joint. The other points, such as the nose, are on the skin."""
+
 
 def _order(
     *,
@@ -136,22 +148,76 @@ _VIDEO = {
     | _pairs(shoulder=(11, 14), elbow=(12, 15), wrist=(13, 16), hip=(4, 1), knee=(5, 2), ankle=(6, 3)),
 }
 
-PRESETS = _ANIMATION | _VIDEO
+_KINECT = (
+    {"neck": 3, "head": 26, "nose": 27}
+    | _pairs(ear=(29, 31), shoulder=(5, 12), elbow=(6, 13), wrist=(7, 14))
+    | _pairs(hip=(18, 22), knee=(19, 23), ankle=(20, 24), toe=(21, 25))
+)
+_DEPTH_CAMERAS = {
+    "azure-kinect": _KINECT,
+    "zed-18": {"nose": 0}
+    | _pairs(ear=(17, 16), shoulder=(5, 2), elbow=(6, 3), wrist=(7, 4), hip=(11, 8), knee=(12, 9), ankle=(13, 10)),
+    "zed-34": _KINECT | _pairs(heel=(32, 33)),
+    "zed-38": {"neck": 4, "nose": 5}
+    | _pairs(ear=(8, 9), shoulder=(12, 13), elbow=(14, 15), wrist=(16, 17))
+    | _pairs(hip=(18, 19), knee=(20, 21), ankle=(22, 23), big_toe=(24, 25), small_toe=(26, 27), heel=(28, 29)),
+}
+
+PRESETS = _ANIMATION | _VIDEO | _DEPTH_CAMERAS
 """Where each skeleton keeps the joints that are used. Further ones may follow, as SMPL-X's follow SMPL's."""
 
-FROM_VIDEO = frozenset(_VIDEO)
+JOINT_COUNTS = {
+    "smpl": 22,
+    "smpl-mujoco": 24,
+    "smplh-mujoco": 52,
+    "lafan1": 22,
+    "holosoma-mocap": 53,
+    "xsens": 23,
+    "coco": 17,
+    "coco-wholebody": 133,
+    "halpe": 26,
+    "mediapipe": 33,
+    "openpose": 25,
+    "h36m": 17,
+    "azure-kinect": 32,
+    "zed-18": 18,
+    "zed-34": 34,
+    "zed-38": 38,
+}
+"""How many joints each skeleton has, with those that are not used."""
+
+FROM_VIDEO = frozenset(_VIDEO | _DEPTH_CAMERAS)
 """The presets of pose estimators, whose bones do not keep their lengths."""
 
+FROM_DEPTH_CAMERAS = frozenset(_DEPTH_CAMERAS)
+"""The presets that are not guessed for a clip with further joints, since their makers add none."""
+
+FAMILIES = {"zed": ("zed-18", "zed-34", "zed-38")}
+"""The names that stand for several presets, among which the number of joints decides."""
+
 ALIASES = {
+    "azure": "azure-kinect",
+    "azurekinectdk": "azure-kinect",
     "blazepose": "mediapipe",
+    "body18": "zed-18",
     "body25": "openpose",
+    "body34": "zed-34",
+    "body38": "zed-38",
     "coco17": "coco",
+    "coco18": "zed-18",
     "coco133": "coco-wholebody",
     "freemocap": "mediapipe",
     "halpe26": "halpe",
     "halpe136": "halpe",
+    "k4a": "azure-kinect",
+    "k4abt": "azure-kinect",
+    "kinect": "azure-kinect",
+    "kinectazure": "azure-kinect",
     "lafan": "lafan1",
     "smplh": "smpl",
     "smplx": "smpl",
+    "zedbody18": "zed-18",
+    "zedbody34": "zed-34",
+    "zedbody38": "zed-38",
 }
 """Other names of presets, without punctuation."""

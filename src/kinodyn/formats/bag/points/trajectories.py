@@ -1,0 +1,87 @@
+"""From the frames of a bag, as they arrived, to trajectories on a steady clock."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from kinodyn.formats.bag.losses import lost_counts
+from kinodyn.formats.bag.points.frame import PointFrame
+from kinodyn.formats.bag.points.tf.tree import RESTART
+from kinodyn.formats.bag.points.topics import Arrival
+from kinodyn.formats.limits import MAX_MARKERS, Malformed, check_rate, check_size
+from kinodyn.motion.gaps import FEWEST_FRAMES
+from kinodyn.motion.markers.markers import Markers
+from kinodyn.motion.stamps import capture_times
+
+
+def trajectories(arrivals: Sequence[Arrival]) -> Markers:
+    """Lay the frames out by label, in s after the first stamp, with a row of NaN for each that is missing."""
+    frames, notes = in_order(arrivals)
+    if len(frames) < FEWEST_FRAMES:
+        raise Malformed(f"it holds only {len(frames)} frames")
+    time = capture_times(np.array([frame.stamp for frame in frames]))
+    is_later = np.r_[True, np.diff(time) > 0.0]
+    frames = [frame for frame, is_kept in zip(frames, is_later, strict=True) if is_kept]
+    time = time[is_later]
+    check_rate(float(1.0 / np.median(np.diff(time))))
+
+    rows = np.r_[0, np.cumsum(lost_counts(time) + 1)]
+    frame_count = int(rows[-1]) + 1
+    if frame_count > len(frames):
+        notes.append(f"The bag lacks {frame_count - len(frames)} of {frame_count} frames, which are taken as gaps.")
+    labels = _labels(frames)
+    check_size(frame_count, len(labels))
+    points = _spread(frames, rows, labels)
+    return Markers(np.interp(np.arange(frame_count), rows, time), labels, points, notes=tuple(notes))
+
+
+def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
+    """Return the frames of the first lap, each once, with stamps that do not fall, and notes on what was done."""
+    notes = []
+    # An empty MarkerArray has no header to stamp.
+    arrivals = [arrival for arrival in arrivals if arrival.frame.stamp or arrival.frame.labels]
+    frames = [arrival.frame for arrival in arrivals]
+    steps = [later.stamp - earlier.stamp for earlier, later in pairwise(frames) if not _are_one(earlier, later)]
+    if 2 * np.count_nonzero(steps) < len(steps):
+        frames = [frame._replace(stamp=received) for frame, received in arrivals]
+        notes.append("The messages have no stamps of their own, so the times of their recording are used.")
+
+    lap = frames[:1]
+    for frame, following in pairwise([*frames[1:], None]):
+        assert frame is not None
+        if frame.stamp >= lap[-1].stamp - RESTART:
+            lap.append(frame)
+        elif following is None or following.stamp < lap[-1].stamp - RESTART:  # or else one stamp went astray
+            notes.append(f"The stamps run backwards after {len(lap)} frames, as in a loop; the rest is left out.")
+            break
+    lap.sort(key=lambda frame: frame.stamp)
+    return lap[:1] + [later for earlier, later in pairwise(lap) if not _are_one(earlier, later)], notes
+
+
+def _are_one(earlier: PointFrame, later: PointFrame) -> bool:
+    """Tell whether a message was recorded twice."""
+    return earlier.stamp == later.stamp and np.array_equal(earlier.points, later.points, equal_nan=True)
+
+
+def _labels(frames: Sequence[PointFrame]) -> tuple[str, ...]:
+    """List the labels in the order of their coming. Past the limit, the rarest are reflections with passing ids."""
+    counts: Counter[str] = Counter()
+    for labels, count in Counter(frame.labels for frame in frames).items():
+        counts.update(dict.fromkeys(labels, count))
+    commonest = dict(counts.most_common(MAX_MARKERS))
+    return tuple(label for label in counts if label in commonest)
+
+
+def _spread(frames: Sequence[PointFrame], rows: np.ndarray, labels: Sequence[str]) -> np.ndarray:
+    column_of_label = {label: column for column, label in enumerate(labels)}
+    discarded = len(labels)
+    columns_of_labels: dict[tuple[str, ...], np.ndarray] = {}
+    points = np.full((rows[-1] + 1, len(labels) + 1, 3), np.nan)
+    for row, frame in zip(rows, frames, strict=True):
+        if frame.labels not in columns_of_labels:
+            columns = [column_of_label.get(label, discarded) for label in frame.labels]
+            columns_of_labels[frame.labels] = np.array(columns, dtype=int)
+        points[row, columns_of_labels[frame.labels]] = frame.points
+    return np.ascontiguousarray(points[:, :discarded])
