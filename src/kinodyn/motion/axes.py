@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from kinodyn.errors import InvalidInput
 from kinodyn.motion.kinematics import LocalPose
 
 FORWARD = np.array([1.0, 0.0, 0.0])
@@ -23,6 +24,14 @@ TO_Z_UP = {
 
 The last row of each is the upward direction in the file's axes.
 """
+
+
+def checked_axis(up_axis: str) -> str:
+    """Return the key of `TO_Z_UP` that a user means, or raise `InvalidInput`."""
+    up_axis = up_axis.strip().lower().removeprefix("+")
+    if up_axis not in TO_Z_UP:
+        raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
+    return up_axis
 
 
 def turn_z_up(poses: LocalPose, up_axis: str) -> None:

@@ -10,13 +10,16 @@ from kinodyn_nodes.common.parameters import has_default_value
 from kinodyn_nodes.nodes.centroidal_features import CentroidalFeatures
 from kinodyn_nodes.nodes.cone_correction import ConeCorrection
 from kinodyn_nodes.nodes.force_sensors import ForceSensors
+from kinodyn_nodes.nodes.joint_source import JointSource
 from kinodyn_nodes.nodes.lstm_inference import LstmInference
+from kinodyn_nodes.nodes.marker_source import MarkerSource
 from kinodyn_nodes.nodes.motion_prediction import MotionPrediction
 from kinodyn_nodes.nodes.netft_driver import NetFTDriver
 from kinodyn_nodes.nodes.pipeline import Pipeline
 from kinodyn_nodes.nodes.player import Player
 from kinodyn_nodes.nodes.recorder import Recorder
 from kinodyn_nodes.nodes.session import SessionNode
+from kinodyn_nodes.nodes.tf_source import TfSource
 from kinodyn_nodes.nodes.visualizer import Visualizer
 from kinodyn_nodes.nodes.xsens_driver import XsensDriver
 
@@ -24,13 +27,16 @@ NODE_CLASSES: tuple[type[KinodynNode], ...] = (
     CentroidalFeatures,
     ConeCorrection,
     ForceSensors,
+    JointSource,
     LstmInference,
+    MarkerSource,
     MotionPrediction,
     NetFTDriver,
     Pipeline,
     Player,
     Recorder,
     SessionNode,
+    TfSource,
     Visualizer,
     XsensDriver,
 )

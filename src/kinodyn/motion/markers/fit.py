@@ -9,8 +9,7 @@ from scipy.ndimage import distance_transform_edt
 
 from kinodyn.body.segments import PARENTS, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.errors import InvalidInput
-from kinodyn.motion.axes import TO_Z_UP, Mirrored, turn_z_up
+from kinodyn.motion.axes import TO_Z_UP, Mirrored, checked_axis, turn_z_up
 from kinodyn.motion.faults.marker_faults import MISFIT, STRAYED, FittedMarkers, MarkerFault, as_faults
 from kinodyn.motion.faults.markers import checked_markers, rough_scale
 from kinodyn.motion.faults.strays import Strays, find_strays
@@ -86,9 +85,7 @@ def fit_person(
         UnusableMotion: The markers do not show one person's pelvis, legs and feet, or the motion
             leaves the up axis open.
     """
-    if up_axis is not None and up_axis.lower() not in TO_Z_UP:
-        raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
-
+    up_axis = up_axis and checked_axis(up_axis)
     options = {"marker_map": marker_map, "objects": objects, "height": height, "person": person, "mirrored": mirrored}
     found, marker_faults = _check_and_recognise(markers, options)
     calibration = found.person
@@ -110,7 +107,7 @@ def fit_person(
 
     # What takes a direction of gravity.
     skeleton = calibration.skeleton
-    up = UpAxis(up_axis.lower()) if up_axis else _find_up_axis(skeleton, markers.time, poses, usable)
+    up = UpAxis(up_axis) if up_axis else _find_up_axis(skeleton, markers.time, poses, usable)
     turn_z_up(poses, up.name)
     levelling = level_feet(poses, skeleton, markers.time)
     world = forward_kinematics(PARENTS, skeleton.offsets, poses, overwrite=True)

@@ -91,6 +91,21 @@ class PointSource:
         self._retry_at = -math.inf
         return samples + self._close()
 
+    def describe(self) -> dict[str, object]:
+        """Return what the calibration in use has found, for the user to check."""
+        if not self.follower or not self.clock:
+            return {}
+        motion = self.follower.fit.motion
+        return {
+            "points": len(self.follower.labels),
+            "height": round(motion.skeleton.height, 2),
+            "metres_per_unit": motion.unit,
+            "up_axis": motion.up_axis,
+            "capture_rate": round(1.0 / self.clock.period, 1),
+            "stamps": "as sent" if self.clock.follows_stamps else "evened out",
+            "points_left_out": self.follower.tracker.left_out,
+        }
+
     def _gather(self) -> list[PoseSample]:
         """Wait for enough frames that show something, and try to start a stream with them."""
         window = self._window

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
@@ -11,13 +12,18 @@ from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.nodes.centroidal_features import CentroidalFeatures
 from kinodyn_nodes.nodes.cone_correction import ConeCorrection
 from kinodyn_nodes.nodes.force_sensors import ForceSensors
+from kinodyn_nodes.nodes.joint_source import JointSource
 from kinodyn_nodes.nodes.lstm_inference import LstmInference
+from kinodyn_nodes.nodes.marker_source import MarkerSource
 from kinodyn_nodes.nodes.netft_driver import NetFTDriver
 from kinodyn_nodes.nodes.player import Player
 from kinodyn_nodes.nodes.recorder import Recorder
 from kinodyn_nodes.nodes.session import SessionNode
+from kinodyn_nodes.nodes.tf_source import TfSource
 from kinodyn_nodes.nodes.visualizer import Visualizer
 from kinodyn_nodes.nodes.xsens_driver import XsensDriver
+
+_SOURCES = {"xsens": XsensDriver, "markers": MarkerSource, "joints": JointSource, "tf": TfSource}
 
 
 class Pipeline(KinodynNode):
@@ -26,7 +32,8 @@ class Pipeline(KinodynNode):
     NAME = "pipeline"
 
     class Parameters(Settings):
-        recording: Path | None = Field(None, description="Play this instead of listening to a suit.")
+        source: Literal[*_SOURCES] = Field("xsens", description="Of the motion: xsens, markers, joints or tf.")
+        recording: Path | None = Field(None, description="Play this instead of listening to a capture system.")
         folder: Path | None = Field(None, description="Record trials into it.")
         netft: str | None = Field(None, description="Read the Net F/T box at this address.")
 
@@ -36,7 +43,10 @@ def _make_nodes() -> Iterator[KinodynNode]:
     pipeline = Pipeline()
     yield pipeline
     yield SessionNode()
-    yield Player() if pipeline.settings.recording else XsensDriver()
+    if pipeline.settings.recording:
+        yield Player()
+    if not pipeline.settings.recording or pipeline.settings.source != "xsens":  # the player stands in for a suit
+        yield _SOURCES[pipeline.settings.source]()
     yield CentroidalFeatures()
     yield LstmInference()
     yield ConeCorrection()

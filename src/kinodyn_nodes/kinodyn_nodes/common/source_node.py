@@ -1,0 +1,164 @@
+"""What the nodes for markers, joints and tf share."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from threading import Lock
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator, Field
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+
+from kinodyn.errors import KinodynError
+from kinodyn.formats.bag.messages import WORLD, PoseSample, Session
+from kinodyn.formats.bag.points.frame import PointFrame
+from kinodyn.motion.axes import Mirrored, checked_axis
+from kinodyn.sources.points.followers import Calibrator, Follower
+from kinodyn.sources.points.dry_run import load_kernels
+from kinodyn.sources.points.source import PointSource
+from kinodyn_interfaces import msg
+from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
+from kinodyn_nodes.common.messages import ROS
+from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.topics import POSES, SESSION, Topic
+
+RECALIBRATE = Topic("~/recalibrate", Trigger, "End the stream, and calibrate on the next frames.")
+
+_SILENCE_CHECK_PERIOD = 0.1  # s
+_FAULTS = {"lost": "lost", "empty_poses": "without a pose", "suspect": "suspect"}  # the source's counts, in words
+_COMMAND_OPTION = re.compile(r"--([a-z][a-z-]*)")
+
+
+def _axis(value: Any) -> str:
+    """Undo the YAML of ROS's command line, in which a bare y means true."""
+    return "y" if value is True else checked_axis(str(value))
+
+
+class SourceSettings(Settings):
+    """The parameters of every such node."""
+
+    up_axis: Annotated[str, BeforeValidator(_axis)] | None = Field(
+        None, description="The sender's axis that points up, such as y or -y; found from the motion by default."
+    )
+    mirrored: Mirrored | None = Field(None, description="What is to blame for a mirror image: axes or labels.")
+    silence: float = Field(0.5, ge=0.2, le=60.0, description="Seconds without a frame that end a stream.")
+
+
+class SourceNode(KinodynNode):
+    """Hands a capture system's frames to a `PointSource`, and publishes its poses."""
+
+    PUBLISHES = (POSES,)
+    SERVES = (RECALIBRATE,)
+    ADVICE: ClassVar[str]
+    """What to say while no frame comes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._source = PointSource(self.calibrator())
+        load_kernels()
+        self._lock = Lock()  # frames may come on another thread
+        self._quiet_checks = 0
+        self._subject = ""
+        self._announced: Follower | None = None
+        self._counts_at_last_report: Counter[str] = Counter()
+        self._pose_publisher = self.publisher(POSES)
+        self.subscribe(SESSION, self._on_session)
+        self.serve(RECALIBRATE, self._recalibrate)
+        self.every(_SILENCE_CHECK_PERIOD, self._check_silence)
+
+    def calibrator(self) -> Calibrator:
+        """Say what the points are. Bad settings raise `InvalidInput`."""
+        raise NotImplementedError
+
+    def explain_silence(self) -> str:
+        """Say why no frame comes, and what to do about it."""
+        return self._source.problem or self.ADVICE
+
+    def listen(
+        self, topic: Topic, read: Callable[[Any], list[PointFrame]], *, raw: bool = False, node: Node | None = None
+    ) -> None:
+        """Take frames from a topic. `read` gets each message, or with `raw` its bytes.
+
+        Args:
+            node: The one that subscribes, if not this.
+        """
+
+        def on_message(message: Any, info: dict[str, int]) -> None:
+            received = info["received_timestamp"] or time.time_ns()
+            try:
+                for frame in read(message):
+                    self._feed(frame, received)
+            except KinodynError as error:
+                self.fault(f"{topic.name}: {error}", ERROR)
+
+        (node or self).create_subscription(topic.type, topic.name, on_message, topic.qos, raw=raw)
+
+    def status(self) -> Status:
+        with self._lock:
+            source = self._source
+            recent = source.counts - self._counts_at_last_report
+            self._counts_at_last_report = source.counts.copy()
+            self.counts = {**source.counts, **source.describe()}
+            problem = _in_terms_of_parameters(source.problem or "")
+            is_calibrated = source.follower is not None
+
+        if self._is_silent():
+            return Status(WARN, _in_terms_of_parameters(self.explain_silence()))
+        if not is_calibrated:
+            return Status(ERROR, problem) if problem else Status(OK, "calibrating")
+        if problem:
+            return Status(WARN, problem)
+        faults = [f"{recent[count]} {words}" for count, words in _FAULTS.items() if recent[count]]
+        if faults:
+            return Status(WARN, f"tracking, with faulty frames in the last second: {', '.join(faults)}")
+        return Status(OK, "tracking")
+
+    def _feed(self, frame: PointFrame, received: int) -> None:
+        with self._lock:
+            self._publish(self._source.feed(frame, received))
+            if self._source.heard == received:
+                self._quiet_checks = 0
+
+    def _is_silent(self) -> bool:
+        """Go by checks and not by the clock, since frames may be waiting after this process was held up."""
+        return not self._source.heard or self._quiet_checks * _SILENCE_CHECK_PERIOD > self.settings.silence
+
+    def _check_silence(self) -> None:
+        with self._lock:
+            self._quiet_checks += 1
+            if self._is_silent():
+                self._publish(self._source.end())
+
+    def _on_session(self, message: msg.Session) -> None:
+        session = Session.from_message(message)
+        with self._lock:
+            is_somebody_else = (session.subject, session.height) != (self._subject, self._source.height)
+            if is_somebody_else and self._source.follower:
+                self._publish(self._source.end())
+            self._subject = session.subject
+            self._source.height = session.height
+
+    def _recalibrate(self, _request: Trigger.Request, _: object) -> Trigger.Response:
+        with self._lock:
+            self._publish(self._source.end())
+        return Trigger.Response(success=True)
+
+    def _publish(self, samples: list[PoseSample]) -> None:
+        for sample in samples:
+            self._pose_publisher.publish(ROS.poses(sample, WORLD))
+        follower = self._source.follower
+        if follower and follower is not self._announced:
+            self._announced = follower
+            found = ", ".join(f"{name} {value}" for name, value in self._source.describe().items())
+            self.get_logger().info(f"calibrated: {found}")
+            for note in follower.fit.motion.notes:
+                self.get_logger().warning(_in_terms_of_parameters(note))
+
+
+def _in_terms_of_parameters(message: str) -> str:
+    """Turn the library's advice for the command, such as `--up-axis y`, into that for a node: `up_axis:=y`."""
+    as_parameters = _COMMAND_OPTION.sub(lambda option: option[1].replace("-", "_") + ":=", message)
+    return re.sub(r":= (?=[-xyz]{1,2}\b|axes|labels)", ":=", as_parameters)

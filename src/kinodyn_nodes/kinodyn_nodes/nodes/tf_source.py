@@ -1,0 +1,48 @@
+"""From a skeleton's frames to `segment_poses`."""
+
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+from tf2_msgs.msg import TFMessage
+
+from kinodyn.formats.bag.points import tf
+from kinodyn.formats.marker_map import read_marker_map
+from kinodyn.sources.points.followers import JointCalibrator
+from kinodyn_nodes.common.source_node import SourceNode, SourceSettings
+from kinodyn_nodes.common.spin import run
+from kinodyn_nodes.common.topics import SESSION, Topic
+
+MOVING_FRAMES = Topic(tf.TOPIC, TFMessage, "The skeleton's frames, of which only the origins count.", reliable=False)
+FIXED_FRAMES = Topic(tf.STATIC_TOPIC, TFMessage, "Its fixed joints, and the camera's place.", depth=100, latched=True)
+
+
+class TfSource(SourceNode):
+    """Fits a person to the frames of a skeleton, by ROS4HRI's names or by a map."""
+
+    NAME = "tf_source"
+    SUBSCRIBES = (SESSION, MOVING_FRAMES, FIXED_FRAMES)
+    ADVICE = f"no skeleton comes on {MOVING_FRAMES.name}"
+
+    class Parameters(SourceSettings):
+        marker_map: Path | None = Field(None, description="A YAML file from the frames' names to joints.")
+        person: str | None = Field(None, description="The id of the body to follow; by default the first to come.")
+        world_frame: str | None = Field(None, description="A frame that is fixed in the room; by default the root.")
+
+    def __init__(self) -> None:
+        super().__init__()
+        given = self.settings
+        frame_map = read_marker_map(given.marker_map) if given.marker_map else None
+        self._frames = tf.SkeletonFrames(frame_map, given.person, given.world_frame)
+        self.listen(FIXED_FRAMES, partial(self._frames.read, static=True))
+        self.listen(MOVING_FRAMES, self._frames.read)
+
+    def calibrator(self) -> JointCalibrator:
+        return JointCalibrator(up_axis=self.settings.up_axis, mirrored=self.settings.mirrored)
+
+    def explain_silence(self) -> str:
+        return self._frames.problem or super().explain_silence()
+
+
+def main() -> None:
+    run(TfSource)
