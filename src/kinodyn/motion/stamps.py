@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import convolve1d, median_filter
 from scipy.optimize import minimize_scalar
 
 from kinodyn.motion.gaps import FEWEST_FRAMES, runs
@@ -22,11 +22,13 @@ LONGEST_DELAY = 0.5
 
 _EXACT = 2e-5  # s; stamps that lie this near to a grid were not taken on arrival
 _NEAR_A_TICK = 0.25  # periods
+_MOST_PERIODS = 1.6  # between frames, on average; with more, the usual interval is that within a burst
 _MOSTLY = 90.0  # percent
 _PERIOD_RANGE = (0.5, 2.0)  # times the mean, for the search
 _SMOOTHER = 0.7  # the roughness of a motion by its stamps, as a share of that by the grid, which shows them to be true
 
 _SAME_DIRECTION = 0.7  # a cosine; two steps that agree less are noise or a jump, and measure no time
+_SMOOTH_MOTION = 0.93  # the same, for most steps around; filtered noise keeps its direction for a step or two
 _STEPS_COMPARED = 5
 
 # The grid follows the sender's clock so gently that no force shows it.
@@ -35,6 +37,8 @@ _CATCH_UP_TIME = 3.0  # s
 _LEARNING_TIME = 4.0 * _CATCH_UP_TIME  # s; the loop is then critically damped
 _EASING_TIME = 0.3  # s
 _LARGEST_STRETCH = 0.01  # of the period
+_DRIFTING = 1.5  # periods between the grid and the earliest stamp
+_REFIT_PERIOD = 0.5  # s
 
 _LONGEST_OPENING = 2000  # frames of a recording from which the rate is found
 
@@ -92,7 +96,9 @@ class CaptureClock:
         self._stretch = 0.0
         self._usual_delay = float(np.percentile(grid.delays, _MOSTLY))
         self._earliest: deque[tuple[float, float]] = deque([(self._time, 0.0)])  # instants with rising delays
-        self._points = None if points is None else (points[-2], points[-1])
+        self._stamps = deque(stamps.tolist(), maxlen=len(stamps))
+        self._points = deque(() if points is None else points, maxlen=len(stamps))
+        self._fitted_at = self._time
         self._ticks = int(grid.ticks[-1] - grid.ticks[-2])
 
     def advance(self, stamp: float, points: np.ndarray | None = None) -> float | None:
@@ -103,16 +109,25 @@ class CaptureClock:
         step = self._ticks * self.period * (1.0 + self._stretch)
         self.lost += self._ticks - 1
         self._time += step
-        if self._points and points is not None:
-            self._points = (self._points[1], points)
+        self._stamps.append(stamp)
+        if points is not None:
+            self._points.append(points)
         error = self._least_recent_delay(stamp - self._time)
         if abs(error) > LONGEST_DELAY:
             return None
+        self._steer(error, step)
+        return self._time
 
+    def _steer(self, error: float, step: float) -> None:
+        """Stretch the coming steps towards stamps that lie `error` s behind the grid, after a step of `step` s."""
         wanted_stretch = min(max(error / _CATCH_UP_TIME, -_LARGEST_STRETCH), _LARGEST_STRETCH)
         self._stretch += (wanted_stretch - self._stretch) * min(step / _EASING_TIME, 1.0)
-        self.period *= 1.0 + self._stretch * min(step / _LEARNING_TIME, 1.0)
-        return self._time
+        if abs(error) < _DRIFTING * self.period:
+            self.period *= 1.0 + self._stretch * min(step / _LEARNING_TIME, 1.0)
+        elif self._time - self._fitted_at > _REFIT_PERIOD and self._stamps[-1] > self._stamps[0]:
+            # The period is wrong, as it may be if frames were lost while nothing moved.
+            self._fitted_at = self._time
+            self.period = Grid.under(np.array(self._stamps), np.array(self._points) if self._points else None).period
 
     def _follow(self, stamp: float) -> float | None:
         if stamp <= self._time:
@@ -128,10 +143,9 @@ class CaptureClock:
         if most <= 1:
             return 1
         fewest = max(round((elapsed - self._usual_delay) / self.period), 1)
-        if self._points is None or points is None:
+        if points is None:
             return fewest
-        before, latest = self._points
-        lengths, agreement = _steps(np.array([before, latest, points]))
+        lengths, agreement = _steps(np.array([self._points[-2], self._points[-1], points]))
         if not agreement[0] > _SAME_DIRECTION:
             return fewest
         shown = round(self._ticks * lengths[1] / lengths[0])
@@ -181,7 +195,7 @@ def _count_ticks(stamps: np.ndarray, points: np.ndarray | None) -> np.ndarray:
     in_periods = intervals / max(np.median(intervals), _EXACT)
     whole = np.rint(in_periods)
     misses = np.where(whole > 0, np.abs(in_periods - whole), np.inf)
-    is_paced = np.percentile(np.minimum(misses, 1.0), _MOSTLY) < _NEAR_A_TICK
+    is_paced = np.percentile(np.minimum(misses, 1.0), _MOSTLY) < _NEAR_A_TICK and in_periods.mean() < _MOST_PERIODS
 
     steps = np.ones(len(intervals))
     if is_paced:
@@ -190,12 +204,23 @@ def _count_ticks(stamps: np.ndarray, points: np.ndarray | None) -> np.ndarray:
         steps += np.diff(np.minimum.accumulate(spare[::-1])[::-1])
     is_exact = is_paced and misses.max() * np.median(intervals) < _EXACT
     if points is not None and not is_exact:
-        lengths, agreement = _steps(points)
-        usual_lengths = median_filter(lengths, _STEPS_COMPARED, mode="mirror")
-        is_telling = np.append(False, agreement > _SAME_DIRECTION) & (usual_lengths > 0.0)
-        shown = np.maximum(np.rint(lengths[is_telling] / usual_lengths[is_telling]), 1.0)
-        steps[is_telling] = np.where(shown > 1.0, steps[is_telling] if is_paced else shown, 1.0)
+        shown = _periods_shown(points)
+        steps[shown == 1.0] = 1.0
+        if not is_paced:
+            steps = np.fmax(steps, shown)
     return np.cumsum(np.append(0.0, steps))
+
+
+def _periods_shown(points: np.ndarray) -> np.ndarray:
+    """Return how many periods each step between n frames seems to span, shape (n - 1,); NaN where nothing moves."""
+    lengths, agreement = _steps(points)
+    agreement = np.nan_to_num(np.append(agreement[0], agreement))
+    is_telling = (agreement > _SAME_DIRECTION) & (median_filter(agreement, 2 * _STEPS_COMPARED - 1) > _SMOOTH_MOTION)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        roughly = np.fmax(np.rint(lengths / median_filter(lengths, _STEPS_COMPARED, mode="mirror")), 1.0)
+        of_neighbours = convolve1d(lengths / roughly, [0.5, 0.0, 0.5], mode="mirror")
+        periods = np.fmax(np.rint(lengths / of_neighbours), 1.0)
+    return np.where(is_telling & np.isfinite(periods), periods, np.nan)
 
 
 def _steps(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

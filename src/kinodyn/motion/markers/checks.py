@@ -41,16 +41,22 @@ class Coverage(NamedTuple):
     fewest: np.ndarray
 
     @classmethod
-    def of(cls, landmarks: Sequence[Landmark]) -> Self:
-        """Work it out for the markers on these landmarks."""
+    def of(cls, landmarks: Sequence[Landmark], *, to_go_on: bool = False) -> Self:
+        """Work it out for the markers on these landmarks.
+
+        Less will do `to_go_on` from a pose just before: a foot can stay on its ankle as it was.
+        """
         on_trunk = _lie_on(landmarks, _TRUNK)
         trochanters = _are_trochanters(landmarks)
         has_trunk = on_trunk.sum() >= _FEWEST_ON_TRUNK
         needs = [(on_trunk, _FEWEST_ON_TRUNK) if has_trunk else (trochanters, trochanters.sum())]
         for side in _SIDES:
             on_limb = _lie_on(landmarks, _LEG[side] + _FOOT[side])
-            needs.append((_place_foot(landmarks, side), 1))
-            needs.append((on_limb, min(_FEWEST_ON_LEG_AND_FOOT, on_limb.sum())))
+            on_foot = _place_foot(landmarks, side)
+            if to_go_on:
+                needs += [(on_foot | _lie_on_ankle(landmarks, side), 1), (on_limb, _FEWEST_ON_LEG)]
+            else:
+                needs += [(on_foot, 1), (on_limb, min(_FEWEST_ON_LEG_AND_FOOT, on_limb.sum()))]
         parts, fewest = zip(*needs, strict=True)
         return cls(np.column_stack(parts).astype(np.float32), np.array(fewest))
 
@@ -138,6 +144,10 @@ def _place_foot(landmarks: Sequence[Landmark], side: str) -> np.ndarray:
     """Tell which markers show where a foot is: its own, or the ankle's in a set that has none on either foot."""
     if _lie_on(landmarks, _FEET).any():
         return _lie_on(landmarks, _FOOT[side])
+    return _lie_on_ankle(landmarks, side)
+
+
+def _lie_on_ankle(landmarks: Sequence[Landmark], side: str) -> np.ndarray:
     return np.array([landmark.name.startswith(f"{side}_ankle") for landmark in landmarks], dtype=bool)
 
 

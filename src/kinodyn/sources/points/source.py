@@ -32,7 +32,7 @@ _NO_ORIENTATIONS = np.full((len(SEGMENTS), 4), np.nan)
 
 NOBODY = "the frames hold no points"
 HIDDEN = "too few points are seen to place the trunk, both legs and both feet"
-MISFIT = "some points lie far from the calibrated person; check their labels"
+MISFIT = "points are missing on the upper body, or lie far from the calibrated person; check their labels"
 
 
 class _Timed(NamedTuple):
@@ -113,7 +113,8 @@ class PointSource:
             self.problem = NOBODY
             window.clear()
             return []
-        window.keep_last(CALIBRATION_SPAN)
+        if self._retry_at > -math.inf:
+            window.keep_last(CALIBRATION_SPAN)
         now = window[-1].frame.stamp / 1e9
         if window.span() < CALIBRATION_SPAN or now < self._retry_at:
             return []

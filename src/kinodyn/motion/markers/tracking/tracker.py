@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import PARENTS, SEGMENTS, SUBTREES
+from kinodyn.body.segments import INDEX, PARENTS, SEGMENTS, SUBTREES
 from kinodyn.compiled import kernel
 from kinodyn.motion.faults.fault import FAULT_REACH
 from kinodyn.motion.faults.marker_faults import stand_ins
@@ -28,6 +28,7 @@ from kinodyn.motion.markers.tracking import blending, screening
 from kinodyn.motion.spatial import add, assign, compose, quaternion_at, rotate, store, subtract, vector, vector_at
 
 _MOST_LEFT_OUT = 0.25  # of the markers; beyond that the pose is wrong, and not they
+_LOWER_BACK = INDEX["l5"]
 _GUESS_PERIOD = 0.1  # s between fresh guesses while the markers do not fit
 
 # The frames that the tracker keeps: two earlier ones, and the one that is being fitted.
@@ -41,7 +42,7 @@ class TrackedPose(NamedTuple):
     Attributes:
         segments: In m, with Z up.
         filled: Whether a joint is held as it was, since no marker beyond it is seen.
-        suspect: Whether markers that the forces rest on lie far from it, or lately did.
+        suspect: Whether markers that the forces rest on lie far from it, or the upper body is hidden, now or lately.
     """
 
     segments: WorldPose
@@ -62,7 +63,7 @@ class Tracker:
         self._fit = fit
         self._height = person.skeleton.height
         self._model = person.model._replace(slack_angles=person.model.slack_angles.copy())
-        self._coverage = Coverage.of(fit.landmarks)
+        self._coverage = Coverage.of(fit.landmarks, to_go_on=True)
         self._stand_ins = stand_ins(person.model.segments)
         self._markers_beyond = SUBTREES[:, person.model.segments]
         self._workspace = new_workspace()
@@ -71,6 +72,7 @@ class Tracker:
         self._counts = self._markers["counts"]
         self._blend = np.zeros(1, blending.BLEND)
         self._holds_a_joint = False
+        self._holds_the_trunk = False
         # Masks of markers, as bytes, which compare much faster than arrays.
         self._counted_before = b""
         self._counted_by_springs = b""
@@ -81,6 +83,7 @@ class Tracker:
         self._points = np.zeros((_NOW + 1, len(self._markers), 3))
         self._guessed_at = -math.inf
         self._misfit_at = -math.inf
+        self._doubted_at = -math.inf
         self._lowest = math.inf
 
     def track(self, time: float, points: np.ndarray) -> TrackedPose | None:
@@ -103,11 +106,13 @@ class Tracker:
         self._fit_sound_markers(duration)
         if screening.conclude(self._markers):
             self._misfit_at = time
+        if self._misfit_at == time or self._holds_the_trunk:
+            self._doubted_at = time
         if self._counts.tobytes() != self._counted_before:
             self._blend_in()
 
         segments = self._finish_frame()
-        return TrackedPose(segments, self._holds_a_joint, suspect=bool(time - self._misfit_at <= FAULT_REACH))
+        return TrackedPose(segments, self._holds_a_joint, suspect=bool(time - self._doubted_at <= FAULT_REACH))
 
     def _choose_markers(self) -> bool:
         """Tell whether enough markers count. Those on probation do if the others are too few."""
@@ -161,6 +166,7 @@ class Tracker:
         self._counted_by_springs = self._counts.tobytes()
         is_hidden = self._markers_beyond.any(axis=1) & ~(self._markers_beyond @ self._counts)
         self._holds_a_joint = bool(is_hidden.any())
+        self._holds_the_trunk = bool(is_hidden[_LOWER_BACK])
         slack_angles = self._model.slack_angles
         slack_angles[:] = self._fit.person.model.slack_angles
         if self._holds_a_joint:
