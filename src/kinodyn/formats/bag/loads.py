@@ -6,7 +6,8 @@ from pathlib import Path
 
 from kinodyn.body.carried import HAND_OVER, Load
 from kinodyn.dynamics.held.log import HeldSpan, spans_by_load
-from kinodyn.formats.bag.messages import PoseStatus, held_span_of, nanoseconds
+from kinodyn.formats.bag.messages import held_span_of
+from kinodyn.formats.bag.poses import RecordedPoses
 from kinodyn.formats.bag.storage import HELD_LOAD, POSES, Bag, open_bag
 
 
@@ -55,13 +56,8 @@ def _held_spans(bag: Bag) -> list[HeldSpan]:
 def _streams(bag: Bag) -> dict[int, _Stream]:
     """Place the streams. A load that outlasts one is set down once no frame of it can tell."""
     streams: dict[int, _Stream] = {}
-    first = None
     latest = -math.inf
-    for pose in bag.messages(bag.topics(POSES)):
-        if pose.status == PoseStatus.END:
-            continue
-        first = first or pose
-        time = first.time + (nanoseconds(pose.header.stamp) - nanoseconds(first.header.stamp)) / 1e9
+    for time, pose in RecordedPoses(bag.messages(bag.topics(POSES))):
         if time + HAND_OVER <= latest:  # as in a loop, where the motion ends too
             break
         if pose.stream not in streams:

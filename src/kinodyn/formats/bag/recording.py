@@ -25,6 +25,7 @@ from kinodyn.formats.bag.messages import (
     skeleton_rows,
     xyz,
 )
+from kinodyn.formats.bag.poses import RecordedPoses
 from kinodyn.formats.bag.storage import (
     EVENT,
     FORCES,
@@ -43,6 +44,8 @@ from kinodyn.motion.gaps import runs
 from kinodyn.motion.motion import Motion
 
 _BREAK = 0.5  # s without a pose between two streams, so that nothing is interpolated across them
+_ROUNDING = 5e-10  # s
+_MOST_PROBLEMS = 2  # that a note names
 _UNUSABLE = "frozen or set up with a fixed pelvis or an upper body only"
 _DOUBTED = "the source of the poses doubted them"
 SUSPECT_EVENT = "suspect"  # the kind of event that opens a span of such frames; its one value is the duration in s
@@ -101,39 +104,44 @@ def read_bag(path: Path) -> Motion:
         check_size(topic.msgcount)
         if topic.msgtype == LINK_STATES:
             return read_link_states(bag.messages([topic]))
-        motion = _motion_of(map(PoseSample.from_message, bag.messages([topic])), path)
+        motion = _motion_of(RecordedPoses(bag.messages([topic])), path)
         return replace(motion, faults=_faults(bag) or motion.faults)
 
 
-def _motion_of(samples: Iterator[PoseSample], path: Path) -> Motion:
+def _motion_of(poses: RecordedPoses, path: Path) -> Motion:
     rows: list[tuple] = []
     notes = []
-    first = latest = skeleton = None
-    blank_until = unusable_count = 0
-    for sample in (each for each in samples if each.status != PoseStatus.END):
-        if latest and sample.stamp == latest.stamp:  # a message that was recorded twice
+    latest = skeleton = None
+    latest_time = blank_until = -np.inf
+    unusable_count = 0
+    for time, sample in poses:
+        if time == latest_time:  # a message that was recorded twice
             continue
-        if latest and sample.stamp < latest.stamp:
+        if time < latest_time:
             notes.append(f"The stamps run backwards after {len(rows)} frames, as in a loop; the rest is left out.")
             break
         if latest and sample.stream != latest.stream:
-            blank_until = latest.stamp + round(_BREAK * 1e9)
-        first = first or sample
+            blank_until = latest_time + _BREAK - _ROUNDING
         latest = sample
+        latest_time = time
         unusable_count += sample.status == PoseStatus.UNUSABLE
-        if sample.stamp < blank_until:
-            sample.status = PoseStatus.NO_POSE
+        if time < blank_until:
+            sample = replace(sample, status=PoseStatus.NO_POSE)
         if sample.status in USABLE:
             skeleton = sample.skeleton
-        time = first.time + (sample.stamp - first.stamp) / 1e9
         rows.append(
             (time, *(array.copy() for array in sample.body_pose()), sample.filled, sample.stream, sample.status)
         )
+    problems = poses.problems.most_common(_MOST_PROBLEMS)
     if skeleton is None or len(rows) < 2:
-        raise UnusableMotion(f"{path} holds no poses that can give forces: the suit was silent, {_UNUSABLE}")
-    if blank_until:
+        reason = problems[0][0] if problems else f"the suit was silent, {_UNUSABLE}"
+        raise UnusableMotion(f"{path} holds no poses that can give forces: {reason}")
+    if poses.assumptions:
+        notes.append(f"The poses are another program's: {'; '.join(poses.assumptions)}.")
+    notes += [f"In {count} frames, {problem}." for problem, count in problems]
+    if np.isfinite(blank_until):
         notes.append("The stream stopped and started again; each part is estimated on its own.")
-    if unusable_count:
+    if unusable_count and not problems:
         notes.append(f"In {unusable_count} frames the suit was {_UNUSABLE}; they are left empty.")
     times, positions, orientations, filled, streams, statuses = map(np.array, zip(*rows, strict=True))
     suspect_spans = runs(statuses == PoseStatus.SUSPECT)
@@ -203,17 +211,25 @@ def _faults(bag: Bag) -> tuple[Fault, ...]:
 
 
 def _on_motion_clock(bag: Bag, stamps: list) -> np.ndarray:
-    in_nanoseconds = np.array([nanoseconds(stamp) for stamp in stamps], dtype=np.int64)
+    if not stamps:
+        return np.empty(0)
+    time, stamp = _start_of_motion(bag)
+    return time + (np.array([nanoseconds(each) for each in stamps]) - stamp) / 1e9
+
+
+def _start_of_motion(bag: Bag) -> tuple[float, int]:
+    """Return the time of the motion's first frame, in s, and its stamp, in ns."""
     if not pose_topics(bag):
         from kinodyn.formats.bag.points.recording import first_stamp  # which imports the whole fit
 
-        return (in_nanoseconds - (first_stamp(bag) if stamps else 0)) / 1e9
-    messages = bag.messages([motion_topic(bag)])
-    first = next((each for each in messages if getattr(each, "status", None) != PoseStatus.END), None)
-    if first is None:
-        raise bag.lacks("poses")
-    since = in_nanoseconds - nanoseconds(first.header.stamp)
-    return getattr(first, "time", 0.0) + since / 1e9
+        return 0.0, first_stamp(bag)
+    topic = motion_topic(bag)
+    messages = bag.messages([topic])
+    if topic.msgtype == LINK_STATES:
+        return 0.0, nanoseconds(next(messages).header.stamp)
+    for time, sample in RecordedPoses(messages):
+        return time, sample.stamp
+    raise bag.lacks("poses")
 
 
 def samples_of(motion: Motion) -> Iterator[PoseSample]:

@@ -8,10 +8,13 @@ All three publish reliably and in metres, and stamp a frame when it arrives.
 - OptiTrack's publishes on `markers`, and takes the system's latency off its stamps. It sends only active and
   unlabelled markers, numbered by their place in the frame, so that a number need not stay with its marker.
 
+A later package of messages, `mocap4r2_interfaces`, has other fields, and a flag for an occluded marker.
+
 kinodyn's visualizer draws on `markers` too, with another type. One of the two must be remapped or put in a namespace.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -23,11 +26,30 @@ from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.formats.bag.points.labels import Tag, distinct_labels
 from kinodyn.formats.limits import MAX_MARKERS, blank_unseen
 
-MESSAGE_TYPES = ("mocap4r2_msgs/msg/Markers", "mocap_msgs/msg/Markers")
-"""The names that its package has had."""
+_MARKER = "int8 id_type\nint32 marker_index\nstring marker_name\ngeometry_msgs/Point translation"
+_MARKERS = "std_msgs/Header header\nuint32 frame_number\nMarker[] markers"
+
+DEFINITIONS = {
+    "mocap4r2_msgs/msg/Marker": _MARKER,
+    "mocap4r2_msgs/msg/Markers": _MARKERS,
+    "mocap4r2_interfaces/msg/Marker": (
+        "int32 id\nstring name\ngeometry_msgs/Point position\nbool occluded\nfloat32 residual"
+    ),
+    "mocap4r2_interfaces/msg/Markers": "std_msgs/Header header\nuint64 frame_number\nMarker[] markers",
+    "mocap_msgs/msg/Marker": _MARKER,
+    "mocap_msgs/msg/Markers": _MARKERS,
+    "mocap_interfaces/msg/Marker": f"std_msgs/Header header\n{_MARKER}",
+    "mocap_interfaces/msg/MarkerArray": "std_msgs/Header header\nuint32 seq\nMarker[] markers",
+}
+"""The fields of the messages in each package that the project has had, so that a bag can be read without it."""
+
+MESSAGE_TYPES = tuple(name for name in DEFINITIONS if not name.endswith("/Marker"))
+"""What `read_mocap4ros2` reads. The first is what the released drivers send."""
 
 TOPIC = "/markers"
 
+_UNKNOWN_ID = -1
+_UNSEEN: tuple[float, ...] = (np.nan,) * 3
 _REMEMBERED_LAYOUTS = 256
 
 
@@ -42,8 +64,7 @@ def read_mocap4ros2(message: Any) -> list[PointFrame]:
     """
     try:
         stamp = nanoseconds(message.header.stamp)
-        names = tuple([(marker.marker_name, marker.marker_index) for marker in message.markers])
-        positions = [xyz(marker.translation) for marker in message.markers]
+        names, positions = _names_and_positions(message.markers)
     except AttributeError as error:
         raise InvalidInput(f"the message is not the Markers of mocap4ros2 since July 2022: {error}") from None
     if len(names) > MAX_MARKERS:
@@ -52,6 +73,16 @@ def read_mocap4ros2(message: Any) -> list[PointFrame]:
     points = np.array(positions, dtype=float).reshape(-1, 3)[rows]
     blank_unseen(points)
     return [PointFrame(stamp, labels, points)]
+
+
+def _names_and_positions(markers: Sequence[Any]) -> tuple[tuple[tuple[str, int], ...], list[tuple[float, ...]]]:
+    """Return each marker's name with its index, and its position."""
+    if markers and hasattr(markers[0], "occluded"):
+        known = [marker for marker in markers if marker.name or marker.id != _UNKNOWN_ID]
+        positions = [_UNSEEN if marker.occluded else xyz(marker.position) for marker in known]
+        return tuple([(marker.name, marker.id) for marker in known]), positions
+    positions = [xyz(marker.translation) for marker in markers]
+    return tuple([(marker.marker_name, marker.marker_index) for marker in markers]), positions
 
 
 @lru_cache(_REMEMBERED_LAYOUTS)

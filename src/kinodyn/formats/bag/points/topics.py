@@ -25,9 +25,6 @@ from kinodyn.motion.markers.landmarks import identify
 
 Source = Literal["markers", "joints", "tf"]
 
-_MOCAP4ROS2_MARKER = "int8 id_type\nint32 marker_index\nstring marker_name\ngeometry_msgs/Point translation"
-_MOCAP4ROS2_MARKERS = "std_msgs/Header header\nuint32 frame_number\nMarker[] markers"
-
 _MESSAGES_TRIED = 2000  # of a topic whose name does not say what it holds
 _TRIED_EVERY = 50
 _FEWEST_ON_A_LEG = 3  # markers
@@ -63,9 +60,8 @@ class Capture:
 def capture_types() -> Typestore:
     """The message types of a bag, with those of mocap4ros2."""
     store = typestore()
-    for name in mocap4ros2.MESSAGE_TYPES:
-        store.register(get_types_from_msg(_MOCAP4ROS2_MARKER, name.removesuffix("s")))
-        store.register(get_types_from_msg(_MOCAP4ROS2_MARKERS, name))
+    for name, definition in mocap4ros2.DEFINITIONS.items():
+        store.register(get_types_from_msg(definition, name))
     return store
 
 
@@ -188,6 +184,9 @@ def _sample(bag: Bag, topic: Connection) -> Iterator[PointFrame]:
 def _shows_legs(frame: PointFrame, marker_map: Mapping[str, str] | None) -> bool:
     """Tell markers on a person from a drawing, whose parts may be named after segments."""
     labels = [label for label in frame.labels if label not in SEGMENTS]
-    segments = [SEGMENTS[landmark.segment] for landmark in identify(labels, marker_map).values()]
+    try:
+        segments = [SEGMENTS[landmark.segment] for landmark in identify(labels, marker_map).values()]
+    except InvalidInput:  # the map is one of frames
+        return False
     on_legs = [segment for segment in segments if segment.endswith(("leg", "foot"))]
     return all(sum(segment.startswith(side) for segment in on_legs) >= _FEWEST_ON_A_LEG for side in SIDES)

@@ -10,7 +10,7 @@ from kinodyn.formats.bag.losses import lost_counts
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.formats.bag.points.tf.tree import RESTART
 from kinodyn.formats.bag.points.topics import Arrival
-from kinodyn.formats.limits import MAX_MARKERS, Malformed, check_rate, check_size
+from kinodyn.formats.limits import MAX_MARKERS, Malformed, check_rate, check_size, with_dropped_frames
 from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.stamps import capture_times
@@ -21,20 +21,25 @@ def trajectories(arrivals: Sequence[Arrival]) -> Markers:
     frames, notes = in_order(arrivals)
     if len(frames) < FEWEST_FRAMES:
         raise Malformed(f"it holds only {len(frames)} frames")
-    time = capture_times(np.array([frame.stamp for frame in frames]))
-    is_later = np.r_[True, np.diff(time) > 0.0]
-    frames = [frame for frame, is_kept in zip(frames, is_later, strict=True) if is_kept]
-    time = time[is_later]
-    check_rate(float(1.0 / np.median(np.diff(time))))
+    labels = _labels(frames)
+    check_size(len(frames), len(labels))
+    points = _by_label(frames, labels)
+    time = capture_times(np.array([frame.stamp for frame in frames]), points)
+    is_later = time > np.maximum.accumulate(np.r_[-np.inf, time[:-1]])
+    if not is_later.all():
+        time = time[is_later]
+        points = points[is_later]
+    if len(time) < FEWEST_FRAMES:
+        raise Malformed("neither its stamps nor the times of its recording advance")
+    check_rate(round(1.0 / np.median(np.diff(time)), 1))
 
     rows = np.r_[0, np.cumsum(lost_counts(time) + 1)]
     frame_count = int(rows[-1]) + 1
-    if frame_count > len(frames):
-        notes.append(f"The bag lacks {frame_count - len(frames)} of {frame_count} frames, which are taken as gaps.")
-    labels = _labels(frames)
+    if frame_count > len(time):
+        notes.append(f"The bag lacks {frame_count - len(time)} of {frame_count} frames, which are taken as gaps.")
     check_size(frame_count, len(labels))
-    points = _spread(frames, rows, labels)
-    return Markers(np.interp(np.arange(frame_count), rows, time), labels, points, notes=tuple(notes))
+    time = np.interp(np.arange(frame_count), rows, time)
+    return Markers(time, labels, with_dropped_frames(points, rows), notes=tuple(notes))
 
 
 def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
@@ -74,12 +79,12 @@ def _labels(frames: Sequence[PointFrame]) -> tuple[str, ...]:
     return tuple(label for label in counts if label in commonest)
 
 
-def _spread(frames: Sequence[PointFrame], rows: np.ndarray, labels: Sequence[str]) -> np.ndarray:
+def _by_label(frames: Sequence[PointFrame], labels: Sequence[str]) -> np.ndarray:
     column_of_label = {label: column for column, label in enumerate(labels)}
     discarded = len(labels)
     columns_of_labels: dict[tuple[str, ...], np.ndarray] = {}
-    points = np.full((rows[-1] + 1, len(labels) + 1, 3), np.nan)
-    for row, frame in zip(rows, frames, strict=True):
+    points = np.full((len(frames), len(labels) + 1, 3), np.nan)
+    for row, frame in enumerate(frames):
         if frame.labels not in columns_of_labels:
             columns = [column_of_label.get(label, discarded) for label in frame.labels]
             columns_of_labels[frame.labels] = np.array(columns, dtype=int)
