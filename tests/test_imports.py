@@ -30,6 +30,7 @@ LAYERS = [
     "training",
     "report",
     "api",
+    "view",
     "cli",
 ]
 """Each may import only those before it."""
@@ -108,11 +109,12 @@ def test_no_import_is_hidden_in_a_string():
 def test_the_library_declares_what_it_imports_and_nothing_else():
     everything = set(PACKAGE.rglob("*.py"))
     training = set(PACKAGE.glob("training/**/*.py"))
-    assert imported_distributions(everything) == declared("dask", "opensim", "train")
-    assert imported_distributions(everything - training) <= declared("dask", "opensim")
+    view = set(PACKAGE.glob("view/**/*.py"))
+    assert imported_distributions(everything) == declared("dask", "opensim", "train", "view")
+    assert imported_distributions(everything - training - view) <= declared("dask", "opensim")
 
 
 def test_the_tests_and_examples_import_only_what_is_declared():
     paths = [*ROOT.glob("tests/**/*.py"), *ROOT.glob("examples/**/*.py")]
     own_modules = {part.removesuffix(".py") for path in paths for part in path.relative_to(ROOT).parts}
-    assert imported_distributions(paths) - own_modules <= declared("consumers", "dask", "dev", "train")
+    assert imported_distributions(paths) - own_modules <= declared("consumers", "dask", "dev", "train", "view")

@@ -9,7 +9,20 @@ import warnings
 
 import typer
 
-from kinodyn.cli import demo, estimate, evaluate, library, measure, predict, reproduce, simulate, train, urdf, warm_up
+from kinodyn.cli import (
+    demo,
+    estimate,
+    evaluate,
+    library,
+    measure,
+    predict,
+    reproduce,
+    simulate,
+    train,
+    urdf,
+    view,
+    warm_up,
+)
 from kinodyn.errors import KinodynError
 
 
@@ -30,6 +43,7 @@ def build_app() -> typer.Typer:
     app.command("simulate")(simulate.command)
     app.command("train")(train.command)
     app.command("urdf")(urdf.command)
+    app.command("view")(view.command)
     app.command("warm-up")(warm_up.command)
     app.add_typer(library.command, name="library")
     return app

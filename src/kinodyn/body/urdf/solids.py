@@ -65,6 +65,14 @@ class Solid(NamedTuple):
     center: np.ndarray
     rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
+    @property
+    def extent(self) -> np.ndarray:
+        """Its full size along its own axes, in m, shape (3,). A cylinder's axis is its Z."""
+        if self.kind == "box":
+            return np.asarray(self.sizes["size"])
+        diameter = 2.0 * np.asarray(self.sizes["radius"])
+        return np.array([diameter, diameter, self.sizes.get("length", diameter)])
+
 
 def solids(skeleton: Skeleton, segment: str) -> list[Solid]:
     """Return the solids that stand for one of `SEGMENTS`."""

@@ -40,6 +40,7 @@ _XSENS_TYPES = {
     "geometry_msgs/Twist twist\ngeometry_msgs/Accel accel",
     LINK_STATES: "std_msgs/Header header\nxsens_mvn_msgs/LinkState[] states",
 }
+_LATCHED_TOPICS = ("robot_description", "scene_markers", "tf_static")
 _NEVER = QosTime(0, 0)
 _LATCHED = Qos(
     QosHistory.KEEP_LAST,
@@ -74,6 +75,11 @@ BAG = Messages(lambda name: typestore().types[name], lambda array: np.asarray(ar
 def serialize(message: Any) -> bytes:
     """Encode a message that `BAG` built."""
     return bytes(typestore().serialize_cdr(message, message.__msgtype__))
+
+
+def deserialize(data: bytes, type_name: str) -> Any:
+    """Decode a message. For one with many nested parts, this is several times as fast as rclpy."""
+    return typestore().deserialize_cdr(data, type_name)
 
 
 class Bag:
@@ -152,6 +158,11 @@ def _reader(path: Path) -> Reader:
     return _with_plugins(_Reader, {path.suffix: plugin})(path)
 
 
+def _is_latched(topic: str, type_name: str) -> bool:
+    """Tell whether a player must keep a topic's last message for those who subscribe late."""
+    return type_name in (SESSION, EVENT, HELD_LOAD) or topic.rpartition("/")[2] in _LATCHED_TOPICS
+
+
 class BagWriter:
     """Writes a new bag folder. In sqlite3 storage, it opens as of the latest `flush` even after a kill."""
 
@@ -168,7 +179,7 @@ class BagWriter:
                 topic,
                 type_name,
                 typestore=typestore(),
-                offered_qos_profiles=[_LATCHED] if type_name in (SESSION, EVENT, HELD_LOAD) else [],
+                offered_qos_profiles=[_LATCHED] if _is_latched(topic, type_name) else [],
             )
         self._writer.write(self._topics[topic], stamp, data)
 

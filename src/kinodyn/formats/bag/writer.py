@@ -12,6 +12,7 @@ import numpy as np
 from kinodyn.body.carried import HAND_OVER
 from kinodyn.contact.forces import Flag
 from kinodyn.formats.atomic import atomic_path
+from kinodyn.formats.bag.drawing.result import drawings
 from kinodyn.formats.bag.messages import (
     BAG_VERSION,
     WORLD,
@@ -57,7 +58,8 @@ def write_bag(result: Result, path: Path) -> None:
     with atomic_path(path, sqlite3.Error) as scratch:
         folder = scratch.with_name("bag")
         writer = BagWriter(folder, storage)
-        for stamp, topic, message in merge(_frames(result, session), _fault_events(result), key=itemgetter(0)):
+        streams = (_frames(result, session), _fault_events(result), drawings(result))
+        for stamp, topic, message in merge(*streams, key=itemgetter(0)):
             writer.write(f"/{topic}", message.__msgtype__, stamp, serialize(message))
         writer.close()
         (folder / f"bag{storage}").replace(scratch)

@@ -10,10 +10,11 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from kinodyn.api.prediction import Prediction, Summaries
 from kinodyn.body.hinges import HINGES
 from kinodyn.contact.forces import CONTACTS
-from kinodyn.formats.bag.messages import WORLD
+from kinodyn.formats.bag.messages import WORLD, Session
 from kinodyn.prediction.errors import InvalidRequest
 from kinodyn.prediction.task import Task
 from kinodyn.prediction.trajectory import Trajectory
+from kinodyn.view.content import PREDICTED
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import PredictMotion, PredictSummaries
 from kinodyn_nodes.common.messages import numbers
@@ -123,6 +124,14 @@ def summaries_response(summaries: Summaries) -> PredictSummaries.Response:
         effort=numbers(summaries.effort),
         peak_torques=numbers(summaries.peak_torques),
     )
+
+
+def session_of(prediction: Prediction) -> Session:
+    """Describe the person and the scene of a prediction, for those who show it."""
+    result = prediction.result
+    name = result.settings["name"]
+    settings = {PREDICTED: prediction.remark}
+    return Session(result.body.mass, name, sex=result.body.sex, scene=result.scene.to_yaml(), settings=settings)
 
 
 def task_message(task: Task) -> msg.Task:

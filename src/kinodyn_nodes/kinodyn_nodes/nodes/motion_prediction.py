@@ -3,6 +3,7 @@
 import signal
 from collections import deque
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing import active_children, get_context
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -15,7 +16,7 @@ from rclpy.task import Future
 
 from kinodyn.api.predict import Prediction, predict, summarize
 from kinodyn.errors import KinodynError
-from kinodyn.formats.bag.messages import WORLD, PoseSample, PoseStatus, Session
+from kinodyn.formats.bag.messages import WORLD, PoseSample, PoseStatus
 from kinodyn.formats.bag.recording import samples_of
 from kinodyn.prediction.errors import Status as Outcome
 from kinodyn.prediction.surrogates.model import Fitted
@@ -31,6 +32,7 @@ from kinodyn_nodes.common.prediction_messages import (
     motion_response,
     parameter_columns,
     predict_arguments,
+    session_of,
     summaries_response,
     task_message,
 )
@@ -142,17 +144,15 @@ class MotionPrediction(KinodynNode):
         return summaries_response(summaries)
 
     def _show_predictions(self) -> None:
-        """Play each motion that was asked to be shown, for the visualizer."""
+        """Play each motion that was asked to be shown, for the visualizer and the web view."""
         while not self.closing.is_set():
             try:
                 prediction = self._to_show.get(timeout=_CLOSING_CHECK_PERIOD)
             except Empty:
                 continue
-            result = prediction.result
-            session = Session(result.body.mass, sex=result.body.sex, scene=result.scene.to_yaml())
-            self._session_publisher.publish(ROS.session(ROS.header(0, WORLD), session))
+            self._session_publisher.publish(ROS.session(ROS.header(0, WORLD), session_of(prediction)))
             self.closing.wait(_SESSION_HEAD_START)
-            self._play(result)
+            self._play(prediction.result)
 
     def _play(self, result: Result) -> None:
         """Publish a motion and its forces at their own pace, as a new stream that starts at present."""
@@ -203,7 +203,9 @@ def _start_workers(count: int) -> ProcessPoolExecutor:
 def _warm_up() -> None:
     """Load each task's model and compiled code, so that the first request is as fast as the others."""
     for task in all_tasks():
-        predict(task)
+        # A task without a usable model can still be solved. A request for a surrogate's answer is told what it lacks.
+        with suppress(KinodynError):
+            predict(task)
 
 
 def main() -> None:

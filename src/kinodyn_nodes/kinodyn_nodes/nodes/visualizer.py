@@ -2,29 +2,37 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Transform, TransformStamped
 from pydantic import Field
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.publisher import Publisher
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Header, String
+from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
-from visualization_msgs.msg import Marker, MarkerArray
+from visualization_msgs.msg import MarkerArray
 
 from kinodyn.body.carried import with_loads
-from kinodyn.body.urdf.description import Hinge, hinges, to_urdf
-from kinodyn.body.urdf.joints import HINGES, hinge_angles, hinge_efforts, hinge_rotations
+from kinodyn.body.urdf.description import to_urdf
+from kinodyn.body.urdf.joints import hinge_angles, hinge_efforts
 from kinodyn.contact.forces import ContactForces
-from kinodyn.contact.scene import parse_scene
+from kinodyn.contact.scene import Scene
 from kinodyn.dynamics.held.log import LoadLog
 from kinodyn.dynamics.joints.live import JointLoadStage
-from kinodyn.formats.bag.messages import BODY, USABLE, WORLD, PoseSample, PoseStatus, forces_of, held_span_of
+from kinodyn.errors import KinodynError
+from kinodyn.formats.bag import storage
+from kinodyn.formats.bag.drawing.body import Links, is_drawable, joint_state
+from kinodyn.formats.bag.drawing.forces import ForceMarkers, estimate_strokes, measurement_strokes
+from kinodyn.formats.bag.drawing.scene import scene_markers
+from kinodyn.formats.bag.intake import PoseIntake
+from kinodyn.formats.bag.messages import BODY, USABLE, PoseSample, PoseStatus, forces_of, held_span_of
+from kinodyn.formats.bag.storage import deserialize, serialize
 from kinodyn_interfaces import msg
-from kinodyn_nodes.common.drawing import estimate_markers, measurement_markers, scene_markers
-from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
-from kinodyn_nodes.common.messages import ROS, numbers
+from kinodyn_nodes.common.diagnostics import ERROR
+from kinodyn_nodes.common.drawing import SceneNode
+from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import FORCES, HELD_LOADS, MEASURED, POSES, SCENE, SESSION, Topic
@@ -33,11 +41,20 @@ DESCRIPTION = Topic("robot_description", String, "The URDF of this person.", dep
 JOINT_STATES = Topic("joint_states", JointState, "The URDF's 66 hinges, with efforts where the forces are known.")
 TF = Topic("/tf", TFMessage, "Every link under `world`. In a namespace, frames start with its name.", depth=100)
 MARKERS = Topic("markers", MarkerArray, "Forces, torques, centres of pressure and of mass, and cones.", depth=10)
-SCENE_MARKERS = Topic("scene_markers", MarkerArray, "The scene's surfaces.", depth=1, latched=True)
+FORCE_MARKERS = MARKERS._replace(
+    name="force_markers", description="The same, instead, if this process reads mocap4ros2's own type on `markers`."
+)
+SCENE_MARKERS = Topic("scene_markers", MarkerArray, "The scene's surfaces, every few seconds.", depth=1, latched=True)
 
 _POSES_KEPT = 500  # while they wait for their forces
 _DEMAND_CHECK_PERIOD = 0.25  # s
 _SHORTEST_INTERVAL = 0.9  # display periods; under 1, so that a frame that comes a little early is still drawn
+
+# A mesh can take 1.4 MB, and the recorder keeps each message. So the larger a scene is, the rarer it is sent.
+_REPEAT_PERIOD = 2.0  # s, at least
+_REPEAT_BANDWIDTH = 20e3  # bytes a second, for a scene that has not changed
+_CHANGE_BANDWIDTH = 400e3  # bytes a second, for one that has
+_RESET_DELAY = 0.5  # s for RViz to notice that its clock has jumped back, and to clear its markers
 
 
 class _Throttle:
@@ -56,12 +73,12 @@ class _Throttle:
         return True
 
 
-class Visualizer(ExperimentNode):
+class Visualizer(SceneNode):
     """Shows each pose together with its forces. It works only while someone listens."""
 
     NAME = "visualizer"
     SUBSCRIBES = (SESSION, POSES, FORCES, MEASURED, SCENE, HELD_LOADS)
-    PUBLISHES = (DESCRIPTION, JOINT_STATES, TF, MARKERS, SCENE_MARKERS)
+    PUBLISHES = (DESCRIPTION, JOINT_STATES, TF, MARKERS, FORCE_MARKERS, SCENE_MARKERS)
 
     class Parameters(Settings):
         display_rate: float = Field(30.0, ge=1.0, le=1000.0, description="Of `/tf` and the markers, in Hz.")
@@ -71,121 +88,153 @@ class Visualizer(ExperimentNode):
         self._description_publisher = self.publisher(DESCRIPTION)
         self._joint_publisher = self.publisher(JOINT_STATES)
         self._tf_publisher = self.publisher(TF)
-        self._marker_publisher = self.publisher(MARKERS)
+        self._marker_publisher = self._advertise_markers()
         self._scene_publisher = self.publisher(SCENE_MARKERS)
+        storage.typestore()  # it takes a while to build, which must not fall on the first frame
 
         namespace = self.get_namespace().strip("/")
         self._frame_prefix = f"{namespace}/" if namespace else ""
         self._estimate_throttle = _Throttle(self.settings.display_rate)
         self._measurement_throttle = _Throttle(self.settings.display_rate)
+        self._estimate_markers = ForceMarkers(estimate_strokes)
+        self._measurement_markers = ForceMarkers(measurement_strokes)
         self._recent_poses: deque[PoseSample] = deque(maxlen=_POSES_KEPT)
+        self._latest_stamp = 0
         self._described_skeleton = None
-        self._hinges: list[Hinge] = []
         self._previous_angles: np.ndarray | None = None
+        self._joints_are_wanted = False
+
+        self._scene_data = b""
+        self._scene_has_changed = False
+        self._scene_sent_at = -np.inf
+        self._scene_due_at = np.inf
 
         self._force_subscriptions: list[Subscription] = []
-        self.subscribe(POSES, self._on_pose)
-        self.subscribe(SCENE, self._on_scene)
+        self._intake = PoseIntake()
+        self.subscribe(POSES, self._on_pose_message)
         self._load_log = LoadLog()
         self.subscribe(HELD_LOADS, lambda message: self._load_log.add(held_span_of(message)))
         self.every(_DEMAND_CHECK_PERIOD, self._follow_demand)
+        self.every(_DEMAND_CHECK_PERIOD, self._send_scene_if_due)
 
     def prepare(self, experiment: Experiment) -> None:
         self._described_skeleton = None
-        self._on_scene(String(data=experiment.scene.to_yaml()))
+        super().prepare(experiment)
+
+    def show_scene(self) -> None:
+        self._scene_has_changed = True
+        self._scene_due_at = self._scene_sent_at + len(self._scene_data) / _CHANGE_BANDWIDTH
+        self._send_scene_if_due()
+
+    def _advertise_markers(self) -> Publisher:
+        """Take the usual name if it is free. Fast DDS lets a name have only one type in each process."""
+        try:
+            return self.publisher(MARKERS)
+        except rclpy_implementation.RCLError:
+            self.fault(f"{MARKERS.name} has another type in this process, so the forces go to {FORCE_MARKERS.name}")
+            return self.publisher(FORCE_MARKERS)
 
     def _follow_demand(self) -> None:
         """Listen to forces only while someone listens to us, so that other nodes need not build their messages."""
-        outputs = (self._joint_publisher, self._tf_publisher, self._marker_publisher)
-        is_wanted = any(publisher.get_subscription_count() for publisher in outputs)
+        self._joints_are_wanted = self._joint_publisher.get_subscription_count() > 0
+        drawings = (self._tf_publisher, self._marker_publisher)
+        is_wanted = self._joints_are_wanted or any(publisher.get_subscription_count() for publisher in drawings)
         if not is_wanted:
             for subscription in self._force_subscriptions:
                 self.destroy_subscription(subscription)
             self._force_subscriptions = []
         elif not self._force_subscriptions:
             self._force_subscriptions = [
-                self.subscribe(FORCES, self._on_forces),
-                self.subscribe(MEASURED, self._on_measured),
+                self.subscribe(FORCES, self._on_forces, raw=True),  # most are not drawn, and need no decoding
+                self.subscribe(MEASURED, self._on_measured, raw=True),
             ]
 
-    def _on_scene(self, message: String) -> None:
-        markers = scene_markers(Header(frame_id=WORLD), parse_scene(message.data))
-        self._scene_publisher.publish(MarkerArray(markers=list(markers)))
-
-    def _on_pose(self, message: msg.SegmentPoses) -> None:
-        if self.experiment is None or message.status not in (*USABLE, PoseStatus.UNUSABLE):
+    def _send_scene_if_due(self) -> None:
+        """Publish the scene when it changes, and again from time to time, since RViz forgets it at each reset."""
+        now = time.monotonic()
+        if now < self._scene_due_at:
             return
-        if message.skeleton != self._described_skeleton:
-            self._describe_body(message)
+        if self._scene_has_changed:
+            self._scene_has_changed = False
+            self._scene_data = self._scene_as_bytes()
+        self._scene_publisher.publish(self._scene_data)
+        self._scene_sent_at = now
+        repeat_period = max(_REPEAT_PERIOD, len(self._scene_data) / _REPEAT_BANDWIDTH)
+        self._scene_due_at = now + repeat_period if self.scene.surfaces else np.inf
+
+    def _scene_as_bytes(self) -> bytes:
+        try:
+            return serialize(scene_markers(self.scene))
+        except KinodynError as error:
+            self.fault(f"the scene cannot be drawn: {error}", ERROR)
+            return serialize(scene_markers(Scene()))
+
+    def _on_pose_message(self, message: msg.SegmentPoses) -> None:
+        for pose in self._intake.feed(PoseSample.from_message(message)):
+            if self.experiment and pose.status in (*USABLE, PoseStatus.UNUSABLE) and not self._intake.problem:
+                self._on_pose(pose)
+
+    def _on_pose(self, pose: PoseSample) -> None:
+        if pose.stamp < self._latest_stamp and self._scene_data:
+            self._scene_due_at = min(self._scene_due_at, time.monotonic() + _RESET_DELAY)
+        self._latest_stamp = pose.stamp
+        if pose.skeleton is not self._described_skeleton:
+            self._describe_body(pose.skeleton)
         if self._force_subscriptions:
-            pose = PoseSample.from_message(message)
             self._recent_poses.append(pose)
+        if self._joints_are_wanted:
             self._joint_loads.add_pose(pose.time, *pose.body_pose())
 
-    def _describe_body(self, message: msg.SegmentPoses) -> None:
+    def _describe_body(self, skeleton_rows: np.ndarray) -> None:
         """Take on the skeleton that a pose carries, and publish its URDF."""
-        body = self.experiment.body(PoseSample.from_message(message).skeleton)
+        body = self.experiment.body(skeleton_rows)
         self._joint_loads = JointLoadStage(with_loads(body, self.experiment.scene.loads))
-        self._hinges = list(hinges(body.skeleton))
-        self._described_skeleton = message.skeleton
+        self._links = Links(body.skeleton, self._frame_prefix)
+        self._described_skeleton = skeleton_rows
         self._description_publisher.publish(String(data=to_urdf(body)))
 
-    def _on_forces(self, message: msg.ContactForces) -> None:
-        pose = self._pose_of(message)
-        joints_are_wanted = self._joint_publisher.get_subscription_count() > 0
+    def _on_forces(self, data: bytes) -> None:
         drawing_is_due = self._estimate_throttle.admit()
-        if pose is None or not (joints_are_wanted or drawing_is_due):
+        if not (self._joints_are_wanted or drawing_is_due):
             return
+        message = deserialize(data, storage.FORCES)
         forces = forces_of([message])
+        if drawing_is_due and self._marker_publisher.get_subscription_count():
+            self._marker_publisher.publish(serialize(self._estimate_markers.draw(message.header, forces)))
+
+        pose = self._pose_of(message)
+        if pose is None:
+            return
         orientations = pose.orientations[:BODY]
         angles = hinge_angles(orientations, near=self._previous_angles)
         self._previous_angles = angles
-
-        if joints_are_wanted:
+        if self._joints_are_wanted:
             self._joint_loads.held = self._load_log.held(message.stream, self.experiment.scene.loads)
             self._publish_joint_states(message.header, orientations, angles, forces)
         if drawing_is_due and self._tf_publisher.get_subscription_count():
-            self._publish_transforms(message.header, pose, angles)
-        if drawing_is_due and self._marker_publisher.get_subscription_count():
-            self._publish_markers(estimate_markers(message.header, forces))
+            transforms = self._links.transforms(message.header, pose.positions[0], orientations[0], angles)
+            self._tf_publisher.publish(serialize(transforms))
 
-    def _on_measured(self, message: msg.ContactForces) -> None:
+    def _on_measured(self, data: bytes) -> None:
         if self._measurement_throttle.admit() and self._marker_publisher.get_subscription_count():
-            self._publish_markers(measurement_markers(message.header, forces_of([message])))
+            message = deserialize(data, storage.FORCES)
+            markers = self._measurement_markers.draw(message.header, forces_of([message]))
+            self._marker_publisher.publish(serialize(markers))
 
-    def _pose_of(self, forces: msg.ContactForces) -> PoseSample | None:
+    def _pose_of(self, forces: Any) -> PoseSample | None:
+        """Return the pose that some forces belong to, if it can be drawn."""
         for pose in reversed(self._recent_poses):
             if pose.stream == forces.stream and pose.sequence == forces.sequence:
-                return pose
+                return pose if is_drawable(pose.positions[:BODY], pose.orientations[:BODY]) else None
         return None
 
     def _publish_joint_states(
-        self, header: Header, orientations: np.ndarray, angles: np.ndarray, forces: ContactForces
+        self, header: Any, orientations: np.ndarray, angles: np.ndarray, forces: ContactForces
     ) -> None:
         moments_in_world = self._joint_loads.step(forces).moment_in_world[0]
         efforts = hinge_efforts(orientations, angles, moments_in_world)
         known_efforts = efforts if np.isfinite(efforts).all() else []
-        state = JointState(header=header, name=HINGES, position=numbers(angles), effort=numbers(known_efforts))
-        self._joint_publisher.publish(state)
-
-    def _publish_transforms(self, header: Header, pose: PoseSample, angles: np.ndarray) -> None:
-        transforms = [self._transform(header, "pelvis", pose.positions[0], pose.orientations[0])]
-        for hinge, quaternion in zip(self._hinges, hinge_rotations(angles), strict=True):
-            parent = Header(stamp=header.stamp, frame_id=self._frame_prefix + hinge.parent)
-            transforms.append(self._transform(parent, hinge.child, hinge.origin, quaternion))
-        self._tf_publisher.publish(TFMessage(transforms=transforms))
-
-    def _transform(
-        self, parent: Header, link: str, origin_in_parent: np.ndarray, quaternion_link_to_parent: np.ndarray
-    ) -> TransformStamped:
-        transform = Transform(
-            translation=ROS.geometry("Vector3", origin_in_parent),
-            rotation=ROS.geometry("Quaternion", quaternion_link_to_parent),
-        )
-        return TransformStamped(header=parent, child_frame_id=self._frame_prefix + link, transform=transform)
-
-    def _publish_markers(self, markers: Iterable[Marker]) -> None:
-        self._marker_publisher.publish(MarkerArray(markers=list(markers)))
+        self._joint_publisher.publish(serialize(joint_state(header, angles, known_efforts)))
 
 
 def main() -> None:

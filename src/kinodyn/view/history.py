@@ -1,0 +1,46 @@
+"""The latest forces of a live stream."""
+
+import numpy as np
+
+from kinodyn.contact.forces import ContactForces
+
+_ROWS_KEPT = 5000  # the plots' span at 1 kHz
+
+
+class History:
+    """Keeps the latest rows of one stream, in memory of a fixed size."""
+
+    def __init__(self) -> None:
+        self._buffer = ContactForces.unknown(np.empty(0))
+        self._length = 0
+        self._stream: int | None = None
+
+    @property
+    def forces(self) -> ContactForces:
+        """The rows in order of time. They hold only until the next is added."""
+        return self._buffer[: self._length]
+
+    def add(self, stream: int, row: ContactForces) -> None:
+        """Append one row. If it does not continue the others, they are forgotten."""
+        if not np.isfinite(row.time[0]):
+            return
+        if row.names != self._buffer.names or not len(self._buffer):
+            self._buffer = ContactForces.unknown(np.zeros(2 * _ROWS_KEPT), row.names)
+            self.clear()
+        if stream != self._stream or (self._length and row.time[0] < self._buffer.time[self._length - 1]):
+            self._stream = stream
+            self.clear()
+        if self._length == len(self._buffer):
+            self._length = 0
+            self._append(self._buffer[_ROWS_KEPT:])
+        self._append(row)
+
+    def clear(self) -> None:
+        """Forget every row."""
+        self._length = 0
+
+    def _append(self, rows: ContactForces) -> None:
+        place = slice(self._length, self._length + len(rows))
+        self._buffer[place] = rows
+        self._buffer.time[place] = rows.time
+        self._length = place.stop

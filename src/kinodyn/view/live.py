@@ -1,0 +1,200 @@
+"""The view of a live stream."""
+
+import time
+from collections.abc import Callable
+from math import inf
+
+import numpy as np
+
+from kinodyn.body.body import GRAVITY
+from kinodyn.body.skeleton import Skeleton
+from kinodyn.contact.flagged import flagged_spans
+from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.scene import Scene
+from kinodyn.dynamics.held.log import LoadLog
+from kinodyn.formats.bag.messages import BODY, PoseSample, PoseStatus, Session, skeleton_of
+from kinodyn.formats.body_weights import STAND_IN_MASS
+from kinodyn.view.content import PLOTTED_SPAN, PREDICTED, Curves, Frame, Notice, Subject, Tone, between, row_at
+from kinodyn.view.history import History
+from kinodyn.view.page import PANEL_RATE, PICTURE_RATE, Page
+from kinodyn.view.server import Server
+
+_NOBODY = Subject("kinodyn", "", GRAVITY * STAND_IN_MASS)
+_PLAYER = "player"  # the node that replays a recording
+_POSES_KEPT = 500  # while they wait for their forces
+_STALE_AFTER = 0.7  # s without a frame
+_REPORT_LIFETIME = 4.0  # s; a node reports every second
+_REPORTS_KEPT = 50
+_IDLE_PERIOD = 0.25  # s between two renewals while no frame comes
+_EARLINESS = 0.9  # of a period, so that a frame that comes a little early is still drawn
+
+
+class LiveView:
+    """Shows each pose together with its forces, and says why when there are none.
+
+    Give it all that arrives, and call `tick` ten times a second, from one thread. It draws right after forces
+    have come, since that is when an estimate in the same process has the longest to wait for its next pose.
+
+    Args:
+        server: It serves the page.
+        clock: Gives the time in s, by which frames go stale.
+
+    Attributes:
+        loads: The loads that were taken up and set down.
+    """
+
+    def __init__(self, server: Server, clock: Callable[[], float] = time.monotonic) -> None:
+        self.loads = LoadLog()
+        self._is_prediction = False
+        self._page = Page(server, _NOBODY)
+        self._clock = clock
+        self._poses: dict[tuple[int, int], PoseSample] = {}
+        self._estimated = History()
+        self._measured = History()
+        self._reports: dict[str, tuple[float, Notice]] = {}
+        self._mark: Notice | None = None
+        self._skeleton: tuple[np.ndarray, Skeleton] | None = None
+        self._drawn_at = -inf
+        self._described_at = -inf
+        self.forget_frames()
+
+    def forget_frames(self) -> None:
+        """Start afresh, as is due after a time in which nothing was passed on."""
+        self._poses.clear()
+        self._estimated.clear()
+        self._measured.clear()
+        self._reports.clear()
+        self._latest: tuple[PoseSample, ContactForces | None] | None = None
+        self._latest_at = -inf
+        self._unanswered_since = inf
+        self._has_ended = False
+
+    def set_session(self, session: Session) -> None:
+        """Name the person, and scale the arrows to their weight."""
+        details = [f"{session.mass:.4g} kg", session.sex, *map(session.settings.get, ("model", PREDICTED))]
+        title = session.subject or "Contact forces"
+        self._page.subject = Subject(title, " · ".join(filter(None, details)), GRAVITY * session.mass)
+        self._is_prediction = PREDICTED in session.settings
+
+    def set_scene(self, scene: Scene) -> None:
+        """Show these surfaces and loads in place of the earlier ones."""
+        self._page.scene = scene
+
+    def set_mark(self, kind: str, label: str) -> None:
+        """Show the latest event of a trial, such as its start or a mark."""
+        self._mark = Notice(Tone.IDLE, f"Last event, {kind}:", label)
+
+    def set_report(self, node: str, tone: Tone, message: str) -> None:
+        """Note what a node says of itself."""
+        self._reports.pop(node, None)
+        self._reports[node] = (self._clock(), Notice(tone, node, message))
+        _keep_latest(self._reports, _REPORTS_KEPT)
+
+    def add_pose(self, pose: PoseSample) -> None:
+        """Keep a pose from a `PoseIntake` until its forces come. If none are coming, it is shown without them."""
+        self._has_ended = pose.status == PoseStatus.END
+        if self._has_ended:
+            return
+        self._poses[pose.stream, pose.sequence] = pose
+        _keep_latest(self._poses, _POSES_KEPT)
+        now = self._clock()
+        self._unanswered_since = min(self._unanswered_since, now)
+        if now - self._unanswered_since > _STALE_AFTER / 2.0:
+            self._show(pose, None)
+
+    def add_forces(self, stream: int, sequence: int, row: ContactForces) -> None:
+        """Take the estimate for one pose."""
+        self._estimated.add(stream, row)
+        if pose := self._poses.get((stream, sequence)):
+            self._unanswered_since = inf
+            self._show(pose, row)
+
+    def add_measured(self, stream: int, row: ContactForces) -> None:
+        """Take what force sensors read at one pose."""
+        self._measured.add(stream, row)
+
+    def tick(self) -> None:
+        """Renew the page if no frame has done so lately."""
+        if self._clock() - self._drawn_at > _IDLE_PERIOD:
+            self._draw()
+            self._describe()
+
+    def _show(self, pose: PoseSample, forces: ContactForces | None) -> None:
+        """Take a frame on, and renew the picture or else the panel if it is due. Both would delay the next frame."""
+        now = self._clock()
+        self._latest = (pose, forces)
+        self._latest_at = now
+        panel_periods = (now - self._described_at) * PANEL_RATE
+        if (now - self._drawn_at) * PICTURE_RATE > _EARLINESS:
+            self._draw()
+            if panel_periods > 2.0:  # frames are so rare that each one is drawn
+                self._describe()
+        elif panel_periods > _EARLINESS:
+            self._describe()
+
+    @property
+    def _is_stale(self) -> bool:
+        return self._clock() - self._latest_at > _STALE_AFTER
+
+    def _draw(self) -> None:
+        self._drawn_at = self._clock()
+        self._page.draw(self._frame(), stale=self._is_stale)
+
+    def _describe(self) -> None:
+        self._described_at = self._clock()
+        frame = None if self._is_stale else self._frame()
+        notes = [*filter(None, [self._mark]), *self._current_reports()]
+        self._page.describe(self._state(), frame, self._curves(), notes)
+
+    def _frame(self) -> Frame | None:
+        if self._latest is None:
+            return None
+        pose, forces = self._latest
+        if self._skeleton is None or self._skeleton[0] is not pose.skeleton:
+            self._skeleton = (pose.skeleton, skeleton_of(pose.skeleton.copy()))
+        return Frame(
+            pose.time,
+            self._skeleton[1],
+            pose.positions[:BODY],
+            pose.orientations[:BODY],
+            forces,
+            measured=row_at(self._measured.forces, pose.time),
+            held=self.loads.held(pose.stream, self._page.scene.loads),
+        )
+
+    def _curves(self) -> Curves:
+        estimated = self._estimated.forces
+        latest = self._latest[0].time if self._latest and np.isfinite(self._latest[0].time) else 0.0
+        first = min(estimated.time[0], latest) if len(estimated) else latest
+        start = max(latest - PLOTTED_SPAN, first)
+        forces = between(estimated, start, latest)
+        measured = between(self._measured.forces, start, latest)
+        spans = flagged_spans(forces, ()) if forces.flags.any() else []
+        return Curves(start, start + PLOTTED_SPAN, forces, measured if len(measured) else None, spans)
+
+    def _state(self) -> Notice:
+        if self._latest and not self._is_stale:
+            activity = "Prediction" if self._is_prediction else "Replay" if _PLAYER in self._reports else "Live"
+            return Notice(Tone.GOOD, activity, f"{self._latest[0].time:.1f} s")
+        if self._latest and self._has_ended:
+            return Notice(Tone.IDLE, "Ended", "this was the motion's last pose")
+        if self._latest:
+            return Notice(Tone.BAD, "Not live", f"nothing has come for {self._clock() - self._latest_at:.0f} s")
+        if self._current_reports():
+            return Notice(Tone.IDLE, "Waiting", "no pose has come yet; the panel has what each node says")
+        return Notice(Tone.IDLE, "Waiting", "no other node is heard; check the namespace and ROS_DOMAIN_ID")
+
+    def _current_reports(self) -> list[Notice]:
+        """List the nodes that are in trouble or have fallen silent, and while nothing is shown, all the others too."""
+        reports = []
+        for node, (heard_at, report) in sorted(self._reports.items()):
+            if self._clock() - heard_at > _REPORT_LIFETIME:
+                reports.append(Notice(Tone.BAD, node, "has stopped reporting"))
+            elif report.tone != Tone.GOOD or self._is_stale:
+                reports.append(report)
+        return reports
+
+
+def _keep_latest(entries: dict, most: int) -> None:
+    while len(entries) > most:
+        del entries[next(iter(entries))]

@@ -1,0 +1,118 @@
+"""The words and the plots beside the picture, as HTML. Whatever a user has named stays text in it."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from kinodyn.contact.flagged import FlaggedSpan
+from kinodyn.contact.forces import CONTACTS, ContactForces, Flag
+from kinodyn.motion.gaps import SAME_INSTANT
+from kinodyn.report.colours import colour_of
+from kinodyn.view import plots
+from kinodyn.view.content import Curves, Frame, Notice, Subject, Tone
+
+_FEET = CONTACTS[:2]
+_GRAVE = Flag.SUSPECT | Flag.MISSING | Flag.UNKNOWN_CONTACT
+_MOST_SPANS_LISTED = 4
+_MOST_SPANS_SHADED = 100
+
+
+class _Reading(NamedTuple):
+    """The size of one site's force, as text."""
+
+    site: str
+    colour: str
+    estimated: str
+    measured: str
+
+
+def style_sheet() -> str:
+    """Return the element that styles all the others."""
+    return f"<style>{files('kinodyn.view').joinpath('panel.css').read_text(encoding='utf-8')}</style>"
+
+
+def banner(subject: Subject, notices: Sequence[Notice], beat: int) -> str:
+    """Return what lies over the picture: who is shown, and in what state.
+
+    It includes a veil that the browser lowers by itself after a few seconds. Each new `beat` lifts it again,
+    so a picture cannot go on looking live once its server has stalled or gone.
+    """
+    return str(_parts().banner(subject, notices, beat))
+
+
+def forces_panel(subject: Subject, frame: Frame | None, curves: Curves) -> str:
+    """Return the size of each force in a frame, the plots around it, and their flags in words."""
+    sites = _sites_in_use(curves)
+    forces = frame.forces if frame else None
+    measured = frame.measured if frame else None
+    readings = [
+        _Reading(site.replace("_", " "), colour_of(site), _size(forces, site, subject), _size(measured, site, subject))
+        for site in sites
+    ]
+    shades = [
+        (*plots.across(curves, np.array([span.start, span.end])).tolist(), _tone(span).value)
+        for span in curves.spans[-_MOST_SPANS_SHADED:]
+    ]
+    panel = _parts().forces(
+        unit=subject.unit,
+        readings=readings,
+        has_measured=curves.measured is not None,
+        plots=list(plots.plots(curves, sites, subject)),
+        width=plots.WIDTH,
+        seconds=plots.time_ticks(curves),
+        cursor=int(plots.across(curves, frame.time)) if frame else None,
+        shades=shades,
+    )
+    return str(panel)
+
+
+def notes_panel(notes: Sequence[Notice], spans: Sequence[FlaggedSpan]) -> str:
+    """Return the latest flagged spans and some other notes as a list."""
+    flagged = [
+        Notice(_tone(span), f"{span.start:.2f} to {span.end:.2f} s, {span.kind}", span.reason)
+        for span in spans[-_MOST_SPANS_LISTED:]
+    ]
+    return str(_parts().notes([*flagged, *notes]))
+
+
+def doubts(frame: Frame, spans: Sequence[FlaggedSpan]) -> list[Notice]:
+    """Say in words what is wrong with a frame, if anything."""
+    current = [span for span in spans if span.start - SAME_INSTANT <= frame.time <= span.end + SAME_INSTANT]
+    if not frame.has_forces:
+        reasons = [span.reason for span in current if span.flag & _GRAVE]
+        return [Notice(Tone.BAD, "No forces", "; ".join(reasons) or "none have come for this pose")]
+    return [Notice(_tone(span), span.kind.capitalize(), span.reason) for span in current]
+
+
+def _tone(span: FlaggedSpan) -> Tone:
+    return Tone.BAD if span.flag & _GRAVE else Tone.DOUBTFUL
+
+
+def _sites_in_use(curves: Curves) -> list[str]:
+    """List the feet, and any other site that touches something within the plots."""
+    sites = dict.fromkeys(_FEET)
+    for forces in (curves.forces, curves.measured):
+        if forces is not None:
+            touches = (forces.in_contact == 1.0).any(axis=0)
+            sites |= dict.fromkeys(site for site, touched in zip(forces.names, touches, strict=True) if touched)
+    return list(sites)
+
+
+def _size(forces: ContactForces | None, site: str, subject: Subject) -> str:
+    if forces is None or site not in forces.names:
+        return "unknown"
+    size = np.linalg.norm(forces.force[0, forces.names.index(site)])
+    decimals = 0 if subject.unit == "N" else 2
+    return f"{size:.{decimals}f} {subject.unit}" if np.isfinite(size) else "unknown"
+
+
+@cache
+def _parts() -> Any:
+    """Return the template's macros."""
+    loader = PackageLoader("kinodyn.view", "")
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return pages.get_template("panel.html.jinja").module
