@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from kinodyn.view.server import Server
 
-_ROUNDNESS = 5.0  # the exponent of the superellipsoid that stands for a box of flesh; 2 would be a ball
+_ROUNDNESS = 3.6  # the exponent of the superellipsoid that stands for a box of flesh; 2 would be a ball
 _SECTIONS = 20
 # Radius and height along the outline. The bevels keep the shading of a side from bleeding into its end.
 _OUTLINES = {

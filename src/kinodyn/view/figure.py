@@ -17,10 +17,10 @@ from kinodyn.view.server import Server
 
 _SHAPE_OF_SOLID = {"box": "rounded box", "cylinder": "cylinder", "sphere": "sphere"}
 _BOX_GROWTH = 1.18  # makes up for what the rounding takes, so that neighbours still meet
-_OPACITY = 0.62  # a force's arrow mostly runs inside the leg
-_COLOUR_OF_SIDE = {"left": (96, 150, 205), "right": (235, 150, 100)}
-_TRUNK_COLOUR = (140, 152, 172)
-_FADED_COLOUR = (205, 205, 205)
+_OPACITY = 0.45  # a force's arrow mostly runs inside the leg
+_COLOUR_OF_SIDE = {"left": (52, 92, 140), "right": (135, 92, 66)}
+_TRUNK_COLOUR = (62, 72, 92)
+_FADED_COLOUR = (170, 170, 170)
 _LOAD_COLOUR = (150, 105, 55)
 _LOAD_DENSITY = 900.0  # kg/m^3; a scene gives a load no size
 _HALF_BORNE = 0.5

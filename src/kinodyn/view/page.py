@@ -24,12 +24,14 @@ _PANEL_WIDTH = 460  # pixels
 _CAMERA_POSITION = (2.0, -3.9, 1.6)  # m, from the floor under the person
 _CAMERA_TARGET = (0.0, 0.0, 0.95)  # m, likewise
 _FIELD_OF_VIEW = np.radians(36.0)
+_AMBIENT_LIGHT = 0.45  # at full strength it washes the sites' colours out
 _LEASH = 0.25  # m that the person may stray before the camera follows, so that it does not sway with each step
 _HIGHEST_PELVIS = 1.5  # m above the picture's origin; a climber then takes the camera along
 
-_METRES_PER_BODY_WEIGHT = 1.0
+_METRES_PER_BODY_WEIGHT = 0.75  # a standing person's arrows then end beside the hips, and not in the chest
 _ARROW_SIZES = {"short": 0.4, "medium": 1.0, "long": 2.5}
 _RULER_FOOT = np.array([-0.98, -0.5, 0.0])  # m; as far from the camera as the person is
+_LONGEST_RULER = 1.25  # m
 _RULER_COLOUR = (73, 80, 87)
 _MEASURED_COLOUR = (25, 25, 25)
 _SUSPECT_COLOUR = (150, 150, 150)
@@ -98,9 +100,10 @@ class Page:
         server.initial_camera.position = _CAMERA_POSITION
         server.initial_camera.look_at = _CAMERA_TARGET
         server.initial_camera.fov = _FIELD_OF_VIEW
+        server.scene.configure_environment_map("warehouse", environment_intensity=_AMBIENT_LIGHT)
         self._surroundings = Surroundings(server)
         self._figure = Figure(server)
-        self._estimated = Arrows(server, "/estimated", diameter=0.032)
+        self._estimated = Arrows(server, "/estimated", diameter=0.038)
         self._measured = Arrows(server, "/measured", diameter=0.016)
         self._ruler = Arrows(server, "/ruler", diameter=0.014)
         self._ruler_label = server.scene.add_label("/ruler/label", "", anchor="bottom-center", font_screen_scale=1.3)
@@ -118,7 +121,7 @@ class Page:
         self._forces_panel = gui.add_html("", order=next(order))
         self._notes_panel = gui.add_html("", order=next(order))
         self._arrow_size = gui.add_dropdown("Arrows", list(_ARROW_SIZES), initial_value="medium", order=next(order))
-        self._following = gui.add_checkbox("Follow the person", True, order=next(order))
+        self._following = gui.add_checkbox("Follow", True, order=next(order))
 
     def _follow(self, pelvis: np.ndarray) -> None:
         if not self._following.value:
@@ -150,7 +153,7 @@ class Page:
         if self._drawn_ruler == (self.subject, scale):
             return
         self._drawn_ruler = (self.subject, scale)
-        force = round_number(1.25 / scale)
+        force = round_number(_LONGEST_RULER / scale)
         arrow = np.array([0.0, 0.0, scale * force])
         self._ruler.show(_RULER_FOOT[None], arrow[None], np.array([_RULER_COLOUR]))
         self._ruler_label.text = f"{force:g} {self.subject.unit}"
