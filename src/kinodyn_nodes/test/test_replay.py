@@ -8,6 +8,7 @@ from kinodyn_nodes.nodes.player import CLOCK
 import kinodyn
 from kinodyn.contact.forces import SITES
 from kinodyn.formats.bag.messages import forces_of, nanoseconds
+from kinodyn.sources.replay.timeline import LAP_GAP
 from kinodyn.synthetic.multi_contact.simulation import simulate_multi_contact
 
 
@@ -26,12 +27,18 @@ def test_a_looping_file_is_estimated_and_shown_with_the_urdf_on_its_segments(gra
     graph.replay(tmp_path / "walk.bvh", mass=70, loop=True, rate=1.5, scene=scene)
     graph.wait(lambda: len(forces) >= 2 * 381 and len(joints) > 381)
     np.testing.assert_allclose(forces_of(forces[:762]).force, np.tile(expected.forces.force, (2, 1, 1)), atol=1e-6)
+    assert (np.diff([nanoseconds(each.header.stamp) for each in forces]) > 0).all()
     assert clock and surfaces[-1].markers[-1].pose.position.x == 9.0
     drawn = {marker.ns for each in markers for marker in each.markers}
     assert drawn == {"force", "torque", "center_of_pressure", "center_of_mass", "friction_cone"}
     assert {each.child_frame_id for each in tf[-1].transforms} >= set(kinodyn.SEGMENTS)
 
-    state = next(each for each in joints if nanoseconds(each.header.stamp) == 1_500_000_000)
+    def states_of_frame_150():
+        """Of any lap, since a visualizer that falls behind leaves out some states, or their efforts."""
+        lap = 3_800_000_000 + LAP_GAP
+        return [each for each in joints if each.effort and nanoseconds(each.header.stamp) % lap == 1_500_000_000]
+
+    state, *_ = graph.wait(states_of_frame_150)
     model = pin.buildModelFromXML(description[-1].data)
     angles = dict(zip(state.name, state.position, strict=True))
     data = model.createData()
