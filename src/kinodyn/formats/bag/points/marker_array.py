@@ -71,9 +71,10 @@ class _Entry(NamedTuple):
 def read_marker_array(data: bytes) -> list[PointFrame]:
     """Read a serialised message, of any ROS 2 distribution, as one frame.
 
-    A marker's label is its `text`, or else that of a caption with the same id, or else a namespace that it has to
-    itself; see `distinct_labels` for the rest. A marker was not seen if it is absent, deleted, not finite, exactly at
-    0, 0, 0, or stamped well before the others. Lines and lists of points are ignored. An empty array has stamp 0.
+    A marker's label is its `text`, or else that of the caption that its id pairs it with, or else a namespace
+    that it has to itself; see `distinct_labels` for the rest. A marker was not seen if it is absent, deleted, not
+    finite, exactly at 0, 0, 0, or stamped well before the others. Lines and lists of points are ignored. An empty
+    array has stamp 0.
 
     Raises:
         InvalidInput: The bytes are no such message, or its markers cannot be told apart or lie in several frames.
@@ -145,11 +146,14 @@ def _tags(entries: Sequence[_Entry]) -> list[Tag]:
 
 
 def _captions_to_lend(captions: Sequence[_Entry], solids: Sequence[_Entry]) -> dict[int, str]:
-    """Return the captions' texts by id, if the ids pair each caption with one solid."""
-    text_of_id = {caption.id: caption.text for caption in captions}
-    solid_ids = [solid.id for solid in solids]
-    are_paired = len(text_of_id) == len(captions) and sorted(text_of_id) == sorted(solid_ids)
-    return text_of_id if are_paired else {}
+    """Return a text for each solid's id, if the captions' ids are the solids' own or all lie equally far from them."""
+    texts = {caption.id: caption.text for caption in captions}
+    solid_ids = sorted({solid.id for solid in solids})
+    if not len(solids) == len(solid_ids) == len(texts) == len(captions):
+        return {}
+    pairs = list(zip(solid_ids, sorted(texts), strict=True))
+    shifts = {caption_id - solid_id for solid_id, caption_id in pairs}
+    return {solid_id: texts[caption_id] for solid_id, caption_id in pairs} if len(shifts) == 1 else {}
 
 
 @kernel

@@ -140,7 +140,7 @@ def read_transforms(
         chosen = skeleton.people[choose_person(skeleton.people, person)]
         return read_transforms(bag, frame_map, chosen or None, world_frame)
     if not arrivals:
-        return skeleton.problem or "its frames are kinodyn's own output"
+        return skeleton.problem or "no instant shows two joints"
     capture = Capture("tf", tf.TOPIC, arrivals)
     if len(followed) > 1:
         ids = ", ".join(map(str, followed))

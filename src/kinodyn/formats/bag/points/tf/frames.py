@@ -12,7 +12,7 @@ from kinodyn.formats.bag.points.tf.instants import Instants
 from kinodyn.formats.bag.points.tf.names import FrameNames, are_our_own
 from kinodyn.formats.bag.points.tf.people import People
 from kinodyn.formats.bag.points.tf.route import Route
-from kinodyn.formats.bag.points.tf.tree import RESTART, Link, Tree
+from kinodyn.formats.bag.points.tf.tree import Link, Tree
 from kinodyn.motion.animation.joint_presets import LEG_JOINTS
 
 MESSAGE_TYPE = "tf2_msgs/msg/TFMessage"
@@ -78,6 +78,8 @@ class SkeletonFrames:
         """
         transforms = message.transforms
         if are_our_own([transform.child_frame_id for transform in transforms]):
+            if not self._tree.links:
+                self.problem = "the only frames on /tf are kinodyn's own output, which is never followed"
             return []
         self._message_count += 1
         links = [self._tree.add(transform, self._message_count, is_static=static) for transform in transforms]
@@ -116,11 +118,6 @@ class SkeletonFrames:
         for person, stamp in stamps.items():
             if person is not None:
                 self._people.hear(person, stamp)
-        if self._route and self.person in stamps:
-            # Transforms that still wait when the stamps start again are of the lap before.
-            for link in self._route.limbs:
-                if link.samples and link.samples[0].stamp > stamps[self.person] + RESTART + RESTART:
-                    link.samples.clear()
 
     def _find_route(self) -> None:
         if self._routed[0] != self.person:

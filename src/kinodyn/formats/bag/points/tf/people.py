@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 _LOST = 300_000_000  # ns without a person's frames
 _TOGETHER = 1_000_000_000  # ns; a tracker may send one person under an old id and a new one, but not for this long
+_PEOPLE_IN_A_MESSAGE = 8
 
 
 @dataclass
@@ -59,7 +60,8 @@ class People:
         if self.followed is not None and stamp - visit.alone_since <= _LOST:
             return
         if self._chosen is not None:
-            self.problem = f"the person {self._chosen!r} is not on /tf, which has {person or 'one without a name'}"
+            others = ", ".join(sorted(other or "one without an id" for other in self._visits)[:_PEOPLE_IN_A_MESSAGE])
+            self.problem = f"the person {self._chosen!r} is not on /tf, which has {others}"
         elif person in self.bystanders:
             self.problem = f"{self.followed} is lost, and {person} is someone else; to follow them, set `person`"
         else:

@@ -62,7 +62,7 @@ class Route:
         return link.child in self._frames
 
     def points(self, placements: Mapping[Link, Placement]) -> np.ndarray:
-        """Place the joints in the world, shape (j, 3). One is NaN if a link above it is static in no way, nor given."""
+        """Place the joints in the world, shape (j, 3). One is NaN if a link that it hangs from is missing."""
         world_in_fork = _chained(self._down_to_world, placements)
         hub_in_fork = _chained(self._down_to_hub, placements)
         in_world = {self._hub: compose(inverse(world_in_fork), hub_in_fork)}

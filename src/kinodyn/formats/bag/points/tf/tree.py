@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import deque
+from math import inf
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -10,12 +11,11 @@ from kinodyn.formats.bag.points.tf.placement import UNKNOWN, Placement, between
 
 MOST_FRAMES = 5000
 
-RESTART = 500_000_000
+RESTART = 100_000_000
 """A stamp that falls by more than this many ns starts another lap. One that falls by less was overtaken."""
 
 _SAMPLES_KEPT = 8  # of a frame that is not in use
 _SAMPLES_KEPT_IN_USE = 2000
-_SIMULTANEOUS = 1_000_000  # ns
 _LONG_STEP = 1.75  # usual steps
 _STAMP = attrgetter("stamp")
 
@@ -38,6 +38,7 @@ class Link:
         samples: In order of their stamps.
         latest: The one that came last, which stays when `samples` are used up.
         has_moved: Whether any two of them have differed.
+        has_restarted: Whether its stamps have started again, since this was last cleared.
     """
 
     def __init__(self, child: str, parent: str, first: Sample, *, is_static: bool) -> None:
@@ -47,16 +48,27 @@ class Link:
         self.samples = deque([first], _SAMPLES_KEPT)
         self.latest = first
         self.has_moved = False
+        self.has_restarted = False
+        self._newest_stamp: float = first.stamp
 
     def keep_history(self) -> None:
         """Keep enough samples to look back from a skeleton that comes late."""
         self.samples = deque(self.samples, _SAMPLES_KEPT_IN_USE)
 
+    def forget_lap(self, stamp: int) -> None:
+        """Drop the samples if they are of the lap before one that starts at this stamp."""
+        if self._newest_stamp > stamp + RESTART:
+            self.samples.clear()
+            self._newest_stamp = -inf
+
     def add(self, sample: Sample) -> None:
         """Take a transform. One that repeats a stamp is dropped, unless the sender gives no stamps."""
         samples = self.samples
-        if sample.stamp < self.latest.stamp - RESTART:
-            samples.clear()
+        if sample.stamp < self._newest_stamp - RESTART:
+            self.forget_lap(sample.stamp)
+            self.has_restarted = True
+        if sample.stamp > self._newest_stamp:
+            self._newest_stamp = sample.stamp
         self.has_moved = self.has_moved or sample.placement != self.latest.placement
         self.latest = sample
         if not samples or sample.stamp > samples[-1].stamp or sample.stamp == samples[-1].stamp == 0:
@@ -69,15 +81,11 @@ class Link:
     def at(self, stamp: int) -> Placement | None:
         """Interpolate the transform: `UNKNOWN` within a gap or before the first, and None if it is yet to come."""
         samples = self.samples
-        if self.is_static or self.latest.stamp == 0 == stamp:
-            return self.latest.placement
-        if not samples or stamp > samples[-1].stamp + _SIMULTANEOUS:
+        if not samples or stamp > samples[-1].stamp:
             return None
-        if stamp >= samples[-1].stamp:
-            return samples[-1].placement
-        place = bisect_left(samples, stamp, key=_STAMP)
+        place = len(samples) - 1 if stamp == samples[-1].stamp else bisect_left(samples, stamp, key=_STAMP)
         later = samples[place]
-        if later.stamp - stamp <= (_SIMULTANEOUS if place == 0 else 0):
+        if later.stamp == stamp:
             return later.placement
         if place == 0:
             return UNKNOWN
@@ -85,9 +93,20 @@ class Link:
         step = later.stamp - earlier.stamp
         usual_step = (samples[-1].stamp - samples[0].stamp) / (len(samples) - 1)
         if step > _LONG_STEP * usual_step:
-            nearest = min(earlier, later, key=lambda sample: abs(sample.stamp - stamp))
-            return nearest.placement if abs(nearest.stamp - stamp) <= _SIMULTANEOUS else UNKNOWN
+            return UNKNOWN
         return between(earlier.placement, later.placement, (stamp - earlier.stamp) / step)
+
+    def nearest(self, stamp: int, reach: float) -> Placement:
+        """Return the transform whose stamp is nearest, or `UNKNOWN` if none is within this many ns."""
+        place = bisect_left(self.samples, stamp, key=_STAMP)
+        neighbours = [self.samples[at] for at in (place - 1, place) if 0 <= at < len(self.samples)]
+        nearest = min(neighbours, key=lambda sample: abs(sample.stamp - stamp), default=None)
+        return nearest.placement if nearest and abs(nearest.stamp - stamp) <= reach else UNKNOWN
+
+    def as_of(self, message: int) -> Placement:
+        """Return the transform that was the latest when a message came, for a sender that gives no stamps."""
+        earlier = (sample for sample in reversed(self.samples) if sample.message <= message)
+        return next(earlier, self.latest).placement
 
 
 class Tree:
