@@ -8,12 +8,13 @@ scaled person slides while the person's rolls.
 
 import sys
 
+import kinodyn  # before Pinocchio, so that a sourced ROS cannot put its own build in the place of ours
+
+# isort: split
 import example_robot_data
 import numpy as np
 import pink
 import pinocchio as pin
-
-import kinodyn
 
 RATE = 50.0
 SOLES = {"left_foot": "left_sole_link", "right_foot": "right_sole_link"}

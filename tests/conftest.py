@@ -12,6 +12,11 @@ SHARED = Path(__file__).parents[2] / "shared"
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
+def pytest_configure():
+    """Some tests import Pinocchio first, and must not get the build of a sourced ROS."""
+    import kinodyn  # noqa: F401
+
+
 def _reference(folder):
     """Return a folder of reference data. Without it a test is skipped, except in a CI that was given the data."""
     if (SHARED / folder).is_dir():

@@ -8,6 +8,10 @@ from typing import Any
 
 import lazy_loader
 
+from kinodyn.body import pinocchio_wheels as _pinocchio_wheels
+
+_pinocchio_wheels.prefer_wheels()
+
 _import_public_name, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
