@@ -1,11 +1,12 @@
 # Every target sets up what it needs. The rules have two colons so that ros.mk can add to them.
 
-PYTHON ?= python3
+PYTHON ?= $(or $(PYTHON_OF_ROS),python3)
 OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= python3.12
 VENV := .venv
 BIN := $(VENV)/bin
-PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+# -I hides a sourced ROS, whose packages pip would count as installed.
+PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check
 PIP := $(BIN)/python $(PIP_INSTALL)
 PYTEST := -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
@@ -16,14 +17,25 @@ WITH_PEERS := $(VENV)/.peers
 # The environments at the two ends of pyproject.toml's ranges have no extra but Dask.
 TEST_TOOLS := ezc3d pytest pytest-xdist 'setuptools>=77'
 WITHOUT_EXTRAS := --ignore tests/training \
+	--ignore tests/view \
 	--ignore tests/outputs/test_opensim.py \
 	--ignore tests/outputs/test_report.py \
 	--ignore tests/outputs/test_retargeting.py \
 	--deselect 'tests/test_manual.py::test_the_examples_run[outputs.md]'
 
-.PHONY: setup warm-up demo test test-oldest test-newest venv-oldest venv-newest lint bench clean
+# $(call make_venv,PYTHON,ARGUMENTS). Without these checks, a failed attempt leaves half an environment behind.
+define make_venv
+@$(1) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "error: $(1) is older than Python 3.11; name a later one, as in `make PYTHON=python3.12`.")'
+@$(1) -c 'import ensurepip' 2> /dev/null || { echo 'error: $(1) cannot make an environment; run `sudo apt install python3-venv`.' >&2; exit 1; }
+$(1) -m venv $(2)
+endef
 
-setup:: warm-up
+.PHONY: setup environment warm-up demo test test-oldest test-newest venv-oldest venv-newest lint bench clean
+
+setup:: environment
+
+# The library and the command. The nodes need no more than this, whichever colcon builds them.
+environment: warm-up
 
 # Compiles what is not in the cache, so that no node has to, nor each of the parallel tests.
 warm-up: $(INSTALLED)
@@ -40,13 +52,13 @@ test-oldest test-newest: test-%: venv-%
 	.venv-$*/bin/python $(PYTEST) $(WITHOUT_EXTRAS) $(addprefix --ignore ,$(SKIP))
 
 venv-oldest:
-	$(OLDEST_PYTHON) -m venv --clear .$@
+	$(call make_venv,$(OLDEST_PYTHON),--clear .$@)
 	.$@/bin/python $(PIP_INSTALL) uv $(TEST_TOOLS)
-	.$@/bin/uv pip install --quiet --python .$@ --resolution lowest-direct --editable '.[dask]'
+	env -u PYTHONPATH .$@/bin/uv pip install --quiet --python .$@ --resolution lowest-direct --editable '.[dask]'
 	.$@/bin/kinodyn warm-up
 
 venv-newest:
-	$(NEWEST_PYTHON) -m venv .$@
+	$(call make_venv,$(NEWEST_PYTHON),.$@)
 	.$@/bin/python $(PIP_INSTALL) --upgrade --upgrade-strategy eager --editable '.[dask]' $(TEST_TOOLS)
 	.$@/bin/kinodyn warm-up
 
@@ -59,20 +71,21 @@ lint: $(WITH_TOOLS)
 bench:: $(WITH_PEERS)
 	$(BIN)/python benchmarks $(ONLY)
 
+# The rest of out/ stays: Docker records trials into it.
 clean:
-	rm -rf $(VENV) .venv-* build install log out
+	rm -rf $(VENV) .venv-* build install log out/demo
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+$(BIN)/pip:
+	$(call make_venv,$(PYTHON),$(VENV))
 
-$(INSTALLED): pyproject.toml | $(BIN)/python
-	$(PIP) --editable .
+$(INSTALLED): pyproject.toml | $(BIN)/pip
+	$(PIP) --editable '.[view]'
 	touch $@
 
 # A later setuptools, which torch would bring along, breaks colcon's --symlink-install.
 $(WITH_TOOLS): $(INSTALLED)
 	$(PIP) torch==2.13.0 'setuptools<80'
-	$(PIP) --editable '.[consumers,dask,dev,train,view]'
+	$(PIP) --editable '.[consumers,dask,dev,train]'
 	touch $@
 
 $(WITH_PEERS): $(WITH_TOOLS)

@@ -6,6 +6,8 @@
   <maintainer email="kinodyn@example.org">The kinodyn project</maintainer>
   <license>Apache-2.0</license>
 
+  <!-- For `make environment`, which installs the library: ROS has no packages of what that needs. -->
+  <buildtool_depend>python3-venv</buildtool_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>

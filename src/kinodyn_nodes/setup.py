@@ -1,6 +1,79 @@
+"""Builds the nodes so that they run in the library's environment, whichever Python runs colcon."""
+
+import subprocess
+import sys
+from pathlib import Path
+
 from setuptools import find_packages, setup
+from setuptools.command.develop import develop
+from setuptools.command.egg_info import egg_info
+from setuptools.command.install_scripts import install_scripts
 
 PACKAGE = "kinodyn_nodes"
+HERE = Path(__file__).resolve().parent  # with --symlink-install, colcon runs a link to this file
+CHECKOUT = HERE.parents[1]
+LAUNCHER = (HERE / "launcher.py").read_text(encoding="utf-8")
+
+NODES = [
+    "centroidal_features",
+    "cone_correction",
+    "force_sensors",
+    "joint_source",
+    "lstm_inference",
+    "marker_source",
+    "motion_prediction",
+    "netft_driver",
+    "pipeline",
+    "player",
+    "recorder",
+    "session",
+    "tf_source",
+    "visualizer",
+    "web_viewer",
+    "xsens_driver",
+]
+MODULES = {node: f"{PACKAGE}.nodes.{node}" for node in NODES} | {"demo": f"{PACKAGE}.demo"}
+
+
+def python_of_nodes() -> str:
+    """Take the environment that `make` sets up. Without one, the user may have installed the library beside colcon."""
+    made = CHECKOUT / ".venv" / "bin" / "python"
+    return str(made) if made.exists() else sys.executable
+
+
+class CheckEnvironment(egg_info):
+    """The first step of either kind of build. It stops the build if the nodes could not run."""
+
+    command_name = "egg_info"
+
+    def run(self) -> None:
+        program = f"{LAUNCHER}\ncheck({str(CHECKOUT)!r}, 'kinodyn.api.estimate')"
+        if subprocess.run([python_of_nodes(), "-c", program], check=False).returncode:
+            sys.exit(1)
+        super().run()
+
+
+class WritesLaunchers:
+    """Makes a command of setuptools write the launcher in place of its own script for an entry point."""
+
+    def write_script(self, name: str, _contents: str, *options: object) -> None:
+        lasting_python = Path(sys.executable).resolve()  # an environment may be deleted, unlike its base
+        call = f"start({MODULES[name]!r}, python={python_of_nodes()!r}, checkout={str(CHECKOUT)!r})"
+        script = f"#!{lasting_python}\n{LAUNCHER}\n\nif __name__ == '__main__':\n    {call}\n"
+        super().write_script(name, script, *options)
+
+
+class InstallCopies(WritesLaunchers, install_scripts):
+    """What `colcon build` runs."""
+
+    command_name = "install_scripts"
+
+
+class InstallLinks(WritesLaunchers, develop):
+    """What `colcon build --symlink-install` runs."""
+
+    command_name = "develop"
+
 
 setup(
     name=PACKAGE,
@@ -11,25 +84,6 @@ setup(
         (f"share/{PACKAGE}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={
-        "console_scripts": [
-            "centroidal_features = kinodyn_nodes.nodes.centroidal_features:main",
-            "cone_correction = kinodyn_nodes.nodes.cone_correction:main",
-            "force_sensors = kinodyn_nodes.nodes.force_sensors:main",
-            "joint_source = kinodyn_nodes.nodes.joint_source:main",
-            "lstm_inference = kinodyn_nodes.nodes.lstm_inference:main",
-            "marker_source = kinodyn_nodes.nodes.marker_source:main",
-            "motion_prediction = kinodyn_nodes.nodes.motion_prediction:main",
-            "netft_driver = kinodyn_nodes.nodes.netft_driver:main",
-            "pipeline = kinodyn_nodes.nodes.pipeline:main",
-            "player = kinodyn_nodes.nodes.player:main",
-            "recorder = kinodyn_nodes.nodes.recorder:main",
-            "session = kinodyn_nodes.nodes.session:main",
-            "tf_source = kinodyn_nodes.nodes.tf_source:main",
-            "visualizer = kinodyn_nodes.nodes.visualizer:main",
-            "web_viewer = kinodyn_nodes.nodes.web_viewer:main",
-            "xsens_driver = kinodyn_nodes.nodes.xsens_driver:main",
-            "demo = kinodyn_nodes.demo:main",
-        ]
-    },
+    entry_points={"console_scripts": [f"{name} = {module}:main" for name, module in MODULES.items()]},
+    cmdclass={command.command_name: command for command in (CheckEnvironment, InstallCopies, InstallLinks)},
 )

@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
 from ament_index_python.packages import get_packages_with_prefixes
 
-pytest.importorskip("launch.launch_service", reason="ROS's launch is not installed")
+pytestmark = pytest.mark.skipif(shutil.which("ros2") is None, reason="the ros2 command is not installed")
 
 STAGES = {"session", "centroidal_features", "lstm_inference", "cone_correction", "force_sensors", "visualizer"}
 STARTED = re.compile(r"cmd 'false \S+/(\w+) ")
