@@ -26,22 +26,21 @@ _ESTIMATE_OPTIONS = {
 
 def command(
     recording: Annotated[Path, Argument(help="Whatever `estimate` reads, or a result or prediction saved as a bag.")],
-    measured: Annotated[Path | None, Option(help="Measured forces to show beside the estimate.")] = None,
+    measured: Annotated[Path | None, Option(help="Measured forces to show too; by default a bag's own rig.")] = None,
     port: Annotated[int, Option(help="If it is taken, the next free one is used.")] = 8080,
     address: Annotated[str, Option(help="To listen on; by default only this computer can watch.")] = "127.0.0.1",
     **options: Any,
 ) -> None:
     """Play a recording and its forces in the browser, until Ctrl-C."""
-    from kinodyn.report.page import _measured as measured_forces
     from kinodyn.view.playback import Playback
+    from kinodyn.view.saved import measured_forces
     from kinodyn.view.server import Server
 
     given = {name: value for name, value in options.items() if value != _ESTIMATE_OPTIONS[name].default}
     server = Server(address, port)
     try:
         result, origin = _result(recording, given)
-        sensed = None if measured is None else measured_forces(result, measured)
-        playback = Playback(server, result, measured=sensed, remarks=[origin])
+        playback = Playback(server, result, measured=measured_forces(result, measured), remarks=[origin])
         with suppress(KeyboardInterrupt):
             typer.echo(f"{result}\n{origin}; {server.announcement} until Ctrl-C", err=True)
             playback.run(Event())

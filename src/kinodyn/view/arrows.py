@@ -1,6 +1,7 @@
 """Forces as arrows."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,20 +12,26 @@ from kinodyn.view.server import Server
 
 Colour = tuple[int, ...]
 
-_HEAD_WIDTH = 2.4  # shaft diameters
-_HEAD_LENGTH = 3.4  # shaft diameters
 _LARGEST_HEAD = 0.5  # of a short arrow's length
 _SHORTEST = 1e-3  # m
 _UPSIDE_DOWN = np.array([1.0, 0.0, 0.0, 0.0])
 
 
-class Arrows:
-    """A set of arrows whose shafts have one `diameter`, in m. Each one's length includes its head."""
+class Profile(NamedTuple):
+    """The sizes of an arrow that do not depend on its length, in m."""
 
-    def __init__(self, server: Server, name: str, diameter: float) -> None:
+    shaft_width: float
+    head_width: float
+    head_length: float
+
+
+class Arrows:
+    """A set of arrows with one profile. Each one's length includes its head."""
+
+    def __init__(self, server: Server, name: str, profile: Profile) -> None:
         self._shafts = Batch(server, f"{name}/shafts", "cylinder")
         self._heads = Batch(server, f"{name}/heads", "cone")
-        self._diameter = diameter
+        self._profile = profile
 
     def show(self, tails: np.ndarray, vectors: np.ndarray, colours: np.ndarray) -> None:
         """Draw arrows in place of the earlier ones, but for any that is NaN. Each argument has shape (n, 3)."""
@@ -34,13 +41,14 @@ class Arrows:
         directions = vectors / lengths
         orientations = _turning_up_to(directions)
 
-        head_lengths = np.minimum(_HEAD_LENGTH * self._diameter, _LARGEST_HEAD * lengths)
+        head_lengths = np.minimum(self._profile.head_length, _LARGEST_HEAD * lengths)
         shaft_lengths = lengths - head_lengths
-        widths = np.full((len(tails), 2), self._diameter)
+        shaft_widths = np.full((len(tails), 2), self._profile.shaft_width)
+        head_widths = np.full((len(tails), 2), self._profile.head_width)
         shaft_centres = tails + directions * shaft_lengths / 2.0
         head_centres = tails + vectors - directions * head_lengths / 2.0
-        self._shafts.show(shaft_centres, orientations, np.hstack([widths, shaft_lengths]), colours)
-        self._heads.show(head_centres, orientations, np.hstack([_HEAD_WIDTH * widths, head_lengths]), colours)
+        self._shafts.show(shaft_centres, orientations, np.hstack([shaft_widths, shaft_lengths]), colours)
+        self._heads.show(head_centres, orientations, np.hstack([head_widths, head_lengths]), colours)
 
     def show_forces(
         self, forces: ContactForces | None, origin: np.ndarray, scale: float, colour: Colour | None = None

@@ -15,6 +15,7 @@ _OUTLINES = {
     "cylinder": [(0.0, -0.5), (0.48, -0.5), (0.5, -0.49), (0.5, 0.49), (0.48, 0.5), (0.0, 0.5)],
     "cone": [(0.0, -0.5), (0.48, -0.5), (0.5, -0.48), (0.01, 0.49), (0.0, 0.5)],
 }
+_GAMMA = 2.2
 _XYZW_TO_WXYZ = [3, 0, 1, 2]
 
 
@@ -59,11 +60,16 @@ class Batch:
             self._handle.batched_positions = centres
             self._handle.batched_wxyzs = orientations[:, _XYZW_TO_WXYZ]
             self._handle.batched_scales = sizes
-            self._handle.batched_colors = np.broadcast_to(np.asarray(colours, np.uint8), centres.shape)
+            self._handle.batched_colors = np.broadcast_to(_linear(colours), centres.shape)
 
     def hide(self) -> None:
         """Show none."""
         self._handle.visible = False
+
+
+def _linear(colours: ArrayLike) -> np.ndarray:
+    """Undo the gamma of some RGB colours. viser takes a batch's as linear, so they would not match the plots'."""
+    return np.rint(255.0 * (np.asarray(colours) / 255.0) ** _GAMMA).astype(np.uint8)
 
 
 @cache

@@ -11,6 +11,7 @@ from kinodyn.contact.flagged import FlaggedSpan
 from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.dynamics.held.loads import NOTHING_HELD, HeldLoads
 from kinodyn.formats.bag.drawing.body import is_drawable
+from kinodyn.motion.marks import Mark
 
 PLOTTED_SPAN = 5.0
 """How much time the plots cover, in s."""
@@ -18,6 +19,8 @@ PLOTTED_SPAN = 5.0
 PREDICTED = "predicted"
 """The setting by which a session says that its motion is a prediction. Its value is any warning about that."""
 
+_LONGEST_READING = 100_000.0  # s
+_SHORTENED_READING = 1000.0  # s
 _SAME_FRAME = 0.02  # s by which a measurement's time may differ from a pose's
 
 
@@ -83,6 +86,7 @@ class Curves(NamedTuple):
         forces: The frames between the two.
         measured: Likewise, from force sensors; None without any.
         spans: The flagged spans that reach in between the two.
+        marks: Those of the trial that lie between the two.
     """
 
     start: float
@@ -90,6 +94,7 @@ class Curves(NamedTuple):
     forces: ContactForces
     measured: ContactForces | None
     spans: Sequence[FlaggedSpan]
+    marks: Sequence[Mark] = ()
 
 
 class Tone(Enum):
@@ -107,6 +112,11 @@ class Notice(NamedTuple):
     tone: Tone
     state: str
     reason: str = ""
+
+
+def clock_reading(time: float, decimals: int) -> str:
+    """Write a time in s. Of a long one, such as the seconds since 1970, only the last digits are kept."""
+    return f"{time if abs(time) < _LONGEST_READING else time % _SHORTENED_READING:.{decimals}f}"
 
 
 def between(forces: ContactForces, start: float, end: float) -> ContactForces:

@@ -17,10 +17,10 @@ from kinodyn.view.server import Server
 
 _SHAPE_OF_SOLID = {"box": "rounded box", "cylinder": "cylinder", "sphere": "sphere"}
 _BOX_GROWTH = 1.18  # makes up for what the rounding takes, so that neighbours still meet
-_OPACITY = 0.45  # a force's arrow mostly runs inside the leg
-_COLOUR_OF_SIDE = {"left": (52, 92, 140), "right": (135, 92, 66)}
-_TRUNK_COLOUR = (62, 72, 92)
-_FADED_COLOUR = (170, 170, 170)
+_OPACITY = 0.5  # a force's arrow mostly runs inside the leg
+_COLOUR_OF_SIDE = {"left": (85, 120, 160), "right": (160, 120, 98)}
+_TRUNK_COLOUR = (88, 98, 118)
+_FADED_COLOUR = (190, 190, 190)
 _LOAD_COLOUR = (150, 105, 55)
 _LOAD_DENSITY = 900.0  # kg/m^3; a scene gives a load no size
 _HALF_BORNE = 0.5

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kinodyn.contact.forces import ContactForces
+from kinodyn.contact.forces import SITES, ContactForces
+from kinodyn.errors import InvalidInput
 
 _ROWS_KEPT = 5000  # the plots' span at 1 kHz
 
@@ -22,8 +23,8 @@ class History:
 
     def add(self, stream: int, row: ContactForces) -> None:
         """Append one row. If it does not continue the others, they are forgotten."""
-        if not np.isfinite(row.time[0]):
-            return
+        if not np.isfinite(row.time[0]) or not set(row.names) <= set(SITES):
+            raise InvalidInput(f"forces need a time, and contacts among {', '.join(SITES)}")
         if row.names != self._buffer.names or not len(self._buffer):
             self._buffer = ContactForces.unknown(np.zeros(2 * _ROWS_KEPT), row.names)
             self.clear()

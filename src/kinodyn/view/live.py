@@ -14,17 +14,27 @@ from kinodyn.contact.scene import Scene
 from kinodyn.dynamics.held.log import LoadLog
 from kinodyn.formats.bag.messages import BODY, PoseSample, PoseStatus, Session, skeleton_of
 from kinodyn.formats.body_weights import STAND_IN_MASS
-from kinodyn.view.content import PLOTTED_SPAN, PREDICTED, Curves, Frame, Notice, Subject, Tone, between, row_at
+from kinodyn.view.content import (
+    PLOTTED_SPAN,
+    PREDICTED,
+    Curves,
+    Frame,
+    Notice,
+    Subject,
+    Tone,
+    between,
+    clock_reading,
+    row_at,
+)
 from kinodyn.view.history import History
 from kinodyn.view.page import PANEL_RATE, PICTURE_RATE, Page
+from kinodyn.view.reports import Reports
 from kinodyn.view.server import Server
 
 _NOBODY = Subject("kinodyn", "", GRAVITY * STAND_IN_MASS)
 _PLAYER = "player"  # the node that replays a recording
 _POSES_KEPT = 500  # while they wait for their forces
 _STALE_AFTER = 0.7  # s without a frame
-_REPORT_LIFETIME = 4.0  # s; a node reports every second
-_REPORTS_KEPT = 50
 _IDLE_PERIOD = 0.25  # s between two renewals while no frame comes
 _EARLINESS = 0.9  # of a period, so that a frame that comes a little early is still drawn
 
@@ -51,8 +61,8 @@ class LiveView:
         self._poses: dict[tuple[int, int], PoseSample] = {}
         self._estimated = History()
         self._measured = History()
-        self._reports: dict[str, tuple[float, Notice]] = {}
-        self._mark: Notice | None = None
+        self._reports = Reports(clock)
+        self._event: Notice | None = None
         self._skeleton: tuple[np.ndarray, Skeleton] | None = None
         self._drawn_at = -inf
         self._described_at = -inf
@@ -80,15 +90,13 @@ class LiveView:
         """Show these surfaces and loads in place of the earlier ones."""
         self._page.scene = scene
 
-    def set_mark(self, kind: str, label: str) -> None:
+    def set_event(self, kind: str, label: str) -> None:
         """Show the latest event of a trial, such as its start or a mark."""
-        self._mark = Notice(Tone.IDLE, f"Last event, {kind}:", label)
+        self._event = Notice(Tone.IDLE, f"Last event, {kind}:", label)
 
     def set_report(self, node: str, tone: Tone, message: str) -> None:
         """Note what a node says of itself."""
-        self._reports.pop(node, None)
-        self._reports[node] = (self._clock(), Notice(tone, node, message))
-        _keep_latest(self._reports, _REPORTS_KEPT)
+        self._reports.add(node, tone, message)
 
     def add_pose(self, pose: PoseSample) -> None:
         """Keep a pose from a `PoseIntake` until its forces come. If none are coming, it is shown without them."""
@@ -96,7 +104,8 @@ class LiveView:
         if self._has_ended:
             return
         self._poses[pose.stream, pose.sequence] = pose
-        _keep_latest(self._poses, _POSES_KEPT)
+        if len(self._poses) > _POSES_KEPT:
+            del self._poses[next(iter(self._poses))]
         now = self._clock()
         self._unanswered_since = min(self._unanswered_since, now)
         if now - self._unanswered_since > _STALE_AFTER / 2.0:
@@ -143,8 +152,16 @@ class LiveView:
     def _describe(self) -> None:
         self._described_at = self._clock()
         frame = None if self._is_stale else self._frame()
-        notes = [*filter(None, [self._mark]), *self._current_reports()]
-        self._page.describe(self._state(), frame, self._curves(), notes)
+        state = [self._state()]
+        notes = [self._event] if self._event else []
+        reports = self._reports.notices()
+        troubles = [report for report in reports if report.tone != Tone.GOOD]
+        if frame and frame.has_forces:
+            notes += troubles
+        else:  # what the nodes say is then the reason
+            state += troubles
+            notes += [report for report in reports if report.tone == Tone.GOOD]
+        self._page.describe(state, frame, self._curves(), notes)
 
     def _frame(self) -> Frame | None:
         if self._latest is None:
@@ -170,31 +187,20 @@ class LiveView:
         forces = between(estimated, start, latest)
         measured = between(self._measured.forces, start, latest)
         spans = flagged_spans(forces, ()) if forces.flags.any() else []
-        return Curves(start, start + PLOTTED_SPAN, forces, measured if len(measured) else None, spans)
+        is_whole = self._has_ended and self._is_stale and latest > start
+        return Curves(
+            start, latest if is_whole else start + PLOTTED_SPAN, forces, measured if len(measured) else None, spans
+        )
 
     def _state(self) -> Notice:
         if self._latest and not self._is_stale:
-            activity = "Prediction" if self._is_prediction else "Replay" if _PLAYER in self._reports else "Live"
-            return Notice(Tone.GOOD, activity, f"{self._latest[0].time:.1f} s")
+            is_replay = self._reports.is_running(_PLAYER)
+            activity = "Prediction" if self._is_prediction else "Replay" if is_replay else "Live"
+            return Notice(Tone.GOOD, activity, f"{clock_reading(self._latest[0].time, 1)} s")
         if self._latest and self._has_ended:
             return Notice(Tone.IDLE, "Ended", "this was the motion's last pose")
         if self._latest:
             return Notice(Tone.BAD, "Not live", f"nothing has come for {self._clock() - self._latest_at:.0f} s")
-        if self._current_reports():
-            return Notice(Tone.IDLE, "Waiting", "no pose has come yet; the panel has what each node says")
+        if self._reports.notices():
+            return Notice(Tone.IDLE, "Waiting", "no pose has come since this page was opened")
         return Notice(Tone.IDLE, "Waiting", "no other node is heard; check the namespace and ROS_DOMAIN_ID")
-
-    def _current_reports(self) -> list[Notice]:
-        """List the nodes that are in trouble or have fallen silent, and while nothing is shown, all the others too."""
-        reports = []
-        for node, (heard_at, report) in sorted(self._reports.items()):
-            if self._clock() - heard_at > _REPORT_LIFETIME:
-                reports.append(Notice(Tone.BAD, node, "has stopped reporting"))
-            elif report.tone != Tone.GOOD or self._is_stale:
-                reports.append(report)
-        return reports
-
-
-def _keep_latest(entries: dict, most: int) -> None:
-    while len(entries) > most:
-        del entries[next(iter(entries))]

@@ -7,7 +7,7 @@ import numpy as np
 
 from kinodyn.contact.scene import Scene
 from kinodyn.view import panel
-from kinodyn.view.arrows import Arrows
+from kinodyn.view.arrows import Arrows, Profile
 from kinodyn.view.content import Curves, Frame, Notice, Subject, Tone
 from kinodyn.view.figure import Figure, carried
 from kinodyn.view.plots import round_number
@@ -30,9 +30,12 @@ _HIGHEST_PELVIS = 1.5  # m above the picture's origin; a climber then takes the 
 
 _METRES_PER_BODY_WEIGHT = 0.75  # a standing person's arrows then end beside the hips, and not in the chest
 _ARROW_SIZES = {"short": 0.4, "medium": 1.0, "long": 2.5}
+_ESTIMATED_PROFILE = Profile(shaft_width=0.034, head_width=0.08, head_length=0.11)
+_MEASURED_PROFILE = Profile(shaft_width=0.016, head_width=0.1, head_length=0.025)  # it shows where the two agree
+_RULER_PROFILE = Profile(shaft_width=0.014, head_width=0.036, head_length=0.05)
 _RULER_FOOT = np.array([-0.98, -0.5, 0.0])  # m; as far from the camera as the person is
 _LONGEST_RULER = 1.25  # m
-_RULER_COLOUR = (73, 80, 87)
+_RULER_COLOUR = (120, 128, 136)
 _MEASURED_COLOUR = (25, 25, 25)
 _SUSPECT_COLOUR = (150, 150, 150)
 _FLOOR_TOLERANCE = 0.03  # m
@@ -74,7 +77,9 @@ class Page:
             self._draw_forces(None if stale else frame, scale)
             self._draw_ruler(scale)
 
-    def describe(self, state: Notice, frame: Frame | None, curves: Curves, notes: Sequence[Notice] = ()) -> None:
+    def describe(
+        self, state: Sequence[Notice], frame: Frame | None, curves: Curves, notes: Sequence[Notice] = ()
+    ) -> None:
         """Renew the words and the plots. Unless this is called every second or so, the page says that it is not live.
 
         Args:
@@ -84,7 +89,7 @@ class Page:
             notes: Anything else to list under the plots.
         """
         self._find_floor(curves)
-        notices = [state]
+        notices = list(state)
         if frame:
             notices += panel.doubts(frame, curves.spans)
             loads = [f"{load.mass:g} kg at {load.at.replace('_', ' ')}" for load, _ in carried(frame, self.scene.loads)]
@@ -93,7 +98,7 @@ class Page:
         with self._server.atomic():
             self._banner.content = panel.banner(self.subject, notices, next(self._beats))
             self._forces_panel.content = panel.forces_panel(self.subject, frame, curves)
-            self._notes_panel.content = panel.notes_panel([*problems, *notes], curves.spans)
+            self._notes_panel.content = panel.notes_panel([*problems, *notes], curves)
 
     def _lay_out_picture(self) -> None:
         server = self._server
@@ -103,9 +108,9 @@ class Page:
         server.scene.configure_environment_map("warehouse", environment_intensity=_AMBIENT_LIGHT)
         self._surroundings = Surroundings(server)
         self._figure = Figure(server)
-        self._estimated = Arrows(server, "/estimated", diameter=0.038)
-        self._measured = Arrows(server, "/measured", diameter=0.016)
-        self._ruler = Arrows(server, "/ruler", diameter=0.014)
+        self._estimated = Arrows(server, "/estimated", _ESTIMATED_PROFILE)
+        self._measured = Arrows(server, "/measured", _MEASURED_PROFILE)
+        self._ruler = Arrows(server, "/ruler", _RULER_PROFILE)
         self._ruler_label = server.scene.add_label("/ruler/label", "", anchor="bottom-center", font_screen_scale=1.3)
 
     def _lay_out_panel(self) -> None:

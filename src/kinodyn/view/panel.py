@@ -13,12 +13,12 @@ from kinodyn.contact.forces import CONTACTS, ContactForces, Flag
 from kinodyn.motion.gaps import SAME_INSTANT
 from kinodyn.report.colours import colour_of
 from kinodyn.view import plots
-from kinodyn.view.content import Curves, Frame, Notice, Subject, Tone
+from kinodyn.view.content import Curves, Frame, Notice, Subject, Tone, clock_reading
 
 _FEET = CONTACTS[:2]
 _GRAVE = Flag.SUSPECT | Flag.MISSING | Flag.UNKNOWN_CONTACT
-_MOST_SPANS_LISTED = 4
-_MOST_SPANS_SHADED = 100
+_MOST_LISTED = 4
+_MOST_SHADED = 100
 
 
 class _Reading(NamedTuple):
@@ -55,7 +55,7 @@ def forces_panel(subject: Subject, frame: Frame | None, curves: Curves) -> str:
     ]
     shades = [
         (*plots.across(curves, np.array([span.start, span.end])).tolist(), _tone(span).value)
-        for span in curves.spans[-_MOST_SPANS_SHADED:]
+        for span in curves.spans[-_MOST_SHADED:]
     ]
     panel = _parts().forces(
         unit=subject.unit,
@@ -66,17 +66,23 @@ def forces_panel(subject: Subject, frame: Frame | None, curves: Curves) -> str:
         seconds=plots.time_ticks(curves),
         cursor=int(plots.across(curves, frame.time)) if frame else None,
         shades=shades,
+        marks=[int(plots.across(curves, mark.time)) for mark in curves.marks[-_MOST_SHADED:]],
     )
     return str(panel)
 
 
-def notes_panel(notes: Sequence[Notice], spans: Sequence[FlaggedSpan]) -> str:
-    """Return the latest flagged spans and some other notes as a list."""
+def notes_panel(notes: Sequence[Notice], curves: Curves) -> str:
+    """Return the plots' latest flagged spans and marks, and some other notes, as a list."""
     flagged = [
-        Notice(_tone(span), f"{span.start:.2f} to {span.end:.2f} s, {span.kind}", span.reason)
-        for span in spans[-_MOST_SPANS_LISTED:]
+        Notice(
+            _tone(span), f"{clock_reading(span.start, 2)} to {clock_reading(span.end, 2)} s, {span.kind}:", span.reason
+        )
+        for span in curves.spans[-_MOST_LISTED:]
     ]
-    return str(_parts().notes([*flagged, *notes]))
+    marks = [
+        Notice(Tone.IDLE, f"{clock_reading(mark.time, 2)} s, mark:", mark.text) for mark in curves.marks[-_MOST_LISTED:]
+    ]
+    return str(_parts().notes([*flagged, *marks, *notes]))
 
 
 def doubts(frame: Frame, spans: Sequence[FlaggedSpan]) -> list[Notice]:

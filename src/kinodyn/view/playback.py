@@ -11,7 +11,7 @@ import numpy as np
 from kinodyn.contact.forces import ContactForces
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP
 from kinodyn.result import Result
-from kinodyn.view.content import PLOTTED_SPAN, Curves, Frame, Notice, Subject, Tone, between, row_at
+from kinodyn.view.content import PLOTTED_SPAN, Curves, Frame, Notice, Subject, Tone, between, clock_reading, row_at
 from kinodyn.view.page import PANEL_RATE, PICTURE_RATE, Page
 from kinodyn.view.server import Server
 
@@ -121,7 +121,8 @@ class Playback:
         end = max(min(start + PLOTTED_SPAN, self._last), start + _SLIDER_STEP)
         measured = None if self._measured is None else between(self._measured, start, end)
         spans = [span for span in self._spans if span.start <= end and span.end >= start]
-        return Curves(start, end, between(self._result.forces, start, end), measured, spans)
+        marks = [mark for mark in self._result.marks if start <= mark.time <= end]
+        return Curves(start, end, between(self._result.forces, start, end), measured, spans, marks)
 
     def _show(self, now: float) -> None:
         frame = self._frame()
@@ -134,7 +135,8 @@ class Playback:
         if self._sought is None and has_changed:
             self._slider.value = round(self._time, 3)
         tone, activity = (Tone.GOOD, "Playing") if self._is_playing else (Tone.IDLE, "Paused")
-        self._page.describe(Notice(tone, activity, f"{frame.time:.2f} s"), frame, self._curves(), self._notes)
+        state = Notice(tone, activity, f"{clock_reading(frame.time, 2)} s")
+        self._page.describe([state], frame, self._curves(), self._notes)
 
 
 def _subject_of(result: Result, remarks: Sequence[str]) -> Subject:

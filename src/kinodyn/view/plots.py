@@ -12,7 +12,7 @@ import numpy as np
 from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP, SAME_INSTANT
 from kinodyn.report.colours import colour_of
-from kinodyn.view.content import Curves, Subject
+from kinodyn.view.content import Curves, Subject, clock_reading
 
 WIDTH = 1000
 """Of each plot's drawing area, in the units of its SVG."""
@@ -67,10 +67,10 @@ def across(curves: Curves, time: np.ndarray | float) -> np.ndarray:
     return np.rint(WIDTH * np.clip(share, 0.0, 1.0)).astype(int)
 
 
-def time_ticks(curves: Curves) -> list[tuple[int, int]]:
-    """Return the place and the number of each whole second."""
+def time_ticks(curves: Curves) -> list[tuple[int, str]]:
+    """Return the place and the label of each whole second."""
     seconds = np.arange(ceil(curves.start), floor(curves.end) + 1)
-    return list(zip(across(curves, seconds).tolist(), seconds.tolist(), strict=True))
+    return [(int(across(curves, second)), clock_reading(second, 0)) for second in seconds.tolist()]
 
 
 def plots(curves: Curves, sites: Sequence[str], subject: Subject) -> Iterator[Plot]:

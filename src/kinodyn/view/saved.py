@@ -1,5 +1,6 @@
-"""A result or a prediction that was saved as a bag, with the forces that it had then."""
+"""Forces that a file already holds: those of a saved result or prediction, and those that sensors measured."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +9,11 @@ import numpy as np
 from kinodyn.api.recording import scene_in_use, stored_settings
 from kinodyn.body.body import Body
 from kinodyn.contact.forces import ContactForces
+from kinodyn.errors import KinodynError, KinodynWarning
 from kinodyn.formats import is_bag
+from kinodyn.formats.bag.marks import read_marks
 from kinodyn.formats.bag.recording import holds_our_poses, read_bag, read_forces, read_session
+from kinodyn.report.page import _measured
 from kinodyn.result import Result
 
 _SAME_STAMP = 1e-6  # s
@@ -23,11 +27,25 @@ def read_saved(path: Path) -> Result | None:
     stored_forces = read_forces(path)
     if session is None or stored_forces is None:
         return None
-    motion = read_bag(path)
+    motion = replace(read_bag(path), marks=tuple(read_marks(path)))
     body = Body.from_skeleton(motion.skeleton, session.mass, sex=session.sex)
     scene = scene_in_use(None, stored_settings(path))
     settings = {"name": session.settings.get("name") or path.name, "scene": scene and scene.to_yaml()}
     return Result(motion, body, _on_frames(stored_forces, motion.time), settings, source=path.resolve())
+
+
+def measured_forces(result: Result, path: Path | None) -> ContactForces | None:
+    """Read measured forces from a file, or without one, from the rig of the bag that the result came from."""
+    if path is not None:
+        return _measured(result, path)
+    session = read_session(result.source) if result.source and is_bag(result.source) else None
+    if result.source is None or session is None or not session.rig:
+        return None
+    try:
+        return _measured(result, result.source)
+    except KinodynError as error:
+        warnings.warn(f"the rig's forces are not shown: {error}", KinodynWarning, stacklevel=2)
+        return None
 
 
 def _on_frames(stored: ContactForces, time: np.ndarray) -> ContactForces:

@@ -13,6 +13,7 @@ from kinodyn.body.carried import HAND_OVER
 from kinodyn.contact.forces import Flag
 from kinodyn.formats.atomic import atomic_path
 from kinodyn.formats.bag.drawing.result import drawings
+from kinodyn.formats.bag.marks import mark_events
 from kinodyn.formats.bag.messages import (
     BAG_VERSION,
     WORLD,
@@ -42,7 +43,8 @@ def _scene_without_markers(result: Result) -> str:
 def write_bag(result: Result, path: Path) -> None:
     """Write a result as one .mcap or .db3 file, with the topics that the nodes would publish.
 
-    A `WrenchStamped` has no flags, so a SUSPECT frame gets none. The capture's faults become events.
+    A `WrenchStamped` has no flags, so a SUSPECT frame gets none. The capture's faults and the trial's marks
+    become events. The topics from which a viewer draws have about 30 frames a second.
     """
     settings = {key: str(value) for key, value in result.settings.items() if value is not None}
     if any(load.markers for load in result.scene.loads):
@@ -58,7 +60,7 @@ def write_bag(result: Result, path: Path) -> None:
     with atomic_path(path, sqlite3.Error) as scratch:
         folder = scratch.with_name("bag")
         writer = BagWriter(folder, storage)
-        streams = (_frames(result, session), _fault_events(result), drawings(result))
+        streams = (_frames(result, session), _fault_events(result), mark_events(result.motion), drawings(result))
         for stamp, topic, message in merge(*streams, key=itemgetter(0)):
             writer.write(f"/{topic}", message.__msgtype__, stamp, serialize(message))
         writer.close()

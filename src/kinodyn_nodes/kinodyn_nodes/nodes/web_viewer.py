@@ -44,7 +44,7 @@ class WebViewer(SceneNode):
         self._watching: list[Subscription] = []
         self.counts.update(url=self._server.url, browsers=0)
         self.subscribe(HELD_LOADS, lambda message: self._view.loads.add(held_span_of(message)))
-        self.subscribe(EVENTS, lambda message: self._view.set_mark(message.kind, message.label))
+        self.subscribe(EVENTS, lambda message: self._view.set_event(message.kind, message.label))
         self.every(_TICK_PERIOD, self._tick)
         self.get_logger().info(self._server.announcement)
 
