@@ -83,6 +83,13 @@ def test_a_mark_lies_there_too_if_the_poses_did_not_come_in_real_time(stroll, tm
     np.testing.assert_allclose([mark.time for mark in read_marks(bag)], expected, atol=0.02)
 
 
+def test_a_mark_lies_there_too_among_poses_that_have_a_time_but_no_stamp(stroll, tmp_path):
+    samples = samples_of(stroll.motion)
+    rows = [(NOW + each.stamp, "segment_poses", BAG.poses(replace(each, stamp=0), WORLD)) for each in samples]
+    rows.append((NOW + 10**9, "events", BAG.event(NOW + 10**9, "mark", "now")))
+    assert_same(read_marks(write_bag(tmp_path / "bag", rows)), [Mark(1.0, "now")])
+
+
 def test_an_estimate_has_the_marks_of_its_window(stroll, tmp_path):
     bag = record(tmp_path / "bag", stroll.motion, MARKS, first_stamp=0)
     result = kinodyn.estimate(bag, 70.0)

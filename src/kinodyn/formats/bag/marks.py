@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from kinodyn.formats.bag.messages import PoseStatus, nanoseconds
+from kinodyn.formats.bag.messages import nanoseconds
+from kinodyn.formats.bag.poses import RecordedPoses
 from kinodyn.formats.bag.recording import read_events, stamp_of
 from kinodyn.formats.bag.storage import BAG, EVENT, POSES, Bag, open_bag, typestore
 from kinodyn.formats.limits import Malformed
@@ -44,21 +45,28 @@ class _Poses(NamedTuple):
     @classmethod
     def read(cls, bag: Bag) -> Self:
         """Take the poses that make the bag's `Motion`, which ends where their stamps run backwards."""
-        rows: list[tuple[int, int]] = []
-        first_time = 0.0
-        for recorded_at, pose in _recorded(bag, POSES):
-            if pose.status == PoseStatus.END:
-                continue
-            stamp = nanoseconds(pose.header.stamp)
-            if not rows:
-                first_time = pose.time
-            elif stamp < rows[-1][1]:
+        record_times: list[int] = []
+
+        def numbered_messages() -> Iterator[Any]:
+            for recorded_at, message in _recorded(bag, POSES):
+                message.device_counter = len(record_times)  # a pose keeps it, though some are held back or dropped
+                record_times.append(recorded_at)
+                yield message
+
+        times: list[float] = []
+        numbers: list[int] = []
+        for time, sample in RecordedPoses(numbered_messages()):
+            if not times:
+                first_stamp = sample.stamp
+            elif time < times[-1]:
                 break
-            rows.append((recorded_at, stamp))
-        if not rows:
+            times.append(time)
+            numbers.append(sample.device_counter)
+        if not times:
             raise bag.lacks("poses")
-        recorded, elapsed = (np.array(rows) - rows[0]).T / 1e9
-        return cls(recorded, first_time + elapsed, *rows[0], _pace(recorded, elapsed))
+        first_recorded = record_times[numbers[0]]
+        recorded = (np.array(record_times)[numbers] - first_recorded) / 1e9
+        return cls(recorded, np.array(times), first_recorded, first_stamp, _pace(recorded, np.array(times)))
 
     def time_of(self, stamp: int, recorded_at: int) -> float:
         """Return an event's time on the motion's clock, from its stamp and its record time in ns."""
@@ -79,12 +87,12 @@ class _Poses(NamedTuple):
         return float(max(time, self.time[following - 1]) if following else time)
 
 
-def _pace(recorded: np.ndarray, elapsed: np.ndarray) -> float:
+def _pace(recorded: np.ndarray, time: np.ndarray) -> float:
     """Compare the clocks over spans of record time, of which a burst or a pause spoils only one."""
     ends = np.flatnonzero(np.diff(recorded // _NEARBY, append=np.inf))
     if len(ends) < 3:
         return 1.0
-    pace = float(np.median(np.diff(elapsed[ends]) / np.diff(recorded[ends])))
+    pace = float(np.median(np.diff(time[ends]) / np.diff(recorded[ends])))
     return 1.0 if abs(pace - 1.0) < _REAL_TIME else pace
 
 

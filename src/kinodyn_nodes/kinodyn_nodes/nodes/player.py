@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from geometry_msgs.msg import PoseArray
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.serialization import deserialize_message
@@ -41,6 +41,9 @@ DISCOVERY_TIME = 4.0  # s for nodes that we can see to find each other too
 _CHECK_PERIOD = 0.1  # s
 _NOTABLE_LAG = 2.0  # s behind the shared clock
 
+# In the YAML of ROS's command line, a bare y means true.
+Axis = Annotated[str, BeforeValidator(lambda axis: "y" if axis is True else axis)]
+
 
 def pipeline_is_up(node: Node) -> bool:
     """Tell whether the three stages are there. Each joins its topics only once it can keep pace."""
@@ -63,7 +66,7 @@ class Player(KinodynNode):
         height: float | None = Field(None, description="The person's, in m, for a file that has no unit.")
         skeleton: str | None = Field(None, description="The order of the joints, such as `smpl`.")
         marker_map: Path | None = Field(None, description="A YAML file from the recording's labels to standard ones.")
-        up_axis: str | None = Field(None, description="The recording's, such as `y`; found from the motion by default.")
+        up_axis: Axis | None = Field(None, description="The recording's, such as y; found from the motion by default.")
         person: str | None = Field(None, description="Whom to take, where the recording holds several people.")
         rate: float = Field(1.0, ge=0.01, le=20.0, description="Times real time.")
         loop: bool = Field(False, description="Start over 1 s after the end, with stamps that go on rising.")
