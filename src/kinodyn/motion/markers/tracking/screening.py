@@ -8,8 +8,9 @@ from kinodyn.compiled import kernel
 from kinodyn.motion.faults.marker_faults import FEWEST_TO_STAND_IN, IS_LIGHT
 from kinodyn.motion.faults.steps import UNCHANGED, stops_dead
 from kinodyn.motion.faults.strays import leeway
+from kinodyn.motion.gaps import LONGEST_FILLED_GAP
 from kinodyn.motion.markers.calibration import Calibration
-from kinodyn.motion.spatial import assign, norm, subtract, vector, vector_at
+from kinodyn.motion.spatial import assign, norm, plus, store, subtract, vector, vector_at
 from kinodyn.records import Record
 
 PROBATION = 2
@@ -34,6 +35,8 @@ MARKER = np.dtype(
         ("is_stuck", bool),
         ("is_sound", bool),  # in this frame, it is seen and nothing speaks against it
         ("sound_frames", np.int64),  # for how many posed frames before this one it has been
+        ("last_sound_point", float, 3),  # in the latest of those, in m
+        ("last_sound_time", float),  # in s
         ("counts", bool),  # in this frame's fit
         ("error", float, 3),  # from its place on the model, in this frame, in m
         ("previous_error", float, 3),  # the same in the posed frame before
@@ -51,6 +54,7 @@ def new_markers(person: Calibration) -> np.ndarray:
     markers["leeway"] = leeway(segments)
     markers["is_light"] = IS_LIGHT[segments]
     markers["point"] = np.nan
+    markers["last_sound_time"] = -np.inf
     return markers
 
 
@@ -97,15 +101,46 @@ def worst_offender(markers: np.ndarray, stand_ins: np.ndarray, duration: float) 
 
 
 @kernel
-def conclude(markers: np.ndarray) -> int:
-    """Close a frame that got a pose. Return how many of the markers that the forces rest on are far from it."""
-    misfits = 0
-    for marker in markers:
-        marker.sound_frames = marker.sound_frames + 1 if marker.is_sound else 0
-        assign(marker.previous_error, vector(marker.error))
+def fill_earlier_frames(markers: np.ndarray, times: np.ndarray, points: np.ndarray) -> bool:
+    """Give markers that count while on probation a straight path through the frames before. Tell whether all have one.
+
+    Args:
+        markers: Before this frame is concluded.
+        times: Of the earlier frames and of this one, which is the last, in s, shape (k,).
+        points: In those frames, changed in place, shape (k, m, 3).
+    """
+    for index in range(len(markers)):
+        marker = markers[index]
+        if not marker.counts or marker.sound_frames >= PROBATION:
+            continue
+        gap = times[-1] - marker.last_sound_time
+        if gap > LONGEST_FILLED_GAP:
+            return False
+        point = vector_at(points[-1], index)
+        travel = subtract(point, vector(marker.last_sound_point))
+        for frame in range(len(times) - 1):
+            store(points[frame], index, plus(point, travel, (times[frame] - times[-1]) / gap))
+    return True
+
+
+@kernel
+def has_misfits(markers: np.ndarray) -> bool:
+    """Tell whether any marker that the forces rest on is far from its place."""
+    for marker in markers:  # noqa: SIM110, since compiled code has no generators
         if marker.counts and not marker.is_light and strain(marker) > 1.0:
-            misfits += 1
-    return misfits
+            return True
+    return False
+
+
+@kernel
+def conclude(markers: np.ndarray, time: float) -> None:
+    """Close a frame that got a pose."""
+    for marker in markers:
+        assign(marker.previous_error, vector(marker.error))
+        marker.sound_frames = marker.sound_frames + 1 if marker.is_sound else 0
+        if marker.is_sound:
+            assign(marker.last_sound_point, vector(marker.point))
+            marker.last_sound_time = time
 
 
 @kernel

@@ -104,12 +104,13 @@ class Tracker:
         if duration > LONGEST_FILLED_GAP or may_be_lost:
             self._start_from_a_guess(time)
         self._fit_sound_markers(duration)
-        if screening.conclude(self._markers):
+        if screening.has_misfits(self._markers):
             self._misfit_at = time
         if self._misfit_at == time or self._holds_the_trunk:
             self._doubted_at = time
         if self._counts.tobytes() != self._counted_before:
-            self._blend_in()
+            self._blend_in(time)
+        screening.conclude(self._markers, time)
 
         segments = self._finish_frame()
         return TrackedPose(segments, self._holds_a_joint, suspect=bool(time - self._doubted_at <= FAULT_REACH))
@@ -146,14 +147,18 @@ class Tracker:
                 self._counts[offender] = False
                 self._solve(_NOW)
 
-    def _blend_in(self) -> None:
+    def _blend_in(self, time: float) -> None:
         """Fit the earlier frames to the markers that count now, and go on from how they were shown."""
         self._counted_before = self._counts.tobytes()
-        were_all_sound = self._markers["sound_frames"][self._counts].min() > screening.PROBATION
-        if were_all_sound:
-            for frame in range(_NOW):
-                self._solve(frame)
-            blending.begin(self._blend, self._frames)
+        if self._times[0] < self._guessed_at:
+            return
+        if not screening.fill_earlier_frames(self._markers, self._times.copy(), self._points):
+            self._doubted_at = time
+            return
+        for frame in range(_NOW):
+            self._solve(frame)
+        blending.begin(self._blend, self._frames)
+        self._solve(_NOW)  # for the markers' errors
 
     def _solve(self, frame: int, max_steps: int = STEPS_FROM_THE_FRAME_BEFORE) -> None:
         if self._counts.tobytes() != self._counted_by_springs:
