@@ -14,7 +14,13 @@ from kinodyn.api.recording import Labelled
 from kinodyn.api.save import WRITERS
 from kinodyn.body.carried import Load
 from kinodyn.formats import recording_endings
+from kinodyn.formats.bag.points.marker_array import read_marker_array
+from kinodyn.formats.bag.points.pose_array import read_pose_array
+from kinodyn.formats.bag.points.rehearsal import rehearse_motion
+from kinodyn.formats.bag.storage import BAG, serialize
 from kinodyn.sensing.methods.table import METHODS
+from kinodyn.sensing.whole_recording.stretch import tilt_of
+from kinodyn.sources.points.dry_run import load_kernels
 
 _MASS = 70.0  # kg
 _HELD_LOAD = Load(mass=10.0, held=((-1.0, 1.0),))
@@ -33,6 +39,7 @@ def warm_up() -> None:
         _estimate_in_every_way(walk.motion[:_FRAMES])
         _estimate_in_every_way(walk.motion[:_FRAMES], scene=kinodyn.Scene(loads=(_HELD_LOAD,)))
         _estimate_with_hands()
+        _follow_every_source(walk.motion[:_FRAMES])
 
 
 def _estimate_with_hands() -> None:
@@ -41,6 +48,13 @@ def _estimate_with_hands() -> None:
     frames = slice(hands_arrive - _FRAMES // 2, hands_arrive + _FRAMES // 2)
     _estimate_in_every_way(lean.motion[frames], scene=lean.scene)
     _estimate_in_every_way(lean.motion[frames], scene=lean.scene, contacts=lean.truth.in_contact[frames])
+
+
+def _follow_every_source(motion: kinodyn.Motion) -> None:
+    load_kernels(tilt_of)
+    for source, read in (("markers", read_marker_array), ("joints", read_pose_array)):
+        *_, message = next(rehearse_motion(motion, source, BAG))
+        read(serialize(message))
 
 
 def _write_and_read_every_format(result: kinodyn.Result) -> None:

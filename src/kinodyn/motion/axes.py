@@ -1,6 +1,6 @@
 """The world's axes, and the rotations that bring a file's up axis to Z."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -24,6 +24,27 @@ TO_Z_UP = {
 
 The last row of each is the upward direction in the file's axes.
 """
+
+
+class Tilt(NamedTuple):
+    """What a motion shows of its vertical.
+
+    Attributes:
+        vertical: Where gravity truly points up, shape (3,). It is `UP` unless that is clearly wrong.
+        pivot: A point on the floor under the person, in m, shape (3,).
+        lean: By how many degrees the person leans without falling, where no tilt is seen to explain it; else zero.
+        is_certain: Whether they took steps, without which a tilt may not show.
+    """
+
+    vertical: np.ndarray = UP
+    pivot: np.ndarray = np.zeros(3)
+    lean: float = 0.0
+    is_certain: bool = False
+
+    @property
+    def is_tilted(self) -> bool:
+        """Whether the vertical is not `UP`."""
+        return self.vertical is not UP
 
 
 def checked_axis(up_axis: str) -> str:

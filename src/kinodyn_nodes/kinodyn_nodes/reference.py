@@ -21,6 +21,7 @@ from kinodyn_nodes.nodes.recorder import Recorder
 from kinodyn_nodes.nodes.session import SessionNode
 from kinodyn_nodes.nodes.tf_source import TfSource
 from kinodyn_nodes.nodes.visualizer import Visualizer
+from kinodyn_nodes.nodes.web_viewer import WebViewer
 from kinodyn_nodes.nodes.xsens_driver import XsensDriver
 
 NODE_CLASSES: tuple[type[KinodynNode], ...] = (
@@ -38,6 +39,7 @@ NODE_CLASSES: tuple[type[KinodynNode], ...] = (
     SessionNode,
     TfSource,
     Visualizer,
+    WebViewer,
     XsensDriver,
 )
 

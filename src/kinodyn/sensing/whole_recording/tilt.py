@@ -16,7 +16,7 @@ from kinodyn.body.segments import INDEX, PARENTS
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.labels import sole_points
 from kinodyn.contact.sites.table import FEET
-from kinodyn.motion.axes import UP
+from kinodyn.motion.axes import UP, Tilt
 from kinodyn.motion.kinematics import LocalPose, forward_kinematics
 from kinodyn.motion.markers.repairs import level_feet
 from kinodyn.motion.motion import Motion
@@ -72,28 +72,38 @@ class Slopes(NamedTuple):
 
 def check_tilt(motion: Motion, forces: ContactForces, *, may_correct: bool) -> Verdict:
     """Turn a recording upright if its vertical is clearly tilted, and remark on a lean that nothing explains."""
-    slopes = measure_slopes(motion, forces)
-    travels = slopes is not None and len(slopes.directions) > 0
-    if not travels and (roll := stance_roll(motion, forces)) is not None:
-        return _turned_upright(roll, np.nanmean(motion.positions[:, _ANKLES], axis=(0, 1)), may_correct)
-    if slopes is None:
+    tilt = find_tilt(motion, forces)
+    if tilt.is_tilted:
+        return _turned_upright(tilt, may_correct)
+    if not tilt.lean:
         return Verdict()
-    tilt = _confirmed_tilt(slopes) if travels else np.zeros(2)
-    if tilt.any():
-        return _turned_upright(tilt, slopes.centre, may_correct)
-    if slopes.least_lean < (_LEAST_LEAN_IN_GAIT if travels else _LEAST_LEAN_ON_THE_SPOT):
-        return Verdict()
-    finding = f"the person leans by {_degrees(slopes.lean):.0f} degrees and does not fall"
+    finding = f"the person leans by {tilt.lean:.0f} degrees and does not fall"
     causes = "the vertical is tilted, as in the axes of an inclined treadmill, or a scene must name their support"
     return Verdict.doubting(finding, advice=causes)
 
 
-def _turned_upright(tilt: np.ndarray, pivot: np.ndarray, may_correct: bool) -> Verdict:
-    finding = f"the vertical is tilted by {_degrees(tilt):.0f} degrees"
+def find_tilt(motion: Motion, forces: ContactForces) -> Tilt:
+    """Weigh what the floor and the person's balance show."""
+    slopes = measure_slopes(motion, forces)
+    travels = slopes is not None and len(slopes.directions) > 0
+    if not travels and (roll := stance_roll(motion, forces)) is not None:
+        return Tilt(np.append(roll, 1.0), pivot=np.nanmean(motion.positions[:, _ANKLES], axis=(0, 1)))
+    if slopes is None:
+        return Tilt()
+    confirmed = _confirmed_tilt(slopes) if travels else np.zeros(2)
+    if confirmed.any():
+        return Tilt(np.append(confirmed, 1.0), slopes.centre, is_certain=True)
+    if slopes.least_lean < (_LEAST_LEAN_IN_GAIT if travels else _LEAST_LEAN_ON_THE_SPOT):
+        return Tilt(is_certain=travels)
+    return Tilt(lean=_degrees(slopes.lean))
+
+
+def _turned_upright(tilt: Tilt, may_correct: bool) -> Verdict:
+    finding = f"the vertical is tilted by {_degrees(tilt.vertical[:2]):.0f} degrees"
     if not may_correct:
         return Verdict.doubting(finding, advice="level the capture and its scene")
     note = f"{finding}, as the floor and the person's balance show; the motion was turned upright"
-    return Verdict(partial(_upright, vertical=np.append(tilt, 1.0), pivot=pivot), note=note)
+    return Verdict(partial(_upright, vertical=tilt.vertical, pivot=tilt.pivot), note=note)
 
 
 def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:

@@ -4,12 +4,13 @@ import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from kinodyn.motion.animation.jitter import low_pass
 from kinodyn.motion.animation.joint_clip import JointFit, fit_joints
+from kinodyn.motion.animation.joint_orders import presets_named
 from kinodyn.motion.animation.joint_presets import LANDMARK_OF_JOINT
 from kinodyn.motion.animation.unseen_feet import LiveFeet
 from kinodyn.motion.axes import Mirrored
@@ -110,7 +111,13 @@ class _LaggingFilter:
 
 
 class Calibrator(Protocol):
-    """Knows what the points of a stream are."""
+    """Knows what the points of a stream are.
+
+    Attributes:
+        may_be_tilted: Whether they often come in a camera's own axes, and not in those of a calibrated room.
+    """
+
+    may_be_tilted: ClassVar[bool]
 
     def calibrate(self, points: Markers, height: float | None) -> Follower:
         """Find the person, whose height in m may be known, in a stretch of points.
@@ -123,6 +130,8 @@ class Calibrator(Protocol):
 @dataclass(frozen=True)
 class MarkerCalibrator:
     """For labelled markers. The fields are arguments of `fit_person`."""
+
+    may_be_tilted: ClassVar[bool] = False
 
     marker_map: Mapping[str, str] | None = None
     up_axis: str | None = None
@@ -138,9 +147,15 @@ class MarkerCalibrator:
 class JointCalibrator:
     """For joint centres. The fields are arguments of `fit_joints`, but joints that have names need no `skeleton`."""
 
+    may_be_tilted: ClassVar[bool] = True
+
     skeleton: str | None = None
     up_axis: str | None = None
     mirrored: Mirrored | None = None
+
+    def __post_init__(self) -> None:
+        if self.skeleton:
+            presets_named(self.skeleton)  # refuses one that is unknown
 
     def calibrate(self, points: Markers, height: float | None) -> Follower:
         skeleton: str | list[str] | None = self.skeleton

@@ -27,6 +27,12 @@ def points_of(frame: PointFrame, labels: tuple[str, ...]) -> np.ndarray:
     return np.concatenate([frame.points, _UNSEEN])[_rows(frame.labels, labels)]
 
 
+def labels_seen(labels: tuple[str, ...], points: np.ndarray, share: float) -> set[str]:
+    """Return the labels whose points, of one frame or of several, are seen in more than a share of those."""
+    shares = np.atleast_2d(np.isfinite(points[..., 0])).mean(axis=0)
+    return {label for label, seen in zip(labels, shares, strict=True) if seen > share}
+
+
 @lru_cache(maxsize=_LAYOUTS_KEPT)
 def _rows(present: tuple[str, ...], wanted: tuple[str, ...]) -> np.ndarray:
     row_of = {label: row for row, label in enumerate(present)}
@@ -39,6 +45,10 @@ class Window(deque[Arrival]):
     def span(self) -> float:
         """Return the time from the first stamp to the last, in s."""
         return (self[-1].frame.stamp - self[0].frame.stamp) / 1e9 if self else 0.0
+
+    def times_since(self, origin: int) -> np.ndarray:
+        """Return the frames' stamps in s after one in ns, shape (len(self),)."""
+        return np.array([arrival.frame.stamp - origin for arrival in self]) / 1e9
 
     def keep_last(self, duration: float) -> None:
         """Drop as many of the earliest frames as leave a span of at least `duration` s."""

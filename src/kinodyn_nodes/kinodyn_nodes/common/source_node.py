@@ -12,14 +12,16 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from kinodyn.errors import KinodynError
-from kinodyn.formats.bag.messages import WORLD, PoseSample, Session
+from kinodyn.formats.bag.messages import WORLD, PoseSample
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.motion.axes import Mirrored, checked_axis
-from kinodyn.sources.points.followers import Calibrator, Follower
+from kinodyn.sensing.whole_recording.stretch import tilt_of
 from kinodyn.sources.points.dry_run import load_kernels
+from kinodyn.sources.points.followers import Calibrator, Follower
 from kinodyn.sources.points.source import PointSource
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
+from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.messages import ROS
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.parameters import Settings
@@ -57,8 +59,8 @@ class SourceNode(KinodynNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._source = PointSource(self.calibrator())
-        load_kernels()
+        self._source = PointSource(self.calibrator(), tilt_of)
+        load_kernels(tilt_of)
         self._lock = Lock()  # frames may come on another thread
         self._quiet_checks = 0
         self._subject = ""
@@ -103,7 +105,7 @@ class SourceNode(KinodynNode):
             self._counts_at_last_report = source.counts.copy()
             self.counts = {**source.counts, **source.describe()}
             problem = _in_terms_of_parameters(source.problem or "")
-            is_calibrated = source.follower is not None
+            is_calibrated = source.capture is not None
 
         if self._is_silent():
             return Status(WARN, _in_terms_of_parameters(self.explain_silence()))
@@ -133,13 +135,15 @@ class SourceNode(KinodynNode):
                 self._publish(self._source.end())
 
     def _on_session(self, message: msg.Session) -> None:
-        session = Session.from_message(message)
+        experiment = Experiment.of(message)
+        session = experiment.session
         with self._lock:
             is_somebody_else = (session.subject, session.height) != (self._subject, self._source.height)
-            if is_somebody_else and self._source.follower:
+            if is_somebody_else and self._source.capture:
                 self._publish(self._source.end())
             self._subject = session.subject
             self._source.height = session.height
+            self._source.may_level = not experiment.scene.surfaces
 
     def _recalibrate(self, _request: Trigger.Request, _: object) -> Trigger.Response:
         with self._lock:
@@ -149,7 +153,7 @@ class SourceNode(KinodynNode):
     def _publish(self, samples: list[PoseSample]) -> None:
         for sample in samples:
             self._pose_publisher.publish(ROS.poses(sample, WORLD))
-        follower = self._source.follower
+        follower = self._source.capture.stream.follower if self._source.capture else None
         if follower and follower is not self._announced:
             self._announced = follower
             found = ", ".join(f"{name} {value}" for name, value in self._source.describe().items())

@@ -21,6 +21,7 @@ from kinodyn_nodes.nodes.recorder import Recorder
 from kinodyn_nodes.nodes.session import SessionNode
 from kinodyn_nodes.nodes.tf_source import TfSource
 from kinodyn_nodes.nodes.visualizer import Visualizer
+from kinodyn_nodes.nodes.web_viewer import WebViewer
 from kinodyn_nodes.nodes.xsens_driver import XsensDriver
 
 _SOURCES = {"xsens": XsensDriver, "markers": MarkerSource, "joints": JointSource, "tf": TfSource}
@@ -35,6 +36,7 @@ class Pipeline(KinodynNode):
         source: Literal[*_SOURCES] = Field("xsens", description="Of the motion: xsens, markers, joints or tf.")
         recording: Path | None = Field(None, description="Play this instead of listening to a capture system.")
         folder: Path | None = Field(None, description="Record trials into it.")
+        viewer: Literal["rviz", "web", "none"] = Field("none", description="With web, serve the view in a browser.")
         netft: str | None = Field(None, description="Read the Net F/T box at this address.")
 
 
@@ -56,6 +58,8 @@ def _make_nodes() -> Iterator[KinodynNode]:
         yield NetFTDriver()
     if pipeline.settings.folder:
         yield Recorder()
+    if pipeline.settings.viewer == "web":
+        yield WebViewer()
 
 
 def main() -> None:
