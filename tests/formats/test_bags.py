@@ -113,3 +113,35 @@ def test_any_name_serves_for_a_bag_and_for_its_folder(stroll, tmp_path, name):
     record(folder / name, samples_of(short.motion))
     assert [len(kinodyn.read_motion(bag)) for bag in folder.iterdir()] == [10, 10, 10]
     assert list(tmp_path.iterdir()) == [folder]
+
+
+def as_a_stranger_s(motion, change):
+    """Yield a motion's samples, stamped by a wall clock and then changed."""
+    for sample in samples_of(motion):
+        stamped = replace(sample, stamp=sample.stamp + 1_700_000_000 * 10**9)
+        yield stamped if sample.status == PoseStatus.END else replace(stamped, **change(stamped))
+
+
+STRANGERS = {
+    "in mm": lambda sample: {"positions": 1000.0 * sample.positions},
+    "taken from header.stamp": lambda sample: {"time": 0.0, "sequence": 0},
+    "the time is in ms": lambda sample: {"time": 1000.0 * sample.time},
+    "stamps are made from the time": lambda sample: {"stamp": 0},
+    "": lambda sample: {"stamp": sample.stamp + 3_000_000 * (sample.sequence % 3)},
+}
+
+
+@pytest.mark.parametrize("assumption", STRANGERS)
+def test_a_stranger_s_poses_are_read_as_the_nodes_read_them(stroll, tmp_path, assert_same_poses, assumption):
+    found = kinodyn.read_motion(record(tmp_path / "bag", as_a_stranger_s(stroll.motion[:50], STRANGERS[assumption])))
+    assert_same_poses(found, stroll.motion[:50])
+    assert assumption in " ".join(found.notes)
+
+
+def test_a_stranger_s_poses_that_cannot_be_read_are_refused_with_the_cause(stroll, tmp_path):
+    in_inches = as_a_stranger_s(stroll.motion[:20], lambda sample: {"positions": sample.positions / 0.0254})
+    with pytest.raises(kinodyn.UnusableMotion, match="no person's in m, cm or mm"):
+        kinodyn.read_motion(record(tmp_path / "inches", in_inches))
+    untimed = as_a_stranger_s(stroll.motion[:20], lambda sample: {"time": 0.0, "stamp": 0})
+    with pytest.raises(kinodyn.UnusableMotion, match=r"set header\.stamp"):
+        kinodyn.read_motion(record(tmp_path / "untimed", untimed))

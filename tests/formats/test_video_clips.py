@@ -11,7 +11,10 @@ import kinodyn
 from kinodyn import InvalidInput, KinodynError, UnreadableFile, UnusableMotion, read_motion
 from kinodyn.body.segments import INDEX
 from kinodyn.formats.arrays import refuse_pickle
+from kinodyn.formats.bag.points.simulated import joint_positions
 from kinodyn.motion.animation import smpl
+from kinodyn.motion.animation.joint_orders import find_joint_order
+from kinodyn.motion.animation.joint_presets import PRESETS
 from kinodyn.motion.resampling import resample
 
 pytestmark = pytest.mark.filterwarnings("ignore::kinodyn.KinodynWarning")
@@ -38,6 +41,7 @@ POINTS = {
     "knee": ("{}_lower_leg", [0.0, 0.0, 0.0]),
     "ankle": ("{}_foot", [0.0, 0.0, 0.0]),
     "heel": ("{}_foot", [-0.06, 0.0, -0.045]),
+    "ball": ("{}_toe", [0.0, 0.0, 0.0]),
     "big": ("{}_toe", [0.05, -0.01, 0.0]),
     "small": ("{}_toe", [0.02, 0.04, 0.0]),
 }
@@ -57,7 +61,28 @@ FOOT = ("big", "small", "heel")
 FEET = [*one("left", *FOOT), *one("right", *FOOT)]
 COCO = ["nose", *both("eye", "ear", *ARM, *LEG)]
 MEDIAPIPE = ["nose", *both("eye", "eye", "eye", "ear", "eye", *ARM, "finger", "finger", "finger", *LEG, "heel", "big")]
+KINECT = [
+    *("pelvis", "spine", "spine", "neck"),
+    *(
+        "neck",
+        *one("left", *ARM, "finger", "finger", "finger"),
+        "neck",
+        *one("right", *ARM, "finger", "finger", "finger"),
+    ),
+    *(*one("left", *LEG, "ball"), *one("right", *LEG, "ball")),
+    *("top", "nose", "left eye", "left ear", "right eye", "right ear"),
+]
 ORDERS = {
+    "azure-kinect": KINECT,
+    "zed-18": [
+        *("nose", "neck", *one("right", *ARM), *one("left", *ARM), *one("right", *LEG), *one("left", *LEG)),
+        *("right eye", "left eye", "right ear", "left ear"),
+    ],
+    "zed-34": [*KINECT, *both("heel")],
+    "zed-38": [
+        *("pelvis", "spine", "spine", "spine", "neck", "nose", *both("eye", "ear"), "neck", "neck"),
+        *both(*ARM, *LEG, *FOOT, "finger", "finger", "finger", "finger"),
+    ],
     "coco": COCO,
     "halpe": [*COCO, "top", "neck", "pelvis", *both(*FOOT)],
     "coco-wholebody": [*COCO, *FEET, *both("eye") * 34, *both("finger") * 21],
@@ -105,8 +130,27 @@ def test_an_estimators_order_is_found_and_gives_the_forces(filmed, forces, order
     points = keypoints(filmed, order)
     found = read_motion(points, rate=RATE)
     np.testing.assert_allclose(found.positions[:, ANKLES], filmed.positions[:, ANKLES], atol=0.02)
-    assert any("turned to suit the floor" in note for note in found.notes) == (order in ("coco", "h36m"))
+    assert any("turned to suit the floor" in note for note in found.notes) == (order in ("coco", "h36m", "zed-18"))
     assert force_error(points, forces, skeleton=order) < 0.05
+
+
+@pytest.mark.parametrize("order", ["zed-18", "zed-34", "zed-38"])
+def test_zed_alone_stands_for_each_of_its_formats_also_in_a_message_with_room_for_70_joints(filmed, order):
+    points = keypoints(filmed, order)
+    padded = np.pad(points, [(0, 0), (0, 70 - points.shape[1]), (0, 0)], constant_values=np.nan)
+    assert find_joint_order(points, "ZED") == find_joint_order(padded, "zed") == PRESETS[order]
+
+
+@pytest.mark.parametrize("name", ["k4a", "Kinect", "azure_kinect", "Azure Kinect"])
+def test_azure_kinect_has_its_usual_names(filmed, name):
+    assert find_joint_order(keypoints(filmed, "azure-kinect"), name) == PRESETS["azure-kinect"]
+    with pytest.raises(UnusableMotion, match="they fit zed-38"):
+        find_joint_order(keypoints(filmed, "zed-38"), name)
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name not in ORDERS])
+def test_each_animation_preset_is_told_from_all_others(filmed, preset):
+    assert find_joint_order(joint_positions(filmed, preset), None) == PRESETS[preset]
 
 
 def test_freemocaps_file_is_read_in_mm_though_its_face_and_hands_are_lost(filmed, tmp_path):

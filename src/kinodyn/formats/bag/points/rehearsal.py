@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from operator import itemgetter
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
@@ -20,18 +20,15 @@ from kinodyn.formats.bag.points.builders import (
     build_transforms,
     rebuilt,
     restamp,
-    stamp_of_message,
 )
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.formats.bag.points.simulated import ROS4HRI_PARENTS, joint_positions, ros4hri_placements, worn_markers
-from kinodyn.formats.bag.points.tf.names import FrameNames, are_our_own
-from kinodyn.formats.bag.points.tf.tree import RESTART
-from kinodyn.formats.bag.points.topics import Source, joint_topics, marker_topics, read_topic, transform_messages
+from kinodyn.formats.bag.points.tf.recorded import skeleton_messages
+from kinodyn.formats.bag.points.topics import Source, joint_topics, marker_topics, read_topic
 from kinodyn.formats.bag.points.trajectories import in_order
 from kinodyn.formats.bag.storage import Bag, BagWriter, open_bag, serialize
 from kinodyn.formats.marker_map import marker_map_of
 from kinodyn.motion.animation.joint_orders import presets_named
-from kinodyn.motion.animation.joint_presets import LEG_JOINTS
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.motion import Motion
 
@@ -53,6 +50,7 @@ def rehearse(
     skeleton: str | None = None,
     height: float | None = None,
     marker_map: Mapping[str, str] | str | PathLike[str] | None = None,
+    person: str | None = None,
 ) -> Iterator[Rehearsed]:
     """Read a recording now, and return the messages that a source would send of it, in order of their stamps.
 
@@ -67,6 +65,7 @@ def rehearse(
         skeleton: The order of the joints to send, and of a clip's own if that cannot be told.
         height: The person's, in m, for the fit.
         marker_map: For the fit of markers, or the names of a bag's frames.
+        person: Whom to fit, or whose topic to take, where the recording holds several people.
 
     Raises:
         KinodynError: The recording or an argument cannot be used.
@@ -76,20 +75,11 @@ def rehearse(
     marker_map = marker_map_of(marker_map)
     if is_bag(path):
         with open_bag(path) as bag:
-            if own := _own_messages(bag, source, messages, marker_map):
+            if own := _own_messages(bag, source, messages, marker_map, person):
                 return own
     elif source == "markers" and path.suffix.lower() in MARKER_READERS:
         return _marker_arrays(read_markers(path), messages)
-
-    try:
-        motion = read_motion(path, height=height, marker_map=marker_map)
-    except InvalidInput as error:
-        try:
-            motion = read_motion(path, height=height, marker_map=marker_map, skeleton=skeleton) if skeleton else None
-        except KinodynError:
-            motion = None
-        if motion is None:
-            raise error from None
+    motion = _read_motion(path, skeleton, height=height, marker_map=marker_map, person=person)
     return rehearse_motion(motion, source, messages, skeleton=skeleton)
 
 
@@ -139,6 +129,17 @@ def _check_choices(source: str, skeleton: str | None) -> None:
         presets_named(skeleton)
 
 
+def _read_motion(path: Path, skeleton: str | None, **options: Any) -> Motion:
+    """Read a recording. The order that is to be sent is taken for its own only if it cannot be read otherwise."""
+    try:
+        return read_motion(path, **options)
+    except InvalidInput:
+        if skeleton:
+            with suppress(KinodynError):
+                return read_motion(path, skeleton=skeleton, **options)
+        raise
+
+
 def _stamps(time: np.ndarray) -> list[int]:
     return np.round((time - min(time[0], 0.0)) * 1e9).astype(np.int64).tolist()
 
@@ -157,7 +158,7 @@ def _built(frames: Iterable[PointFrame], source: Source, messages: Messages) -> 
 
 
 def _own_messages(
-    bag: Bag, source: Source, messages: Messages, marker_map: Mapping[str, str] | None
+    bag: Bag, source: Source, messages: Messages, marker_map: Mapping[str, str] | None, person: str | None
 ) -> Iterator[Rehearsed] | None:
     """Return the first lap of the source's topic, if the bag has it.
 
@@ -165,47 +166,11 @@ def _own_messages(
     mocap4ros2's or an older distribution's.
     """
     if source == "tf":
-        own = _own_transforms(bag, FrameNames(marker_map or {}))
-        return ((stamp, topic, rebuilt(messages, message)) for stamp, topic, message in own) if own else None
+        own = skeleton_messages(bag, marker_map)
+        topic = {True: tf.STATIC_TOPIC, False: tf.TOPIC}
+        return ((each.time, topic[each.is_static], rebuilt(messages, each.message)) for each in own) if own else None
     topics = marker_topics(bag, marker_map) if source == "markers" else joint_topics(bag)
     if not topics:
         return None
-    frames, _ = in_order(read_topic(bag, topics, None).arrivals)
+    frames, _ = in_order(read_topic(bag, topics, person).arrivals)
     return _built(frames, source, messages)
-
-
-def _own_transforms(bag: Bag, names: FrameNames) -> list[Rehearsed]:
-    """Return the static transforms, and those on the way to a skeleton's frames. Others may keep another clock."""
-    recorded = [
-        (message, received, is_static)
-        for message, received, is_static in transform_messages(bag)
-        if not are_our_own(each.child_frame_id for each in message.transforms)
-    ]
-    parents: dict[str, set[str]] = {}
-    for message, _, _ in recorded:
-        for each in message.transforms:
-            parents.setdefault(each.child_frame_id.lstrip("/"), set()).add(each.header.frame_id.lstrip("/"))
-    joints = {frame: joint.name for frame in parents if (joint := names.joint_at(frame))}
-    if not set(joints.values()) >= LEG_JOINTS:
-        return []
-    needed = set(joints)
-    while further := {parent for frame in needed for parent in parents.get(frame, ())} - needed:
-        needed |= further
-
-    moving: list[Rehearsed] = []
-    latest: dict[str, int] = {}
-    for message, received, is_static in recorded:
-        if is_static:
-            continue
-        message.transforms = [each for each in message.transforms if each.child_frame_id.lstrip("/") in needed]
-        if message.transforms:
-            stamp = stamp_of_message(message)
-            frame = message.transforms[0].child_frame_id
-            if stamp < latest.get(frame, stamp) - RESTART:
-                break
-            is_unstamped = stamp == latest.get(frame) == 0
-            latest[frame] = stamp
-            moving.append((received if is_unstamped else stamp, tf.TOPIC, message))
-    moving.sort(key=itemgetter(0))
-    start = moving[0][0] if moving else 0
-    return [(start, tf.STATIC_TOPIC, message) for message, _, is_static in recorded if is_static] + moving

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from rosbags.interfaces import Connection
 from rosbags.serde import SerdeError
@@ -17,6 +17,7 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.points import marker_array, mocap4ros2, pose_array, tf
 from kinodyn.formats.bag.points.frame import PointFrame
+from kinodyn.formats.bag.points.tf.recorded import transform_messages
 from kinodyn.formats.bag.storage import Bag, typestore
 from kinodyn.formats.limits import Malformed, check_size
 from kinodyn.motion.animation.joint_presets import JOINT_COUNTS, SIDES
@@ -109,23 +110,13 @@ def read_topic(bag: Bag, topics: Sequence[Connection], person: str | None) -> Ca
     return Capture(source, name, arrivals, person, notes)
 
 
-def transform_messages(bag: Bag) -> Iterator[tuple[Any, int, bool]]:
-    """Yield each `TFMessage`, when it was received in ns, and whether it is static. Those that are come first."""
-    topics = bag.topics(tf.MESSAGE_TYPE)
-    static = _named(topics, tf.STATIC_TOPIC)
-    moving = [topic for topic in topics if topic not in static]
-    for group in (static, moving):
-        for topic, received, data in bag.reader.messages(group) if group else ():
-            yield typestore().deserialize_cdr(data, topic.msgtype), received, group is static
-
-
 def read_transforms(
     bag: Bag, frame_map: Mapping[str, str] | None, person: str | None, world_frame: str | None
 ) -> Capture | str:
     """Read a skeleton's frames, or say why the bag has none."""
     skeleton = tf.SkeletonFrames(frame_map, person, world_frame)
     arrivals = []
-    followed = {}
+    followed: dict[str | None, None] = {}
     received = 0
     for message, received, is_static in transform_messages(bag):
         for frame in skeleton.read(message, static=is_static):

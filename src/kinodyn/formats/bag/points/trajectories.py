@@ -54,13 +54,13 @@ def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
         notes.append("The messages have no stamps of their own, so the times of their recording are used.")
 
     lap = frames[:1]
-    for frame, following in pairwise([*frames[1:], None]):
-        assert frame is not None
-        if frame.stamp >= lap[-1].stamp - RESTART:
-            lap.append(frame)
-        elif following is None or following.stamp < lap[-1].stamp - RESTART:  # or else one stamp went astray
+    for index in range(1, len(frames)):
+        is_behind = [frame.stamp < lap[-1].stamp - RESTART for frame in frames[index : index + 2]]
+        if all(is_behind):  # one alone has gone astray
             notes.append(f"The stamps run backwards after {len(lap)} frames, as in a loop; the rest is left out.")
             break
+        if not is_behind[0]:
+            lap.append(frames[index])
     lap.sort(key=lambda frame: frame.stamp)
     return lap[:1] + [later for earlier, later in pairwise(lap) if not _are_one(earlier, later)], notes
 

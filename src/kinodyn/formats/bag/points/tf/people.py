@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 _LOST = 300_000_000  # ns without a person's frames
-_TOGETHER = 1_000_000_000  # ns; a tracker may send one person under an old id and a new one, but not for this long
+_TOGETHER = 250_000_000  # ns; a tracker may send one person under an old id and a new one, but not for this long
 _PEOPLE_IN_A_MESSAGE = 8
 
 
