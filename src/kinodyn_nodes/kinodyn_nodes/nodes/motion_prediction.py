@@ -3,7 +3,6 @@
 import signal
 from collections import deque
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import suppress
 from multiprocessing import active_children, get_context
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -66,7 +65,9 @@ class MotionPrediction(KinodynNode):
         super().__init__()
         self._model_by_task = {Fitted.load(path).task.name: path for path in self.settings.models}
         self._pool = _start_workers(self.settings.workers)
-        _warm_up()
+        for task, reason in _warm_up().items():
+            if task not in self._model_by_task:
+                self.get_logger().warning(f"{task} has no instant answers: {reason}")
         self.counts.update(answered=0, refused=0, waiting=0)
         self._session_publisher = self.publisher(SESSION)
         self._pose_publisher = self.publisher(POSES)
@@ -200,12 +201,19 @@ def _start_workers(count: int) -> ProcessPoolExecutor:
     return pool
 
 
-def _warm_up() -> None:
-    """Load each task's model and compiled code, so that the first request is as fast as the others."""
+def _warm_up() -> dict[str, str]:
+    """Load each task's model and compiled code, so that the first request is as fast as the others.
+
+    Returns:
+        For each task whose shipped model is missing or unfit, the reason. Such a task can still be solved.
+    """
+    reasons = {}
     for task in all_tasks():
-        # A task without a usable model can still be solved. A request for a surrogate's answer is told what it lacks.
-        with suppress(KinodynError):
+        try:
             predict(task)
+        except KinodynError as error:
+            reasons[task] = str(error)
+    return reasons
 
 
 def main() -> None:

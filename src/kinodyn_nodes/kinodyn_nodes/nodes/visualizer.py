@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field
-from rclpy.impl.implementation_singleton import rclpy_implementation
-from rclpy.publisher import Publisher
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
@@ -26,6 +24,7 @@ from kinodyn.formats.bag import storage
 from kinodyn.formats.bag.drawing.body import Links, is_drawable, joint_state
 from kinodyn.formats.bag.drawing.forces import ForceMarkers, estimate_strokes, measurement_strokes
 from kinodyn.formats.bag.drawing.scene import scene_markers
+from kinodyn.formats.bag.drawing.schedule import SceneSchedule
 from kinodyn.formats.bag.intake import PoseIntake
 from kinodyn.formats.bag.messages import BODY, USABLE, PoseSample, PoseStatus, forces_of, held_span_of
 from kinodyn.formats.bag.storage import deserialize, serialize
@@ -41,20 +40,11 @@ DESCRIPTION = Topic("robot_description", String, "The URDF of this person.", dep
 JOINT_STATES = Topic("joint_states", JointState, "The URDF's 66 hinges, with efforts where the forces are known.")
 TF = Topic("/tf", TFMessage, "Every link under `world`. In a namespace, frames start with its name.", depth=100)
 MARKERS = Topic("markers", MarkerArray, "Forces, torques, centres of pressure and of mass, and cones.", depth=10)
-FORCE_MARKERS = MARKERS._replace(
-    name="force_markers", description="The same, instead, if this process reads mocap4ros2's own type on `markers`."
-)
 SCENE_MARKERS = Topic("scene_markers", MarkerArray, "The scene's surfaces, every few seconds.", depth=1, latched=True)
 
 _POSES_KEPT = 500  # while they wait for their forces
 _DEMAND_CHECK_PERIOD = 0.25  # s
 _SHORTEST_INTERVAL = 0.9  # display periods; under 1, so that a frame that comes a little early is still drawn
-
-# A mesh can take 1.4 MB, and the recorder keeps each message. So the larger a scene is, the rarer it is sent.
-_REPEAT_PERIOD = 2.0  # s, at least
-_REPEAT_BANDWIDTH = 20e3  # bytes a second, for a scene that has not changed
-_CHANGE_BANDWIDTH = 400e3  # bytes a second, for one that has
-_RESET_DELAY = 0.5  # s for RViz to notice that its clock has jumped back, and to clear its markers
 
 
 class _Throttle:
@@ -78,7 +68,7 @@ class Visualizer(SceneNode):
 
     NAME = "visualizer"
     SUBSCRIBES = (SESSION, POSES, FORCES, MEASURED, SCENE, HELD_LOADS)
-    PUBLISHES = (DESCRIPTION, JOINT_STATES, TF, MARKERS, FORCE_MARKERS, SCENE_MARKERS)
+    PUBLISHES = (DESCRIPTION, JOINT_STATES, TF, MARKERS, SCENE_MARKERS)
 
     class Parameters(Settings):
         display_rate: float = Field(30.0, ge=1.0, le=1000.0, description="Of `/tf` and the markers, in Hz.")
@@ -88,7 +78,7 @@ class Visualizer(SceneNode):
         self._description_publisher = self.publisher(DESCRIPTION)
         self._joint_publisher = self.publisher(JOINT_STATES)
         self._tf_publisher = self.publisher(TF)
-        self._marker_publisher = self._advertise_markers()
+        self._marker_publisher = self.publisher(MARKERS)
         self._scene_publisher = self.publisher(SCENE_MARKERS)
         storage.typestore()  # it takes a while to build, which must not fall on the first frame
 
@@ -104,10 +94,8 @@ class Visualizer(SceneNode):
         self._previous_angles: np.ndarray | None = None
         self._joints_are_wanted = False
 
-        self._scene_data = b""
-        self._scene_has_changed = False
-        self._scene_sent_at = -np.inf
-        self._scene_due_at = np.inf
+        self._scene_schedule = SceneSchedule()
+        self._scene_data: bytes | None = None
 
         self._force_subscriptions: list[Subscription] = []
         self._intake = PoseIntake()
@@ -122,17 +110,9 @@ class Visualizer(SceneNode):
         super().prepare(experiment)
 
     def show_scene(self) -> None:
-        self._scene_has_changed = True
-        self._scene_due_at = self._scene_sent_at + len(self._scene_data) / _CHANGE_BANDWIDTH
+        self._scene_data = None
+        self._scene_schedule.note_change()
         self._send_scene_if_due()
-
-    def _advertise_markers(self) -> Publisher:
-        """Take the usual name if it is free. Fast DDS lets a name have only one type in each process."""
-        try:
-            return self.publisher(MARKERS)
-        except rclpy_implementation.RCLError:
-            self.fault(f"{MARKERS.name} has another type in this process, so the forces go to {FORCE_MARKERS.name}")
-            return self.publisher(FORCE_MARKERS)
 
     def _follow_demand(self) -> None:
         """Listen to forces only while someone listens to us, so that other nodes need not build their messages."""
@@ -150,17 +130,11 @@ class Visualizer(SceneNode):
             ]
 
     def _send_scene_if_due(self) -> None:
-        """Publish the scene when it changes, and again from time to time, since RViz forgets it at each reset."""
         now = time.monotonic()
-        if now < self._scene_due_at:
-            return
-        if self._scene_has_changed:
-            self._scene_has_changed = False
-            self._scene_data = self._scene_as_bytes()
-        self._scene_publisher.publish(self._scene_data)
-        self._scene_sent_at = now
-        repeat_period = max(_REPEAT_PERIOD, len(self._scene_data) / _REPEAT_BANDWIDTH)
-        self._scene_due_at = now + repeat_period if self.scene.surfaces else np.inf
+        if now >= self._scene_schedule.due_at:
+            self._scene_data = self._scene_data or self._scene_as_bytes()
+            self._scene_publisher.publish(self._scene_data)
+            self._scene_schedule.note_sent(now, len(self._scene_data), is_empty=not self.scene.surfaces)
 
     def _scene_as_bytes(self) -> bytes:
         try:
@@ -175,8 +149,8 @@ class Visualizer(SceneNode):
                 self._on_pose(pose)
 
     def _on_pose(self, pose: PoseSample) -> None:
-        if pose.stamp < self._latest_stamp and self._scene_data:
-            self._scene_due_at = min(self._scene_due_at, time.monotonic() + _RESET_DELAY)
+        if pose.stamp < self._latest_stamp:
+            self._scene_schedule.note_reset(time.monotonic())
         self._latest_stamp = pose.stamp
         if pose.skeleton is not self._described_skeleton:
             self._describe_body(pose.skeleton)
