@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 import kinodyn
 from kinodyn import Mark
-from kinodyn.formats.bag.marks import mark_events, read_marks
+from kinodyn.formats.bag.marks import read_marks
 from kinodyn.formats.bag.messages import WORLD
 from kinodyn.formats.bag.recording import samples_of
 from kinodyn.formats.bag.storage import BAG, BagWriter, serialize
@@ -100,9 +100,9 @@ def test_an_estimate_has_the_marks_of_its_window(stroll, tmp_path):
         assert_same(kinodyn.estimate(recording, start=2.5).marks, MARKS[5:], 0.005)
 
 
-def test_the_events_of_a_saved_bag_give_the_marks_back(marked, tmp_path):
-    poses = [(sample.stamp, "segment_poses", BAG.poses(sample, WORLD)) for sample in samples_of(marked.motion)]
-    assert_same(read_marks(write_bag(tmp_path / "bag", [*poses, *mark_events(marked.motion)])), MARKS)
+def test_a_saved_bag_gives_the_marks_back(marked, tmp_path):
+    marked.save(tmp_path / "again.mcap")
+    assert_same(read_marks(tmp_path / "again.mcap"), MARKS)
 
 
 def test_a_table_has_the_marks_as_text_in_a_last_column(marked, tmp_path):

@@ -47,12 +47,14 @@ def open_programme(path: Path, source: str, messages: Messages, decode: Decoder,
 
 def _rehearsal(path: Path, source: Source, reading: dict[str, Any]) -> Rehearsal:
     skeleton = reading.get("skeleton")
+    person = reading.get("person")
     marker_map = marker_map_of(reading.get("marker_map"))
     notes = (_ONLY_THE_MOTION,) if holds_our_poses(path) else ()
     if _holds_messages_of(source, path, marker_map):
-        return Rehearsal(partial(rehearse, path, source, BAG, skeleton=skeleton, marker_map=marker_map), notes)
+        own = partial(rehearse, path, source, BAG, skeleton=skeleton, marker_map=marker_map, person=person)
+        return Rehearsal(own, notes)
     motion = _read(path, reading)
-    seen = partial(as_captured, motion, source, skeleton, reading.get("up_axis"), reading.get("person"))
+    seen = partial(as_captured, motion, source, skeleton, reading.get("up_axis"), person)
     return Rehearsal(seen, (*motion.notes, *notes))
 
 
