@@ -224,8 +224,20 @@ def test_what_does_not_suit_a_bag_is_refused_with_the_cause(points, record):
         read_motion(record(marker_arrays(points[:2])))
     with pytest.raises(UnreadableFile, match="frame rate is 1 Hz"):
         read_motion(record(marker_arrays(points[:5], stamps=[at * 10**9 for at in range(5)])))
-    with pytest.raises(UnreadableFile, match=r"on /mocap_markers, .* more than once"):
-        read_motion(record(marker_arrays(points[:5], labels=MARKER_LABELS[:25] * 2)))
+    in_two_frames = marker_arrays(points[:5])
+    for _, _, message in in_two_frames:
+        message.markers[0].header = BAG.header(0, "camera")
+    with pytest.raises(UnreadableFile, match="on /mocap_markers, the markers are in the frames camera and world"):
+        read_motion(record(in_two_frames))
+    (note,) = read_motion(record(in_two_frames[:1], marker_arrays(points[:12])[1:]), up_axis="z").notes
+    assert note.startswith("1 of the messages on /mocap_markers are left out")
+
+
+def test_a_file_s_two_people_with_the_same_labels_stay_two(walk, points, record):
+    bag = record(marker_arrays(np.hstack([points + 2.0, points])[:12], labels=MARKER_LABELS * 2))
+    with pytest.raises(UnusableMotion, match="2 people"):
+        read_motion(bag)
+    assert_same_legs(read_motion(bag, person="2", up_axis="z"), walk[:12])
 
 
 def test_a_sensor_in_a_bag_of_markers_is_on_the_motion_s_clock(points, record):

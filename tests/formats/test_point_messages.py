@@ -154,7 +154,7 @@ def test_a_namespace_is_the_label_where_there_is_no_text():
 
 
 @pytest.mark.parametrize("spheres_have_text", [True, False])
-@pytest.mark.parametrize(("namespace", "shift"), [("labels", 0), ("mocap", 1000)])
+@pytest.mark.parametrize(("namespace", "shift"), [("labels", 0), ("1", 1000)])
 def test_a_caption_that_floats_above_its_sphere_gives_only_the_label(spheres_have_text, namespace, shift):
     above = POINTS + np.array([0.0, 0.0, 0.05])
     captions = [replace(each, id=each.id + shift) for each in spheres(above, type=TEXT, ns=namespace)]

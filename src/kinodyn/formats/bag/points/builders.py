@@ -1,5 +1,6 @@
 """Building a capture system's messages, with the classes of rclpy or of `rosbags`."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from math import isfinite
@@ -13,21 +14,27 @@ from kinodyn.formats.bag.points.frame import PointFrame
 
 _DIAMETER = 0.02  # m
 _UNTURNED = (0.0, 0.0, 0.0, 1.0)
-_NAMESPACE = "mocap"
 
 
 def build_marker_array(messages: Messages, frame: PointFrame) -> Any:
-    """Build a sphere for each marker. One that was not seen is deleted, so that even an empty frame has a stamp."""
+    """Build a sphere for each marker.
+
+    One that was not seen is deleted, so that even an empty frame has a stamp. The namespace is "1", or "2" where a
+    label comes for the second time, as for a second person.
+    """
     header = messages.header(frame.stamp, WORLD)
     marker = messages.type("visualization_msgs/msg/Marker")
     alike = _fields_of_a_sphere(messages)
     unturned = messages.geometry("Quaternion", _UNTURNED)
+    occurrences: Counter[str] = Counter()
     markers = []
     for number, (label, point) in enumerate(zip(frame.labels, frame.points.tolist(), strict=True)):
         is_seen = isfinite(sum(point))
         pose = _pose(messages, point if is_seen else (0.0, 0.0, 0.0), unturned)
         action = marker_array.ADD if is_seen else marker_array.DELETE
-        markers.append(marker(header=header, id=number, action=action, pose=pose, text=label, **alike))
+        occurrences[label] += 1
+        namespace = str(occurrences[label])
+        markers.append(marker(header=header, ns=namespace, id=number, action=action, pose=pose, text=label, **alike))
     return messages.type(marker_array.MESSAGE_TYPE)(markers=markers)
 
 
@@ -95,7 +102,6 @@ def _fields_of_a_sphere(messages: Messages) -> dict[str, Any]:
     no_bytes = np.empty(0, np.uint8)
     no_header = messages.header(0, "")
     return {
-        "ns": _NAMESPACE,
         "type": marker_array.SPHERE,
         "scale": messages.geometry("Vector3", (_DIAMETER,) * 3),
         "color": messages.type("std_msgs/msg/ColorRGBA")(r=0.9, g=0.9, b=0.9, a=1.0),

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
@@ -95,7 +96,7 @@ def rehearse_motion(
         return _marker_arrays(worn_markers(motion), messages)
     if source == "joints":
         positions = joint_positions(motion, skeleton or _DEFAULT_SKELETON)
-        frames = map(PointFrame, _stamps(motion.time), [()] * len(motion), positions)
+        frames = map(PointFrame, _stamps(motion.time), repeat(()), positions)
         return _built(frames, source, messages)
 
     parents = [f"{parent}_{BODY_ID}" if parent else WORLD for parent in ROS4HRI_PARENTS.values()]
@@ -145,10 +146,8 @@ def _stamps(time: np.ndarray) -> list[int]:
 
 
 def _marker_arrays(markers: Markers, messages: Messages) -> Iterator[Rehearsed]:
-    columns = np.flatnonzero(np.isfinite(markers.points).any(axis=(0, 2)))
-    labels = tuple(markers.names[column] for column in columns)
-    points = markers.points[:, columns] * (markers.unit or 1.0)
-    return _built(map(PointFrame, _stamps(markers.time), [labels] * len(points), points), "markers", messages)
+    points = markers.points * (markers.unit or 1.0)
+    return _built(map(PointFrame, _stamps(markers.time), repeat(markers.names), points), "markers", messages)
 
 
 def _built(frames: Iterable[PointFrame], source: Source, messages: Messages) -> Iterator[Rehearsed]:
