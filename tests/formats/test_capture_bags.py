@@ -173,6 +173,16 @@ def test_ros4hri_s_frames_may_hang_from_a_camera_s_optical_frame_on_tf_static(wa
     assert read_motion(bag, world_frame="world").up_axis == "z"
 
 
+def test_a_tracker_that_keeps_the_pelvis_at_the_camera_s_height_is_warned_of(walk, record):
+    y_down = Rotation.from_euler("x", 90, degrees=True)
+    turned = (y_down * Rotation.from_quat(walk.orientations.reshape(-1, 4))).as_quat().reshape(COUNT, -1, 4)
+    positions = walk.positions @ y_down.as_matrix().T
+    for pelvis_height, is_warned_of in [(0.0, False), (positions[:, :1, 1:2], True)]:
+        filmed = replace(walk, positions=positions - pelvis_height * np.array([0.0, 1.0, 0.0]), orientations=turned)
+        notes = read_motion(record(rehearse_motion(filmed[:20], "tf", BAG)), up_axis="-y").notes
+        assert any("at the camera's height" in note for note in notes) == is_warned_of
+
+
 def test_one_of_several_people_is_chosen_by_namespace_or_id(walk, record):
     positions = joint_positions(walk, "smpl")
     other = replace(walk, positions=walk.positions + np.array([0.0, 2.0, 0.0]))
@@ -235,7 +245,7 @@ def test_what_does_not_suit_a_bag_is_refused_with_the_cause(points, record):
 
 def test_a_file_s_two_people_with_the_same_labels_stay_two(walk, points, record):
     bag = record(marker_arrays(np.hstack([points + 2.0, points])[:12], labels=MARKER_LABELS * 2))
-    with pytest.raises(UnusableMotion, match="2 people"):
+    with pytest.raises(UnusableMotion, match="several people"):
         read_motion(bag)
     assert_same_legs(read_motion(bag, person="2", up_axis="z"), walk[:12])
 

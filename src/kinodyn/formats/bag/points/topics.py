@@ -133,6 +133,8 @@ def read_transforms(
     if not arrivals:
         return skeleton.problem or "no instant shows two joints"
     capture = Capture("tf", tf.TOPIC, arrivals)
+    if doubt := skeleton.doubt:
+        capture.notes.append(doubt)
     if len(followed) > 1:
         ids = ", ".join(map(str, followed))
         capture.notes.append(f"The ids {ids} follow one another, and are taken for one person.")

@@ -70,6 +70,13 @@ class SkeletonFrames:
         """The ids of those who were seen beside the person who is followed."""
         return sorted(self._people.bystanders)
 
+    @property
+    def doubt(self) -> str | None:
+        """Why the frames that come out cannot give true forces, if their tracker is known to be at fault."""
+        if self._route and self._route.stays_at_the_camera_s_height():
+            return "the tracker keeps the pelvis at the camera's height, so the vertical forces lack its rise and fall"
+        return None
+
     def read(self, message: Any, *, static: bool = False) -> list[PointFrame]:
         """Take a message from /tf, or from /tf_static, and return the instants that are now complete.
 

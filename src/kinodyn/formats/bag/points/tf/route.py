@@ -12,6 +12,8 @@ from kinodyn.formats.limits import blank_unseen
 from kinodyn.motion.animation.joint_presets import LANDMARK_OF_JOINT, LEG_JOINTS
 
 _ORIGIN = IDENTITY[:3]
+_UPWARDS: Placement = (0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
+_UPRIGHT = 0.9  # a cosine
 
 
 class Route:
@@ -60,6 +62,13 @@ class Route:
     def is_a_joint(self, link: Link) -> bool:
         """Tell whether a link places one of the person's joints."""
         return link.child in self._frames
+
+    def stays_at_the_camera_s_height(self) -> bool:
+        """Tell whether the pelvis moves about at exactly Y = 0 of an optical frame, as ROS4HRI's trackers put it."""
+        if not self._down_to_hub or not self.is_a_joint(root := self._down_to_hub[-1]):
+            return False
+        is_upright_along_y = abs(compose(root.latest.placement, _UPWARDS)[1]) > _UPRIGHT
+        return root.has_moved and is_upright_along_y and not any(sample.placement[1] for sample in root.samples)
 
     def points(self, placements: Mapping[Link, Placement]) -> np.ndarray:
         """Place the joints in the world, shape (j, 3). One is NaN if a link that it hangs from is missing."""
