@@ -176,16 +176,21 @@ def turned_back(result, heading):
     return result
 
 
-def sweep(job):
-    seed, trial, share = job
-    warnings.simplefilter("ignore", kinodyn.KinodynWarning)
-    rng = np.random.default_rng(seed)
+def clean_trial(trial, rng, seconds=TO_THE_END):
     markers = read_markers(trial.motion)
+    markers = markers[markers.time - markers.time[0] < seconds]
     found = recognise(markers)
     columns = [markers.names.index(label) for label in found.labels]
     column_of = {landmark.name: column for landmark, column in zip(found.landmarks, columns, strict=True)}
     segment_of = {column: SEGMENTS[landmark.segment] for landmark, column in zip(found.landmarks, columns, strict=True)}
-    clean = Clean(markers, fit_markers(markers), column_of, segment_of, rng)
+    return Clean(markers, fit_markers(markers), column_of, segment_of, rng)
+
+
+def sweep(job):
+    seed, trial, share = job
+    warnings.simplefilter("ignore", kinodyn.KinodynWarning)
+    rng = np.random.default_rng(seed)
+    clean = clean_trial(trial, rng)
     twins = {live: kinodyn.estimate(clean.motion, trial.mass_kg, live=live) for live in (False, True)}
 
     outcomes = []

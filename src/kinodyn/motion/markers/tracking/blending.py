@@ -30,6 +30,7 @@ from kinodyn.motion.spatial import (
 from kinodyn.records import Record
 
 _FREQUENCY = 7.0  # rad/s; an offset of 2 mm then fades with 1 % of g
+_VISIBLE_TURN = 0.2  # rad
 _JOINT_COUNT = len(SEGMENTS)
 _SHIFT = _JOINT_COUNT  # the row of the root's position; those before it are turns, each in its joint's own frame
 
@@ -83,6 +84,12 @@ def show(blend: Record, frame: Record) -> None:
         else:
             fitted_to_parent = quaternion_at(frame.fitted.joint_to_parent, row)
             store(frame.shown.joint_to_parent, row, compose(fitted_to_parent, _turn_by(offset)))
+
+
+def time_to_fade(blend: Record) -> float:
+    """Return about how long it takes until no joint is shown visibly off its fitted angle, in s."""
+    turns = np.abs(blend["offsets"][:_SHIFT]) + np.abs(blend["rates"][:_SHIFT]) / _FREQUENCY
+    return 2.0 * math.log(max(turns.max() / _VISIBLE_TURN, 1.0)) / _FREQUENCY
 
 
 @kernel

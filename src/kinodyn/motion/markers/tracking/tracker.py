@@ -41,7 +41,7 @@ class TrackedPose(NamedTuple):
 
     Attributes:
         segments: In m, with Z up.
-        filled: Whether a joint is held as it was, since no marker beyond it is seen.
+        filled: Whether a joint is held as it was, since no marker beyond it is seen, or is on its way back.
         suspect: Whether markers that the forces rest on lie far from it, or the upper body is hidden, now or lately.
     """
 
@@ -84,6 +84,7 @@ class Tracker:
         self._guessed_at = -math.inf
         self._misfit_at = -math.inf
         self._doubted_at = -math.inf
+        self._filled_until = -math.inf
         self._lowest = math.inf
 
     def track(self, time: float, points: np.ndarray) -> TrackedPose | None:
@@ -113,7 +114,8 @@ class Tracker:
         screening.conclude(self._markers, time)
 
         segments = self._finish_frame()
-        return TrackedPose(segments, self._holds_a_joint, suspect=bool(time - self._doubted_at <= FAULT_REACH))
+        filled = self._holds_a_joint or time < self._filled_until
+        return TrackedPose(segments, filled, suspect=time - self._doubted_at <= FAULT_REACH)
 
     def _choose_markers(self) -> bool:
         """Tell whether enough markers count. Those on probation do if the others are too few."""
@@ -152,12 +154,15 @@ class Tracker:
         self._counted_before = self._counts.tobytes()
         if self._times[0] < self._guessed_at:
             return
-        if not screening.fill_earlier_frames(self._markers, self._times.copy(), self._points):
+        were_sound = self._misfit_at < self._times[0]
+        if not (were_sound and screening.fill_earlier_frames(self._markers, self._times.copy(), self._points)):
+            self._blend[:] = 0
             self._doubted_at = time
             return
         for frame in range(_NOW):
             self._solve(frame)
         blending.begin(self._blend, self._frames)
+        self._filled_until = time + blending.time_to_fade(self._blend[0])
         self._solve(_NOW)  # for the markers' errors
 
     def _solve(self, frame: int, max_steps: int = STEPS_FROM_THE_FRAME_BEFORE) -> None:
