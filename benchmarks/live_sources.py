@@ -41,7 +41,7 @@ def occluded(points, rng):
     for column in range(len(points.names)):
         start = rng.integers(len(points.time))
         stop = points.time.searchsorted(points.time[start] + rng.uniform(0.02, 0.6))
-        points = put.displaced(points, slice(start, stop), [column], np.nan)
+        points = put.displaced(points, slice(start, stop), [column], [np.nan] * 3)
     return points, points.time
 
 
