@@ -152,3 +152,13 @@ def test_a_datagram_that_is_read_late_tells_when_it_came_and_from_whom():
         assert (arrival.data, arrival.sender) == (b"pose", sender.getsockname())
     receiver.close()
     assert sent_at - 1000 <= arrival.received < read_at
+
+
+def test_a_bag_of_an_uneven_stream_lacks_no_pose(stroll, tmp_path):
+    samples, _ = feed(XsensStream(), counted_by([2, 2, 4, 1, 2, 3, 2, 4, 2, 5] * 14, stroll.motion))
+    writer = BagWriter(tmp_path / "bag")
+    for sample in samples:
+        message = BAG.poses(sample, WORLD)
+        writer.write("/segment_poses", message.__msgtype__, sample.stamp, serialize(message))
+    writer.close()
+    assert len(kinodyn.read_motion(tmp_path / "bag")) == len(samples)
