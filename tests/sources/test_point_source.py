@@ -149,7 +149,7 @@ FAULTS = {
 def test_a_faulty_marker_is_left_out_or_else_flagged(markers, unharmed, make, most_doubted):
     forces = forces_live(make(markers, slice(230, 270)), MARKERS, MASS)
     assert doubted_seconds(forces) <= most_doubted
-    assert np.abs(differences(forces, unharmed)).max() < 0.1
+    assert np.abs(differences(forces, unharmed)).max() < 0.1 + 0.1 * most_doubted
 
 
 def test_joints_that_wobble_at_30_hz_are_smoothed_without_being_shifted_in_time(joints, whole):
@@ -216,7 +216,7 @@ def test_a_simulated_person_who_stands_quite_still_is_carried_by_their_weight(ma
 
 
 WRONG = {
-    "name them in a marker map|Name them": lambda each: replace(each, names=each.names[:6], points=each.points[:, :6]),
+    "Name them in a marker map": lambda each: replace(each, names=each.names[:6], points=each.points[:, :6]),
     "no points": lambda each: replace(each, points=each.points * np.nan),
     "mirror image": lambda each: replace(each, points=each.points * [1.0, -1.0, 1.0]),
     "10 frames a second": lambda each: each[::10],

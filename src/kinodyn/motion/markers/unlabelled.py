@@ -31,6 +31,11 @@ _ARMS = SUBTREES[INDEX["left_upper_arm"]] | SUBTREES[INDEX["right_upper_arm"]]
 _FEET = [INDEX["left_foot"], INDEX["right_foot"]]
 _NOWHERE = -1  # the region of a marker that is not on the person
 
+_NAMES = [region.name for region in _REGIONS]
+_ON_THE_OTHER_LEG = np.array(
+    [*(_NAMES.index((region.opposite() if LEGS[region.segment] else region).name) for region in _REGIONS), _NOWHERE]
+)
+
 _FEWEST_MARKERS = 10
 _STILL = 0.02  # of the usual travel; a marker that travels less stands in the room
 _FRAMES = 12
@@ -93,7 +98,8 @@ def find_person(sample: np.ndarray) -> dict[int, Landmark]:
     points = sample[:: max(len(sample) // _FRAMES, 1), moving] / length
 
     starts = [start for top in _HIGHEST_MARKERS for start in _ranked(_overlays(shape / length, top))[:_STARTS]]
-    best, *others = _ranked(_refine(start, points) for start in starts)
+    refined = _ranked(_refine(start, points) for start in starts)
+    best, *others = _ranked([*refined, _refine(_with_legs_exchanged(refined[0]), points)])
     close = [other for other in others if other.score > best.score - _CLEAR_LEAD]
     if not _is_convincing(best) or not all(_agree(best, other) for other in close):
         return {}
@@ -104,6 +110,11 @@ def find_person(sample: np.ndarray) -> dict[int, Landmark]:
 
 def _ranked(guesses: Iterable[_Guess]) -> list[_Guess]:
     return sorted(guesses, key=lambda guess: -guess.score)
+
+
+def _with_legs_exchanged(guess: _Guess) -> _Guess:
+    """Hang each leg on the other hip. In a narrow gait the mean shape hardly tells which is right."""
+    return guess._replace(regions=_ON_THE_OTHER_LEG[guess.regions])
 
 
 def _mean_shape(sample: np.ndarray) -> np.ndarray:

@@ -33,6 +33,7 @@ class Capture:
         window: The first frames. Whoever adds later ones to it then calls `advance`.
         calibrator: It knows what the points are.
         find_tilt: It is asked at the start, and for a camera that may be tilted until the person has walked.
+        identity: Of its first stream. Further ones count on from it.
         height: The person's, in m, if it is known.
         may_level: Whether a tilted vertical may be turned upright. Otherwise it makes every pose suspect.
 
@@ -47,7 +48,14 @@ class Capture:
     """
 
     def __init__(
-        self, window: Window, calibrator: Calibrator, find_tilt: TiltFinder, *, height: float | None, may_level: bool
+        self,
+        window: Window,
+        calibrator: Calibrator,
+        find_tilt: TiltFinder,
+        *,
+        identity: int,
+        height: float | None,
+        may_level: bool,
     ) -> None:
         self._window = window
         self._calibrator = calibrator
@@ -64,7 +72,7 @@ class Capture:
         self.tilt = find_tilt(follower.fit.motion)
         if self._level(follower):
             follower = self._calibrate(self.clock.opening)
-        self.stream = Stream(follower, identity=window[-1].received, origin=self._stamp(self.clock.opening[0]))
+        self.stream = Stream(follower, identity=identity, origin=self._stamp(self.clock.opening[0]))
 
         self._seen_labels = labels_seen(self._labels, points, share=0.0)
         self._enlargements = 0

@@ -1,6 +1,7 @@
 """A stream of labelled points, as timed and checked poses. No topic is involved."""
 
 import math
+import time
 from collections import Counter
 
 import numpy as np
@@ -143,7 +144,12 @@ class PointSource:
     def _start(self) -> list[PoseSample]:
         try:
             self.capture = Capture(
-                self._window, self._calibrator, self._find_tilt, height=self.height, may_level=self.may_level
+                self._window,
+                self._calibrator,
+                self._find_tilt,
+                identity=time.time_ns(),
+                height=self.height,
+                may_level=self.may_level,
             )
         except KinodynError as error:
             self.problem = str(error)

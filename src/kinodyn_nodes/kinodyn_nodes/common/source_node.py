@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Lock
 from typing import Annotated, Any, ClassVar
 
@@ -12,7 +13,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from kinodyn.errors import KinodynError
-from kinodyn.formats.bag.messages import WORLD, PoseSample
+from kinodyn.formats.bag.messages import WORLD, PoseSample, PoseStatus
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.motion.axes import Mirrored, checked_axis
 from kinodyn.sensing.whole_recording.stretch import tilt_of
@@ -35,14 +36,17 @@ _COMMAND_OPTION = re.compile(r"--([a-z][a-z-]*)")
 
 
 def _axis(value: Any) -> str:
-    """Undo the YAML of ROS's command line, in which a bare y means true."""
     return "y" if value is True else checked_axis(str(value))
+
+
+Axis = Annotated[str, BeforeValidator(_axis)]
+"""A parameter that names an axis. In the YAML of ROS's command line, a bare y means true."""
 
 
 class SourceSettings(Settings):
     """The parameters of every such node."""
 
-    up_axis: Annotated[str, BeforeValidator(_axis)] | None = Field(
+    up_axis: Axis | None = Field(
         None, description="The sender's axis that points up, such as y or -y; found from the motion by default."
     )
     mirrored: Mirrored | None = Field(None, description="What is to blame for a mirror image: axes or labels.")
@@ -79,6 +83,10 @@ class SourceNode(KinodynNode):
         """Say why no frame comes, and what to do about it."""
         return self._source.problem or self.ADVICE
 
+    def doubt(self) -> str | None:
+        """Say why the frames that come cannot give true forces, if that is known. Their poses are then suspect."""
+        return None
+
     def listen(
         self, topic: Topic, read: Callable[[Any], list[PointFrame]], *, raw: bool = False, node: Node | None = None
     ) -> None:
@@ -88,8 +96,8 @@ class SourceNode(KinodynNode):
             node: The one that subscribes, if not this.
         """
 
-        def on_message(message: Any, info: dict[str, int]) -> None:
-            received = info["received_timestamp"] or time.time_ns()
+        def on_message(message: Any) -> None:
+            received = time.time_ns()
             try:
                 for frame in read(message):
                     self._feed(frame, received)
@@ -104,7 +112,7 @@ class SourceNode(KinodynNode):
             recent = source.counts - self._counts_at_last_report
             self._counts_at_last_report = source.counts.copy()
             self.counts = {**source.counts, **source.describe()}
-            problem = _in_terms_of_parameters(source.problem or "")
+            problem = _in_terms_of_parameters(source.problem or self.doubt() or "")
             is_calibrated = source.capture is not None
 
         if self._is_silent():
@@ -151,7 +159,10 @@ class SourceNode(KinodynNode):
         return Trigger.Response(success=True)
 
     def _publish(self, samples: list[PoseSample]) -> None:
+        is_doubted = bool(samples and self.doubt())
         for sample in samples:
+            if is_doubted and sample.status == PoseStatus.OK:
+                sample = replace(sample, status=PoseStatus.SUSPECT)
             self._pose_publisher.publish(ROS.poses(sample, WORLD))
         follower = self._source.capture.stream.follower if self._source.capture else None
         if follower and follower is not self._announced:

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from geometry_msgs.msg import PoseArray
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.serialization import deserialize_message
@@ -22,6 +22,7 @@ from kinodyn_nodes.common.messages import MESSAGE_CLASSES, ROS
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.replay_clock import CLOCK, REPLAYS, ReplayClock
+from kinodyn_nodes.common.source_node import Axis
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import EVENTS, FEATURES, HELD_LOADS, POSES, PRIOR, SENSOR, TOUCHING, Topic
 
@@ -40,9 +41,6 @@ DISCOVERY_TIME = 4.0  # s for nodes that we can see to find each other too
 
 _CHECK_PERIOD = 0.1  # s
 _NOTABLE_LAG = 2.0  # s behind the shared clock
-
-# In the YAML of ROS's command line, a bare y means true.
-Axis = Annotated[str, BeforeValidator(lambda axis: "y" if axis is True else axis)]
 
 
 def pipeline_is_up(node: Node) -> bool:

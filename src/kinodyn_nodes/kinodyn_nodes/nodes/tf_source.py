@@ -40,6 +40,9 @@ class TfSource(SourceNode):
     def calibrator(self) -> JointCalibrator:
         return JointCalibrator(up_axis=self.settings.up_axis, mirrored=self.settings.mirrored)
 
+    def doubt(self) -> str | None:
+        return self._frames.doubt
+
     def explain_silence(self) -> str:
         return self._frames.problem or super().explain_silence()
 
