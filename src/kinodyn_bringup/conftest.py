@@ -1,0 +1,1 @@
+../kinodyn_nodes/conftest.py
