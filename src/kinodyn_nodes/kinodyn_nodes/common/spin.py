@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from typing import Any
 
 import rclpy
@@ -12,6 +13,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from kinodyn.errors import KinodynError
 from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.transport import without_shared_memory
 
 try:
     from rclpy.experimental import EventsExecutor as FastestExecutor
@@ -20,8 +22,10 @@ except ImportError:  # early releases of Jazzy
 
 _STOP_CHECK_PERIOD = 0.1  # s
 
+NodeMaker = Callable[[], KinodynNode | Iterable[KinodynNode]]
 
-def run(make_nodes: Callable[[], KinodynNode | Iterable[KinodynNode]], *, executor: type = FastestExecutor) -> None:
+
+def run(make_nodes: NodeMaker, *, executor: type = FastestExecutor) -> None:
     """Spin nodes until SIGINT or SIGTERM, or until the background work of one fails.
 
     An error of the library ends the process with its message and exit status 1.
@@ -30,8 +34,13 @@ def run(make_nodes: Callable[[], KinodynNode | Iterable[KinodynNode]], *, execut
         make_nodes: A node's class, or a function that yields several nodes. It is called once ROS is up.
         executor: The class of the rclpy executor that spins them.
     """
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    spinner = executor()
+    with ExitStack() as start_up:
+        start_up.enter_context(without_shared_memory())
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        _run_nodes(make_nodes, executor(), on_started=start_up.close)
+
+
+def _run_nodes(make_nodes: NodeMaker, spinner: Executor, on_started: Callable[[], None]) -> None:
     nodes: list[KinodynNode] = []
     try:
         made = make_nodes()
@@ -39,6 +48,7 @@ def run(make_nodes: Callable[[], KinodynNode | Iterable[KinodynNode]], *, execut
         for node in [made] if isinstance(made, KinodynNode) else made:
             nodes.append(node)
             spinner.add_node(node)
+            on_started()
         _spin_until_stopped(spinner, nodes)
     except KeyboardInterrupt:
         pass
