@@ -5,8 +5,18 @@
 /**/netft_driver:
   ros__parameters:
     publish_rate: 250.0
+/**/centroidal_features:
+  ros__parameters:
+    max_age: 1.0
+/**/lstm_inference:
+  ros__parameters:
+    max_age: 1.0
+/**/cone_correction:
+  ros__parameters:
+    max_age: 1.0
 /**/force_sensors:
   ros__parameters:
+    max_age: 1.0
     contacts_from_sensors: false
 /**/visualizer:
   ros__parameters:
@@ -14,6 +24,8 @@
 /**/recorder:
   ros__parameters:
     autostart: true
+    save_drawings: true
+    save_capture: true
 /**/motion_prediction:
   ros__parameters:
     workers: 2

@@ -5,6 +5,7 @@ import pytest
 
 from kinodyn import SITES, InvalidInput, Scene
 from kinodyn.contact.scene import Box
+from kinodyn.contact.sites.frames import SiteFrames
 from kinodyn.sensing import wire
 from kinodyn.sensing.balance import balance
 from kinodyn.sensing.describe import Describer
@@ -68,3 +69,13 @@ def test_values_of_the_wrong_length_or_with_a_wild_header_are_refused(body, lean
             wire.read_description(each)
     with pytest.raises(InvalidInput, match="not those of a proposal"):
         wire.read_proposal(values)
+
+
+def test_an_envelope_comes_off_as_it_was_put_on():
+    frames = SiteFrames(*np.split(np.random.default_rng(0).normal(size=(len(SITES), 10)), [3, 7], axis=1))
+    values = wire.enclose(wire.Envelope(7, 1.5, -0.25, frames), np.array([8.0, 9.0]))
+    envelope, rest = wire.open_envelope(values)
+    assert envelope[:3] == (7, 1.5, -0.25) and rest.tolist() == [8.0, 9.0]
+    np.testing.assert_array_equal(np.hstack(envelope.site_frames), np.hstack(frames))
+    with pytest.raises(InvalidInput, match="too few"):
+        wire.open_envelope(values[:20])

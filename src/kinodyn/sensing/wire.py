@@ -17,6 +17,8 @@ A description is, in this order:
 | joint dynamics      | `joint_dynamics_count`: 1 or 0                    |
 
 A proposal is its header, one proposed frame, and one proposed contact for each site.
+
+In a message, an `Envelope` precedes either.
 """
 
 import re
@@ -27,6 +29,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinodyn.contact.forces import SITES
+from kinodyn.contact.sites.frames import SiteFrames
 from kinodyn.errors import InvalidInput
 from kinodyn.records import as_numbers, as_records, column_names
 from kinodyn.sensing import features
@@ -34,10 +37,29 @@ from kinodyn.sensing.centroidal import CENTROIDAL_STATE
 from kinodyn.sensing.description import DESCRIBED_CONTACT, DESCRIBED_FRAME, JOINT_DYNAMICS, Description, Steps
 from kinodyn.sensing.proposal import PROPOSED_CONTACT, PROPOSED_FRAME, Proposal
 
-LAYOUT = f"wire-4 {features.LAYOUT} {len(SITES)}-sites"
+LAYOUT = f"wire-5 {features.LAYOUT} {len(SITES)}-sites"
 """Names all the layouts below. A node refuses values that come with another name."""
 
 _THE_FRAME = 0
+_ENVELOPE_SCALARS = 3
+_SITE_FRAME_WIDTHS = (3, 4, 3)  # of the fields of `SiteFrames`
+_ENVELOPE_SIZE = _ENVELOPE_SCALARS + len(SITES) * sum(_SITE_FRAME_WIDTHS)
+
+
+class Envelope(NamedTuple):
+    """What the next node needs to know of a frame, whatever else the message holds.
+
+    Attributes:
+        number: Counts the frames that the first stage took, so that a gap shows one that was dropped or lost.
+        time: The frame's, in s on its source's clock.
+        age: When the message was sent, in s.
+        site_frames: Where the sites are; NaN without a pose.
+    """
+
+    number: float
+    time: float
+    age: float
+    site_frames: SiteFrames
 
 
 class _DescriptionHeader(NamedTuple):
@@ -142,6 +164,19 @@ _PROPOSED_FRAME = _Layout(
 _PROPOSED_CONTACT = _Layout(
     PROPOSED_CONTACT, "touching", "point", "rotation", "bounds", "wrench", "wrench_std", "force_std"
 )
+
+
+def enclose(envelope: Envelope, values: np.ndarray) -> np.ndarray:
+    """Lay out a whole message."""
+    return np.concatenate([envelope[:_ENVELOPE_SCALARS], *envelope.site_frames, values], axis=None)
+
+
+def open_envelope(values: np.ndarray) -> tuple[Envelope, np.ndarray]:
+    """Undo `enclose`, or raise InvalidInput."""
+    with _reading(values[:_ENVELOPE_SIZE], "stage's message") as reader:
+        number, time, age = reader.take(_ENVELOPE_SCALARS).tolist()
+        fields = [reader.take(len(SITES) * width).reshape(-1, width) for width in _SITE_FRAME_WIDTHS]
+    return Envelope(number, time, age, SiteFrames(*fields)), values[_ENVELOPE_SIZE:]
 
 
 def write_description(description: Description) -> np.ndarray:

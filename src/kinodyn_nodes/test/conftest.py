@@ -5,7 +5,8 @@ from kinodyn_nodes.harness.graph import Graph
 @pytest.fixture
 def graph(tmp_path):
     """A private ROS domain. Whatever is started in it is stopped after the test."""
-    with Graph(tmp_path) as private:
+    # Most tests count frames, and a busy machine can hold a node up for longer than the default allows.
+    with Graph(tmp_path, max_age=60.0) as private:
         yield private
     compiling = [process.log.name for process in private.processes if "kinodyn is compiling" in process.output]
     assert not compiling, "after `kinodyn warm-up`, no node may have anything left to compile"

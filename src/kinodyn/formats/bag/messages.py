@@ -4,6 +4,7 @@ Reading needs only a message's attributes. Building needs its class, which `rosb
 bag and `rclpy` for a node.
 """
 
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -125,6 +126,13 @@ class Session:
 def nanoseconds(stamp: Any) -> int:
     """Read a `builtin_interfaces/Time`."""
     return stamp.sec * 10**9 + stamp.nanosec
+
+
+def stamp_in(data: bytes) -> int:
+    """Read the stamp of a serialised message that starts with a header, in ns."""
+    is_little_endian = data[1] & 1  # by the four bytes that precede every message
+    seconds, nanos = struct.unpack_from("<iI" if is_little_endian else ">iI", data, 4)
+    return seconds * 10**9 + nanos
 
 
 def xyz(vector: Any) -> tuple[float, float, float]:

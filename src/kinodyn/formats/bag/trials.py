@@ -38,6 +38,8 @@ class TrialBag:
     Attributes:
         path: The bag's folder: `name`, or `trial`, with a number if that is taken.
         counts: Of messages, by topic.
+        session: What the table says of the person. It may be replaced until `has_motion`.
+        has_motion: Whether it holds poses, or what they are fitted to.
     """
 
     def __init__(self, folder: Path, name: str, session: Session) -> None:
@@ -45,7 +47,9 @@ class TrialBag:
             raise InvalidInput(f"the name is {name!r}; use up to 80 letters, digits, _, . and -")
         self.path, self.is_open, self.poses = folder, False, 0
         self.counts: Counter[str] = Counter()
-        self._session, self._has_data = session, False
+        self.session = session
+        self.has_motion = False
+        self._has_readings = False
         with self._writing():
             taken = {path.name.lower() for path in folder.iterdir()} | {TABLE}
             taken |= {(row["name"] or "").lower() for row in _read_table(folder / TABLE)[1]}
@@ -55,13 +59,14 @@ class TrialBag:
             self._writer.flush()
         self.is_open = True
 
-    def write(self, topic: str, type_name: str, stamp: int, data: bytes) -> None:
-        """Add a serialised message, recorded at `stamp` ns."""
+    def write(self, topic: str, type_name: str, stamp: int, data: bytes, *, is_capture: bool = False) -> None:
+        """Add a serialised message, recorded at `stamp` ns. `is_capture` marks what poses are fitted to."""
         with self._writing():
             self._writer.write(topic, type_name, stamp, data)
         self.counts[topic] += 1
         self.poses += type_name == POSES
-        self._has_data |= type_name in (POSES, WRENCH)
+        self.has_motion |= type_name == POSES or is_capture
+        self._has_readings |= type_name == WRENCH
         if type_name == POSES and self.poses == 1:
             self._add_to_table()
 
@@ -75,7 +80,7 @@ class TrialBag:
         self.is_open = False
         with self._writing():
             self._writer.close()
-            if not self._has_data:
+            if not (self.has_motion or self._has_readings):
                 shutil.rmtree(self.path)
 
     @contextmanager
@@ -87,7 +92,7 @@ class TrialBag:
             raise InvalidInput(f"cannot write {self.path}: {error}; make room and start a new trial") from None
 
     def _add_to_table(self) -> None:
-        table, name, session = self.path.with_name(TABLE), self.path.name, self._session
+        table, name, session = self.path.with_name(TABLE), self.path.name, self.session
         row = dict(zip(_COLUMNS, (name, name, session.mass, session.height, session.sex), strict=True))
         columns, rows = _read_table(table)
         with atomic_path(table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:

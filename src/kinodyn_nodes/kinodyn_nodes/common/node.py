@@ -12,12 +12,16 @@ from rclpy.publisher import Publisher
 from rclpy.subscription import Subscription
 
 from kinodyn.errors import KinodynError
+from kinodyn.sensing.age.hop import Delivery
 from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, ProblemLog, Status
 from kinodyn_nodes.common.parameters import Settings, read_parameters
+from kinodyn_nodes.common.reliability import AnyReliability, with_info
 from kinodyn_nodes.common.topics import DIAGNOSTICS, Topic
 
 _REPORT_PERIOD = 1.0  # s
 _FAULT_LIFETIME = 3.0  # s for which a passing fault stays in the diagnostics
+_HELD_UP = 1.5 * _REPORT_PERIOD  # s between two reports that show a stall
+_AFTERMATH = 5.0  # s for which messages that a stall held up may still come
 
 
 class KinodynNode(Node):
@@ -46,6 +50,8 @@ class KinodynNode(Node):
         self._last_fault = Status(OK, "")
         self._fault_expires_at = 0.0
         self._problem_log = ProblemLog(self.get_logger())
+        self._reported_at = time.monotonic()
+        self._held_up_until = 0.0
         self._diagnostics_publisher = self.publisher(DIAGNOSTICS)
         self.every(_REPORT_PERIOD, self._report)
 
@@ -78,7 +84,27 @@ class KinodynNode(Node):
             except KinodynError as error:
                 self.fault(f"{topic.name}: {error}", ERROR)
 
+        if topic.has_strangers:
+            return AnyReliability(self, topic, lambda message, _info: guarded(message), raw=raw).reliable
         return self.create_subscription(topic.type, topic.name, guarded, topic.qos, raw=raw)
+
+    def follow(self, topic: Topic, callback: Callable[[Any, Delivery], None], *, raw: bool = False) -> None:
+        """Like `subscribe`, but also tell the callback how each message came."""
+
+        def guarded(message: Any, info: dict[str, Any]) -> None:
+            now = time.time()
+            # A middleware that does not keep one of the two times gives zero.
+            sent = info["source_timestamp"] / 1e9 or now
+            received = info["received_timestamp"] / 1e9 or now
+            try:
+                callback(message, Delivery(sent, received, now, self._was_held_up()))
+            except KinodynError as error:
+                self.fault(f"{topic.name}: {error}", ERROR)
+
+        if topic.has_strangers:
+            AnyReliability(self, topic, guarded, raw=raw)
+        else:
+            self.create_subscription(topic.type, topic.name, with_info(guarded), topic.qos, raw=raw)
 
     def serve(self, service: Topic, callback: Callable[[Any, Any], Any]) -> None:
         """Offer a declared service. The callback takes a request and an empty response, and returns a response."""
@@ -106,7 +132,15 @@ class KinodynNode(Node):
         for thread in self._threads:
             thread.join()
 
+    def _was_held_up(self) -> bool:
+        now = time.monotonic()
+        if now - self._reported_at > _HELD_UP:
+            self._held_up_until = now + _AFTERMATH
+        return now < self._held_up_until
+
     def _report(self) -> None:
+        self._was_held_up()
+        self._reported_at = time.monotonic()
         status = self.status()
         fault_is_recent = time.monotonic() < self._fault_expires_at
         if fault_is_recent and self._last_fault.level > status.level:

@@ -1,30 +1,58 @@
 """What the three estimating nodes share."""
 
-from typing import Any
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from std_msgs.msg import Header
 
 from kinodyn.body.body import Body
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.contact.forces import SITES, Flag
 from kinodyn.contact.scene import Scene
+from kinodyn.contact.sites.frames import SiteFrames
 from kinodyn.errors import InvalidInput
+from kinodyn.sensing.age.hop import Delivery, Hop
 from kinodyn.sensing.describe import Describer
 from kinodyn.sensing.description import Description
 from kinodyn.sensing.live import LiveStream
 from kinodyn.sensing.methods.table import method_class
-from kinodyn.sensing.wire import LAYOUT
+from kinodyn.sensing.wire import LAYOUT, Envelope, enclose, open_envelope
 from kinodyn_nodes.common.diagnostics import OK, WARN, Status
-from kinodyn_nodes.common.experiment import ExperimentNode
+from kinodyn_nodes.common.lateness import TimelyNode
 from kinodyn_nodes.common.messages import numbers
+from kinodyn_nodes.common.topics import Topic
 
 _REHEARSED_FRAMES = 12
 _REHEARSED_PERIOD = 0.007  # s; most frames then fall between the network's steps
 _FIRST_FRAME_WITH_HANDS = 10
 
 
-class StageNode(ExperimentNode):
+class Frame(NamedTuple):
+    """What goes with one frame through the stages.
+
+    Attributes:
+        header: Of its pose.
+        stream: Of its pose.
+        sequence: Of its pose.
+        number: Counts the frames that the first stage took.
+        time: In s, on its source's clock.
+        due: When it was, in s since 1970.
+        site_frames: Where the sites are; NaN without a pose.
+    """
+
+    header: Header
+    stream: int
+    sequence: int
+    number: float
+    time: float
+    due: float
+    site_frames: SiteFrames
+
+
+class StageNode(TimelyNode):
     """A node that runs one stage of the sensing pipeline, and counts the frames that pass."""
 
     SOURCE: str
@@ -43,26 +71,35 @@ class StageNode(ExperimentNode):
         self.counts["frames"] += 1
         self.counts["invalid"] += not valid
 
-    def stage_message(self, kind: type, received: Any, flags: np.ndarray, values: np.ndarray) -> Any:
-        """Count a frame, and build the message that passes it on with the header, stream and sequence it came with."""
+    def follow_stage(self, topic: Topic, callback: Callable[[Frame, np.ndarray], None]) -> None:
+        """Call back with each frame of the stage before and its values, unless it is too old."""
+        hop = Hop()
+
+        def on_message(message: Any, delivery: Delivery) -> None:
+            if message.layout != LAYOUT:
+                raise InvalidInput(f"its layout is {message.layout!r}, not {LAYOUT!r}; run one version of kinodyn")
+            envelope, values = open_envelope(np.frombuffer(message.values))
+            due = hop.due(message.stream, envelope.time, delivery, envelope.age)
+            if self.age_limit.admit(due, delivery.taken, hop.backlog):
+                pose = (message.header, message.stream, message.sequence)
+                callback(Frame(*pose, envelope.number, envelope.time, due, envelope.site_frames), values)
+
+        self.follow(topic, on_message)
+
+    def stage_message(self, kind: type, frame: Frame, flags: np.ndarray, values: np.ndarray) -> Any:
+        """Count a frame, and build the message that passes it on."""
         valid = not int(flags[0]) & Flag.MISSING
         self.count(valid)
+        envelope = Envelope(frame.number, frame.time, time.time() - frame.due, frame.site_frames)
         return kind(
-            header=received.header,
-            stream=received.stream,
-            sequence=received.sequence,
+            header=frame.header,
+            stream=frame.stream,
+            sequence=frame.sequence,
             valid=valid,
             contacts=SITES,
             layout=LAYOUT,
-            values=numbers(values),
+            values=numbers(enclose(envelope, values)),
         )
-
-
-def values_of(message: Any) -> np.ndarray:
-    """Return the values of another stage's message, if they are laid out as this version expects."""
-    if message.layout != LAYOUT:
-        raise InvalidInput(f"its layout is {message.layout!r}, not {LAYOUT!r}; run one version of kinodyn")
-    return np.frombuffer(message.values)
 
 
 def rehearsal(method: str) -> list[Description]:

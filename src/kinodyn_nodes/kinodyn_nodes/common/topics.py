@@ -21,6 +21,7 @@ class Topic(NamedTuple):
         depth: How many messages are queued.
         latched: Whether a late subscriber gets the last `depth` messages.
         reliable: Whether a busy machine delays messages instead of losing them.
+        has_strangers: Whether other makers' programs publish it, so that a best-effort publisher must be heard too.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Topic(NamedTuple):
     depth: int = 1000
     latched: bool = False
     reliable: bool = True
+    has_strangers: bool = False
 
     @property
     def qos(self) -> QoSProfile:
@@ -45,7 +47,8 @@ class Topic(NamedTuple):
 
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, "Each node's status and counts.", depth=10)
 SESSION = Topic("session", msg.Session, "The subject, scene, rig and model.", depth=1, latched=True)
-POSES = Topic("segment_poses", msg.SegmentPoses, "Each frame of the motion.")
+# The depth is how many poses a recorder that hangs can still catch up on: 20 s at 240 Hz.
+POSES = Topic("segment_poses", msg.SegmentPoses, "Each frame of the motion.", depth=4800, has_strangers=True)
 TOUCHING = Topic("touching", msg.Touching, "Which contacts touch, if that is known. It holds for 0.2 s.")
 HELD_LOADS = Topic(
     "held_loads",

@@ -12,7 +12,10 @@ import rclpy
 import yaml
 from ament_index_python.packages import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticStatus
+from rcl_interfaces.msg import SetParametersResult
+from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
 
 from kinodyn_nodes.common.topics import DIAGNOSTICS, Topic
 from kinodyn_nodes.harness.process import PATIENCE, Process
@@ -35,13 +38,17 @@ def free_port(kind: int = socket.SOCK_DGRAM) -> int:
 class Graph:
     """A private ROS domain on loopback. As a context manager, it stops whatever was started in it.
 
+    Args:
+        folder: Where the programs' logs go.
+        defaults: Parameters for every executable, unless `start` is given others.
+
     Attributes:
         folder: Where the programs' logs go.
         node: Our own node in the domain. It takes messages only during `wait`.
         reports: The messages that came on `/diagnostics`.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, **defaults: Any) -> None:
         # A shell's background job ignores Ctrl-C, and the programs that we start would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         os.environ.pop("ROS_STATIC_PEERS", None)
@@ -51,6 +58,7 @@ class Graph:
             ROS_LOG_DIR=str(folder / "log"),
         )
         self.folder = folder
+        self.defaults = defaults
         self.processes: list[Process] = []
         self.context = rclpy.Context()
         rclpy.init(args=[], context=self.context)
@@ -82,7 +90,7 @@ class Graph:
     def start(self, executable: str, namespace: str = "/", **parameters: Any) -> Process:
         """Start one of the package's executables, with keywords as its ROS parameters."""
         command = [EXECUTABLES / executable, "--ros-args", "-r", f"__ns:={namespace}"]
-        for name, value in parameters.items():
+        for name, value in (self.defaults | parameters).items():
             command += ["-p", f"{name}:={_as_yaml(value)}"]
         return self.execute(*command)
 
@@ -125,6 +133,12 @@ class Graph:
         self.wait(future.done)
         self.node.destroy_client(client)
         return future.result()
+
+    def set_parameters(self, node: str, **values: Any) -> SetParametersResult:
+        """Set some parameters of a node, such as `/session`, all or none."""
+        service = Topic(f"{node}/set_parameters_atomically", SetParametersAtomically, description="")
+        parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
+        return self.call(service, parameters=parameters).result
 
     def status(self, node: str, saying: str = "", **counts: object) -> DiagnosticStatus:
         """Wait for a new report of a node, such as `/player`, with these words and counts."""

@@ -1,22 +1,27 @@
 """Named trials, each saved as a bag."""
 
+import math
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from pydantic import Field
+from rclpy.impl.implementation_singleton import rclpy_implementation
 
 from kinodyn.dynamics.held.log import HeldSpan, LoadLog
 from kinodyn.errors import InvalidInput, KinodynError
-from kinodyn.formats.bag.messages import WORLD, held_span_of, nanoseconds
+from kinodyn.formats.bag.messages import WORLD, held_span_of, nanoseconds, stamp_in
 from kinodyn.formats.bag.storage import BAG, serialize
 from kinodyn.formats.bag.trials import TrialBag, prepare_folder
+from kinodyn.sensing.age.hop import Delivery, Transit
 from kinodyn_interfaces import msg
 from kinodyn_interfaces.srv import Trial
 from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
 from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
 from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.recorded import CAPTURES, DRAWINGS
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import EVENTS, FORCES, HELD_LOADS, POSES, SENSOR, SESSION, TOUCHING, Topic
 
@@ -28,11 +33,43 @@ SAMPLES = Topic("<sensor's namespace>/samples", msg.ForceSamples, "The raw recor
 _FLUSH_PERIOD = 0.25  # s, and so the most that a kill can lose
 
 
+class _Channel:
+    """A topic that is copied into bags as it comes.
+
+    Attributes:
+        name: As a bag holds it.
+        type_name: Likewise.
+        is_capture: Whether poses are fitted to it.
+        latched: What a late subscriber would get, with which every bag therefore begins.
+    """
+
+    def __init__(self, topic: Topic, name: str) -> None:
+        self.name = name
+        self.type_name = _type_name(topic)
+        self.is_capture = topic in CAPTURES
+        self.latched: deque[bytes] = deque(maxlen=topic.depth if topic.latched else 0)
+        self._transit = Transit()
+        self._recorded_at = 0
+
+    def take(self, data: bytes, delivery: Delivery) -> int:
+        """Note a message, and return when to record it, in ns. After a stall that is when it was sent."""
+        if data in self.latched:
+            self.latched.remove(data)
+        self.latched.append(data)
+        sent = self._transit.sent_at(delivery, may_be_another_sender=True)
+        instant = sent if delivery.was_held_up else delivery.taken
+        self._recorded_at = max(round(1e9 * instant), self._recorded_at + 1)
+        return self._recorded_at
+
+
 class Recorder(ExperimentNode):
-    """Saves each trial as a bag, and lists it in the folder's `trials.csv`. It overwrites nothing."""
+    """Saves each trial as a bag, and lists it in the folder's `trials.csv`. It overwrites nothing.
+
+    A change of the subject, the mass or the scene ends a trial that holds motion, and starts the next.
+    """
 
     NAME = "recorder"
-    SUBSCRIBES = (SESSION, POSES, FORCES, TOUCHING, HELD_LOADS, EVENTS, SENSOR, SAMPLES)
+    SUBSCRIBES = (SESSION, POSES, FORCES, TOUCHING, HELD_LOADS, EVENTS, SENSOR, SAMPLES, *DRAWINGS, *CAPTURES)
     SERVES = (START, MARK, STOP)
 
     class Parameters(Settings):
@@ -41,12 +78,17 @@ class Recorder(ExperimentNode):
         sensors: tuple[str, ...] = Field(
             ("netft_driver/wrench",), description="`WrenchStamped` topics to save besides the rig's."
         )
+        save_drawings: bool = Field(True, description="Save `/tf`, the URDF and the markers, for Foxglove or RViz.")
+        save_capture: bool = Field(True, description="Save `mocap_markers` and `mocap_joints`, to fit them again.")
 
     def __init__(self) -> None:
         super().__init__()
         prepare_folder(self.settings.folder)
         self._bag: TrialBag | None = None
-        self._recorded_topics: set[str] = set()
+        self._name = ""  # that the running trial was asked to have
+        self._channels: dict[str, _Channel] = {}
+        # After a change of session, forces that are stamped before this belong to the trial before.
+        self._first_pose_stamp: float | None = None
         self._problem = ""
         self._poses_at_last_report = 0
         # Each bag opens with these, so that it can be replayed by itself.
@@ -56,6 +98,10 @@ class Recorder(ExperimentNode):
 
         for topic in (POSES, FORCES, TOUCHING):
             self._record(topic)
+        for topic in DRAWINGS if self.settings.save_drawings else ():
+            self._record_if_free(topic)
+        for topic in CAPTURES if self.settings.save_capture else ():
+            self._record_if_free(topic)
         self.subscribe(EVENTS, self._on_event)
         self.subscribe(HELD_LOADS, self._on_held_load)
         self.serve(START, partial(self._answer, self._start))
@@ -70,9 +116,14 @@ class Recorder(ExperimentNode):
             self._record(SAMPLES._replace(name=f"{namespace}{slash}samples"))
         is_first_session = self._session_message is None
         self._session_message = BAG.session(BAG.header(time.time_ns(), WORLD), experiment.session)
-        self._write_message(SESSION, self._session_message)
-        if is_first_session and self.settings.autostart:
-            self._start(name="")
+        if is_first_session:
+            if self.settings.autostart:
+                self._start(name="")
+        elif self._bag and self._bag.has_motion:
+            self._split()
+        elif self._bag:
+            self._bag.session = experiment.session
+            self._write_message(SESSION, self._session_message)
 
     def close(self) -> None:
         if self._bag:
@@ -111,6 +162,7 @@ class Recorder(ExperimentNode):
         if self._bag:
             self._stop()
         self._bag = bag
+        self._name = name
         self._problem = ""
         self._poses_at_last_report = 0
 
@@ -119,9 +171,19 @@ class Recorder(ExperimentNode):
             self._write_message(EVENTS, bias)
         for span in self._load_log.recent():
             self._write_span(time.time_ns(), span)
+        for channel in self._channels.values():
+            for data in channel.latched:
+                self._write_bytes(channel.name, channel.type_name, data)
         self._write_event("start", bag.path.name)
         self.get_logger().info(f"recording {bag.path}")
         return bag.path
+
+    def _split(self) -> None:
+        """Go on in a new trial, so that no bag holds two people or two masses."""
+        ended = self._stop()  # first, so that it ends even if no other can start
+        self._first_pose_stamp = math.inf
+        started = self._start(self._name)
+        self.fault(f"the subject or the scene changed, so {ended.name} was ended and {started.name} started")
 
     def _mark(self, text: str) -> Path:
         if not self._bag:
@@ -142,9 +204,33 @@ class Recorder(ExperimentNode):
     def _record(self, topic: Topic) -> None:
         """Copy a topic's messages into whichever trial runs, without deserialising them."""
         name = self._full_name(topic.name)
-        if name not in self._recorded_topics:
-            self._recorded_topics.add(name)
-            self.subscribe(topic, partial(self._write_bytes, name, _type_name(topic)), raw=True)
+        if name not in self._channels:
+            channel = _Channel(topic, name)
+            self.follow(topic, partial(self._on_bytes, channel), raw=True)
+            self._channels[name] = channel
+
+    def _record_if_free(self, topic: Topic) -> None:
+        try:
+            self._record(topic)
+        except rclpy_implementation.RCLError:  # Fast DDS lets a name have only one type in each process
+            self.get_logger().warning(f"{topic.name} has another type in this process, and is not saved")
+
+    def _on_bytes(self, channel: _Channel, data: bytes, delivery: Delivery) -> None:
+        recorded_at = channel.take(data, delivery)
+        if self._first_pose_stamp is None or not self._is_of_earlier_session(channel, data):
+            self._use_bag(
+                lambda bag: bag.write(channel.name, channel.type_name, recorded_at, data, is_capture=channel.is_capture)
+            )
+
+    def _is_of_earlier_session(self, channel: _Channel, data: bytes) -> bool:
+        """Tell the forces that were still on their way at a change of session."""
+        if channel.type_name == _type_name(POSES):
+            self._first_pose_stamp = min(self._first_pose_stamp, stamp_in(data))
+        elif channel.type_name == _type_name(FORCES):
+            if stamp_in(data) < self._first_pose_stamp:
+                return True
+            self._first_pose_stamp = None
+        return False
 
     def _on_event(self, message: msg.Event) -> None:
         event = BAG.event(nanoseconds(message.header.stamp), message.kind, message.label, message.values)

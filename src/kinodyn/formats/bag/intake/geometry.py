@@ -181,7 +181,7 @@ def _count_astray(offsets: np.ndarray, expected: np.ndarray) -> int:
     found = offsets[_LONG_BONES]
     wanted = expected[_LONG_BONES]
     lengths = np.linalg.norm(found, axis=1) * np.linalg.norm(wanted, axis=1)
-    return np.count_nonzero(np.vecdot(found, wanted) < _SAME_DIRECTION * lengths)
+    return int(np.count_nonzero(np.vecdot(found, wanted) < _SAME_DIRECTION * lengths))
 
 
 def _normalised(quaternions: np.ndarray) -> np.ndarray:
