@@ -16,9 +16,10 @@ from kinodyn.dynamics.held.log import HeldSpan
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.messages import Session
 from kinodyn.formats.bag.recording import samples_of
-from kinodyn.view.content import Tone
+from kinodyn.view.content import Curves, Subject, Tone
 from kinodyn.view.history import History
 from kinodyn.view.live import LiveView
+from kinodyn.view.plots import plots
 
 MARKUP = "</div><img src=x onerror=alert(1)>"
 
@@ -135,7 +136,7 @@ def test_a_new_scene_replaces_the_old_and_loads_show_while_they_are_carried(stre
     stream.view.loads.add(HeldSpan(0, Load(mass=4.0), start=0.0, end=0.5))
     stream.play(range(30))
     stream.wait()
-    np.testing.assert_allclose(shown["/world/box"].batched_positions, [table.center])
+    np.testing.assert_allclose(shown["/world/box"].batched_positions[0], table.center)
     assert tuple(shown["/world/mesh 1"].position) == step.position
     assert shown.count("/loads") == 3 and "8 kg at back, 4 kg at hands" in shown.text
 
@@ -172,3 +173,13 @@ def test_the_history_keeps_the_latest_rows_of_one_stream(stroll):
     assert len(history.forces) == 1
     with pytest.raises(InvalidInput, match="contacts among left_foot"):
         history.add(1, replace(row, names=("nose", *row.names[1:])))
+
+
+def test_thinned_curves_keep_a_peak_and_a_gap_of_one_frame(stroll):
+    forces = replace(stroll.forces[np.zeros(5000, int)], time=np.arange(5000) / 1000.0)
+    forces.force[1234, 0, 2] = 2000.0
+    forces.forget(3000)
+    vertical, *_ = plots(Curves(0.0, 5.0, forces, None, ()), ["left_foot"], Subject("", "", 700.0))
+    path = vertical.lines[0].path
+    heights = [int(number) for number in re.findall(r"-?\d+", path)][1::2]
+    assert vertical.ticks[-1] == (0, "2000") and min(heights) == 0 and path.count("M") == 2 and len(heights) <= 600

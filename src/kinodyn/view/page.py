@@ -31,7 +31,7 @@ _HIGHEST_PELVIS = 1.5  # m above the picture's origin; a climber then takes the 
 _METRES_PER_BODY_WEIGHT = 0.75  # a standing person's arrows then end beside the hips, and not in the chest
 _ARROW_SIZES = {"short": 0.4, "medium": 1.0, "long": 2.5}
 _ESTIMATED_PROFILE = Profile(shaft_width=0.034, head_width=0.08, head_length=0.11)
-_MEASURED_PROFILE = Profile(shaft_width=0.016, head_width=0.1, head_length=0.025)  # it shows where the two agree
+_MEASURED_PROFILE = Profile(shaft_width=0.016, head_width=0.14, head_length=0.025)  # it shows where the two agree
 _RULER_PROFILE = Profile(shaft_width=0.014, head_width=0.036, head_length=0.05)
 _RULER_FOOT = np.array([-0.98, -0.5, 0.0])  # m; as far from the camera as the person is
 _LONGEST_RULER = 1.25  # m

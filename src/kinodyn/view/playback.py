@@ -63,7 +63,7 @@ class Playback:
         gui = self._server.gui
         self._play_button = gui.add_button("Pause")
         self._play_button.on_click(lambda _: self._set_playing(not self._is_playing))
-        self._slider = gui.add_slider(
+        self._slider: Any = gui.add_slider(
             "Time, s", round(self._first, 3), round(self._last, 3), _SLIDER_STEP, round(self._first, 3), marks=()
         )
         self._slider.on_update(self._on_slider)

@@ -118,11 +118,19 @@ def _trace(curves: Curves, forces: ContactForces, site: str) -> tuple[np.ndarray
     time = np.insert(forces.time, after_gaps, forces.time[after_gaps])
     force = np.insert(force, after_gaps, np.nan, axis=0)
     if len(time) > _MOST_POINTS:
-        starts = np.arange(0, len(time), ceil(2 * len(time) / _MOST_POINTS))
-        extremes = np.stack([np.minimum.reduceat(force, starts), np.maximum.reduceat(force, starts)], axis=1)
-        force = extremes.reshape(-1, 3)
-        time = np.repeat(time[starts], 2)
+        time, force = _thinned(time, force)
     return across(curves, time), force
+
+
+def _thinned(time: np.ndarray, force: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Keep the least and the greatest force of each few frames, so that no peak and no gap is lost."""
+    firsts = np.arange(0, len(time), ceil(2 * len(time) / _MOST_POINTS))
+    lasts = np.append(firsts[1:], len(time)) - 1
+    least = np.minimum.reduceat(force, firsts)
+    greatest = np.maximum.reduceat(force, firsts)
+    is_rising = force[lasts] >= force[firsts]
+    pairs = np.stack([np.where(is_rising, least, greatest), np.where(is_rising, greatest, least)], axis=1)
+    return np.column_stack([time[firsts], time[lasts]]).ravel(), pairs.reshape(-1, 3)
 
 
 def _path(x: np.ndarray, y: np.ndarray) -> str:

@@ -28,8 +28,9 @@ def read_saved(path: Path) -> Result | None:
     if session is None or stored_forces is None:
         return None
     motion = replace(read_bag(path), marks=tuple(read_marks(path)))
-    body = Body.from_skeleton(motion.skeleton, session.mass, sex=session.sex)
-    scene = scene_in_use(None, stored_settings(path))
+    stored = stored_settings(path)
+    body = Body.from_skeleton(motion.skeleton, stored["mass"], sex=stored["sex"])
+    scene = scene_in_use(None, stored)
     settings = {"name": session.settings.get("name") or path.name, "scene": scene and scene.to_yaml()}
     return Result(motion, body, _on_frames(stored_forces, motion.time), settings, source=path.resolve())
 
