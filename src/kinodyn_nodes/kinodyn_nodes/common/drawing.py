@@ -11,7 +11,7 @@ _DISPLAY_DEPTH = 300  # holds the burst with which a calibrated source begins
 
 def for_display(topic: Topic) -> Topic:
     """Return the way to listen to a stream so that a display that hangs or is killed cannot hold it up."""
-    return topic._replace(reliable=False, depth=_DISPLAY_DEPTH)
+    return topic._replace(reliable=False, has_strangers=False, depth=_DISPLAY_DEPTH)
 
 
 class SceneNode(ExperimentNode):

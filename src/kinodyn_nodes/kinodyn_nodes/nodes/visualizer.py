@@ -32,6 +32,7 @@ from kinodyn_interfaces import msg
 from kinodyn_nodes.common.diagnostics import ERROR
 from kinodyn_nodes.common.drawing import SceneNode
 from kinodyn_nodes.common.experiment import Experiment
+from kinodyn_nodes.common.frames import frame_prefix
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import FORCES, HELD_LOADS, MEASURED, POSES, SCENE, SESSION, Topic
@@ -82,8 +83,6 @@ class Visualizer(SceneNode):
         self._scene_publisher = self.publisher(SCENE_MARKERS)
         storage.typestore()  # it takes a while to build, which must not fall on the first frame
 
-        namespace = self.get_namespace().strip("/")
-        self._frame_prefix = f"{namespace}/" if namespace else ""
         self._estimate_throttle = _Throttle(self.settings.display_rate)
         self._measurement_throttle = _Throttle(self.settings.display_rate)
         self._estimate_markers = ForceMarkers(estimate_strokes)
@@ -163,7 +162,7 @@ class Visualizer(SceneNode):
         """Take on the skeleton that a pose carries, and publish its URDF."""
         body = self.experiment.body(skeleton_rows)
         self._joint_loads = JointLoadStage(with_loads(body, self.experiment.scene.loads))
-        self._links = Links(body.skeleton, self._frame_prefix)
+        self._links = Links(body.skeleton, frame_prefix(self))
         self._described_skeleton = skeleton_rows
         self._description_publisher.publish(String(data=to_urdf(body)))
 
