@@ -125,3 +125,8 @@ def test_a_skeleton_that_changes_for_good_is_taken_on(clean):
 def test_poses_that_are_too_far_apart_are_named(clean):
     _, intake = taken(clean[::100])
     assert "1 s apart" in intake.problem
+
+
+def test_a_lone_message_does_not_settle_the_units_of_the_next_stream(clean):
+    found, _ = taken([clean[0], *(replace(each, stream=1, positions=1e3 * each.positions) for each in clean[:5])])
+    np.testing.assert_allclose(found[-1].positions, clean[4].positions)

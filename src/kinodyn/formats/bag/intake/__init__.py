@@ -59,11 +59,11 @@ class PoseIntake:
 
     def flush(self) -> list[PoseSample]:
         """Return a message that still waits for its successor, as it is timed. Whatever follows is examined anew."""
-        held = self._held
+        flushed = [self._placed(self._held)] if self._held else []
         self._held = None
         self._clock = None
         self._geometry = None
-        return [self._placed(held)] if held else []
+        return flushed
 
     def _begin(self, sample: PoseSample) -> list[PoseSample]:
         first = self._held
