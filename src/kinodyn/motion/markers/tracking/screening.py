@@ -19,7 +19,11 @@ PROBATION = 2
 NONE = -1
 """What `worst_offender` gives if there is none."""
 
-_SLOWEST_STOP = 0.2  # m/s; a slower marker may repeat its place by rounding
+# A slow marker may repeat its place because it is rounded or simulated, unless it has long been seen not to.
+_SLOWEST_STOP = 0.2  # m/s
+_LONG_ENOUGH = 1.5  # s
+_SMALLEST_NOISE = 5e-6  # m
+_ROUNDING_MARGIN = 2.5  # times its shortest step
 
 # A marker's error changes by no more than a distance in m, and what skin adds at a speed in m/s.
 _LEAST_JUMP = 0.008
@@ -32,7 +36,8 @@ MARKER = np.dtype(
         ("is_light", bool),  # the forces hardly depend on its segment
         ("point", float, 3),  # in the latest frame, in m; NaN if it was not seen
         ("steps", float, 2),  # the lengths of its last two steps that were no repeats, the latest last, in m
-        ("is_stuck", bool),
+        ("shortest_step", float),  # of all that were no repeats, in m
+        ("moving_for", float),  # in s; minus infinity once it has repeated its place without being stuck
         ("is_sound", bool),  # in this frame, it is seen and nothing speaks against it
         ("sound_frames", np.int64),  # for how many posed frames before this one it has been
         ("last_sound_point", float, 3),  # in the latest of those, in m
@@ -54,6 +59,7 @@ def new_markers(person: Calibration) -> np.ndarray:
     markers["leeway"] = leeway(segments)
     markers["is_light"] = IS_LIGHT[segments]
     markers["point"] = np.nan
+    markers["shortest_step"] = np.inf
     markers["last_sound_time"] = -np.inf
     return markers
 
@@ -64,14 +70,9 @@ def admit(markers: np.ndarray, points: np.ndarray, duration: float) -> None:
     for index in range(len(markers)):
         marker = markers[index]
         point = vector_at(points, index)
-        step = norm(subtract(point, vector(marker.point)))
-        if step < UNCHANGED:
-            marker.is_stuck = stops_dead(marker.steps[0], marker.steps[1], _SLOWEST_STOP * duration)
-        else:
-            marker.is_stuck = False
-            assign(marker.steps, (marker.steps[1], step if math.isfinite(step) else 0.0))
+        is_stuck = _sticks(marker, norm(subtract(point, vector(marker.point))), duration)
         assign(marker.point, point)
-        marker.is_sound = math.isfinite(norm(point)) and not marker.is_stuck
+        marker.is_sound = math.isfinite(norm(point)) and not is_stuck
         marker.counts = marker.is_sound and marker.sound_frames >= PROBATION
 
 
@@ -147,6 +148,26 @@ def conclude(markers: np.ndarray, time: float) -> None:
 def strain(marker: Record) -> float:
     """Return a marker's error beyond its usual one, as a share of its leeway."""
     return (norm(vector(marker.error)) - marker.usual_misfit) / marker.leeway
+
+
+@kernel
+def _sticks(marker: Record, step: float, duration: float) -> bool:
+    """Take a marker's step, in m and NaN if it is unknown, and tell whether its system is holding it in place."""
+    if math.isnan(step):
+        assign(marker.steps, (0.0, 0.0))
+        return False
+    if step >= UNCHANGED:
+        assign(marker.steps, (marker.steps[1], step))
+        marker.shortest_step = min(marker.shortest_step, step)
+        marker.moving_for += duration
+        return False
+    least_step = _SLOWEST_STOP * duration
+    if marker.moving_for > _LONG_ENOUGH:
+        least_step = min(least_step, max(_SMALLEST_NOISE, _ROUNDING_MARGIN * marker.shortest_step))
+    is_stuck = stops_dead(marker.steps[0], marker.steps[1], least_step)
+    if not is_stuck:
+        marker.moving_for = -math.inf
+    return is_stuck
 
 
 @kernel
