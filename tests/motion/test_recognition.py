@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from scipy.spatial.transform import Rotation
 import kinodyn
 from kinodyn import InvalidInput, UnusableMotion
 from kinodyn.body.segments import INDEX
-from kinodyn.formats import read_markers
+from kinodyn.formats import read_markers, read_motion
+from kinodyn.formats.bag.points.simulated import worn_markers
 from kinodyn.motion.axes import TO_Z_UP
 from kinodyn.motion.markers.fit import fit_markers
 from kinodyn.motion.markers.recognition import recognise
@@ -143,6 +145,12 @@ def test_a_walk_with_numbers_for_labels_is_read_by_its_shape(wear_markers, walki
     found = fit_markers(renamed(markers, lambda name: str(markers.names.index(name))))
     assert leg_error(found, walking) < 0.03
     assert "taken as right-handed" in found.notes[1]
+
+
+def test_numbered_legs_of_a_narrow_gait_hang_on_their_own_hips():
+    walked = read_motion(Path(__file__).parents[2] / "bags/walk.mcap")
+    markers = worn_markers(walked)
+    assert leg_error(fit_markers(renamed(markers, lambda name: f"M{markers.names.index(name)}")), walked) < 0.03
 
 
 def test_the_sides_in_unknown_labels_still_show_a_mirror_image(wear_markers, walking):

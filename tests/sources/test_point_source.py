@@ -152,6 +152,15 @@ def test_a_faulty_marker_is_left_out_or_else_flagged(markers, unharmed, make, mo
     assert np.abs(differences(forces, unharmed)).max() < 0.1 + 0.1 * most_doubted
 
 
+def test_a_planted_foot_whose_markers_stick_is_not_left_behind(markers, unharmed):
+    is_planted = unharmed.force[:, 0, 2] > 0.8 * WEIGHT
+    stance = 200 + int(is_planted[200:].argmax())
+    foot = columns(markers, "LHEE", "LTOE", "LMT1", "LMT5", "LHLX")
+    forces = forces_live(put.held(markers, slice(stance + 5, None), foot), MARKERS, MASS)
+    assert (forces.flags[stance + 5 :] & Flag.FILLED).all()
+    assert not doubted_seconds(forces)
+
+
 def test_joints_that_wobble_at_30_hz_are_smoothed_without_being_shifted_in_time(joints, whole):
     slow = joints[::3]
     noisy = replace(slow, points=slow.points + np.random.default_rng(0).normal(0.0, 0.005, slow.points.shape))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 import kinodyn
 from kinodyn.api.inputs import paths_among
-from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched, with_stored_marks
+from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched
 from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.cone.program import Solver
@@ -119,8 +119,6 @@ def estimate(
         }
         motion = read_motion(recording, height=height, marker_map=marker_map, up_axis=up_axis, **options)
         source = Path(recording).resolve() if isinstance(recording, str | PathLike) else None
-        if source:
-            motion = with_stored_marks(motion, source, Window(start, end))
     body = Body.from_skeleton(motion.skeleton, mass or STAND_IN_MASS, sex=sex)
     if mass and (note := check_mass_suits(mass, body.skeleton.height)):
         motion = replace(motion, notes=(*motion.notes, note))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kinodyn.api.inputs import paths_among
-from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched, with_stored_marks
+from kinodyn.api.recording import object_labels, scene_in_use, stored_settings, with_meshes_matched
 from kinodyn.body.body import Body, check_mass
 from kinodyn.body.dumas import Sex
 from kinodyn.contact.scene import Scene
@@ -18,7 +18,6 @@ from kinodyn.measurement import truth
 from kinodyn.measurement.plates.files import force_files
 from kinodyn.measurement.trials import Trial
 from kinodyn.motion.axes import Mirrored
-from kinodyn.motion.window import Window
 from kinodyn.result import Result
 
 
@@ -86,7 +85,6 @@ def measure(
         "mirrored": mirrored,
     }
     motion = read_motion(path, start=start, end=end, **reading)
-    motion = with_stored_marks(motion, path, Window(start, end))
     body = Body.from_skeleton(motion.skeleton, mass, sex=sex or stored.get("sex"))
     for note in motion.notes:
         warnings.warn(note, KinodynWarning, stacklevel=2)

@@ -1,7 +1,6 @@
 """A motion together with who made it and among what, from a file and what the user says of it."""
 
 import json
-import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,7 +16,6 @@ from kinodyn.dynamics.held.objects import held_loads
 from kinodyn.errors import KinodynError, KinodynWarning
 from kinodyn.formats import is_bag, read_motion
 from kinodyn.motion.motion import Motion
-from kinodyn.motion.window import Window
 
 if TYPE_CHECKING:
     from kinodyn.contact.forces import ContactForces
@@ -45,17 +43,6 @@ def stored_settings(recording: object) -> dict[str, Any]:
     scene = parse_scene(session.scene, source=f"the scene in {recording}") if session.scene else None
     scene = scene and scene.with_files_in(Path(recording).parent)
     return {"mass": session.mass, "sex": session.sex, "scene": scene, "loads": loads}
-
-
-def with_stored_marks(motion: Motion, recording: Path, window: Window) -> Motion:
-    """Give the motion that was read from a bag those of the bag's marks that lie in its window."""
-    if not is_bag(recording):
-        return motion
-    from kinodyn.formats.bag.marks import read_marks
-
-    start = -math.inf if window.start is None else window.start
-    end = math.inf if window.end is None else window.end
-    return replace(motion, marks=tuple(mark for mark in read_marks(recording) if start <= mark.time <= end))
 
 
 def scene_in_use(given: Scene | str | PathLike[str] | None, stored: Mapping[str, Any]) -> Scene | None:

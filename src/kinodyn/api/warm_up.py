@@ -52,9 +52,10 @@ def _estimate_with_hands() -> None:
 
 def _follow_every_source(motion: kinodyn.Motion) -> None:
     load_kernels(tilt_of)
-    for source, read in (("markers", read_marker_array), ("joints", read_pose_array)):
-        *_, message = next(rehearse_motion(motion, source, BAG))
-        read(serialize(message))
+    *_, markers = next(rehearse_motion(motion, "markers", BAG))
+    read_marker_array(serialize(markers))
+    *_, joints = next(rehearse_motion(motion, "joints", BAG))
+    read_pose_array(serialize(joints))
 
 
 def _write_and_read_every_format(result: kinodyn.Result) -> None:

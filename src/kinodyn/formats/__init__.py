@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kinodyn.errors import InvalidInput, UnreadableFile
+from kinodyn.errors import UnreadableFile
 from kinodyn.formats.options import takes_keyword, with_options
 
 if TYPE_CHECKING:
@@ -133,13 +133,14 @@ def read_motion(
     """
     from kinodyn.body.skeleton import Skeleton
     from kinodyn.formats.limits import check_file
+    from kinodyn.motion.axes import checked_axis
     from kinodyn.motion.window import Window
 
     window = Window(start, end)
     if height is not None:
         Skeleton.from_height(height)  # refuses one that is not in metres
     if up_axis is not None:
-        up_axis = _checked_axis(up_axis)
+        up_axis = checked_axis(up_axis)
     hints = {"height": height, "up_axis": up_axis}
     if not isinstance(path, str | PathLike):
         read_clip = with_options(_clip_reader(), ".npz", options)
@@ -150,7 +151,8 @@ def read_motion(
     if ending in MARKER_READERS:
         return _read_and_fit_markers(path, marker_map, window, {**hints, "objects": objects}, options)
     if ending in BAG_ENDINGS and not _holds_poses(path):
-        return _read_and_fit_bag(path, marker_map, window, {**hints, "objects": objects, **options})
+        motion = _read_and_fit_bag(path, marker_map, window, {**hints, "objects": objects, **options})
+        return _with_marks(motion, path, window)
     if ending not in READERS:
         from kinodyn.formats.arrays import PICKLE_ENDINGS, refuse_pickle
 
@@ -161,7 +163,8 @@ def read_motion(
         raise UnreadableFile(f"{path} is in no known format; a recording's name ends in one of {endings}")
     reader = READERS[ending]()
     options |= _hints_for(reader, hints)
-    return window.cut(with_options(reader, path.suffix, options)(path))
+    motion = window.cut(with_options(reader, path.suffix, options)(path))
+    return _with_marks(motion, path, window) if ending in BAG_ENDINGS else motion
 
 
 def read_markers(path: Path, **options: Any) -> Markers:
@@ -184,13 +187,10 @@ def _hints_for(reader: Callable[..., Motion], hints: Mapping[str, Any]) -> dict[
     return {name: hint for name, hint in hints.items() if takes_keyword(reader, name)}
 
 
-def _checked_axis(up_axis: str) -> str:
-    from kinodyn.motion.axes import TO_Z_UP
+def _with_marks(motion: Motion, bag: Path, window: Window) -> Motion:
+    from kinodyn.formats.bag.marks import read_marks
 
-    up_axis = up_axis.lower().removeprefix("+")
-    if up_axis not in TO_Z_UP:
-        raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
-    return up_axis
+    return replace(motion, marks=tuple(mark for mark in read_marks(bag) if window.holds(mark.time)))
 
 
 def _holds_poses(path: Path) -> bool:

@@ -22,6 +22,10 @@ class Window(NamedTuple):
     start: float | None = None
     end: float | None = None
 
+    def holds(self, time: float) -> bool:
+        """Tell whether an instant lies within the window."""
+        return (self.start is None or time >= self.start) and (self.end is None or time <= self.end)
+
     def cut(self, recording: Recording) -> Recording:
         """Return the frames within the window, with their own times and numbers.
 

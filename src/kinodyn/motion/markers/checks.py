@@ -54,7 +54,10 @@ class Coverage(NamedTuple):
             on_limb = _lie_on(landmarks, _LEG[side] + _FOOT[side])
             on_foot = _place_foot(landmarks, side)
             if to_go_on:
-                needs += [(on_foot | _lie_on_ankle(landmarks, side), 1), (on_limb, min(_FEWEST_ON_LEG, on_limb.sum() - 1))]
+                needs += [
+                    (on_foot | _lie_on_ankle(landmarks, side), 1),
+                    (on_limb, min(_FEWEST_ON_LEG, on_limb.sum() - 1)),
+                ]
             else:
                 needs += [(on_foot, 1), (on_limb, min(_FEWEST_ON_LEG_AND_FOOT, on_limb.sum()))]
         parts, fewest = zip(*needs, strict=True)

@@ -1,13 +1,11 @@
 """From a path and the name of a source to what is played."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 from kinodyn.formats import MARKER_READERS, READERS, is_bag, read_motion
-from kinodyn.formats.bag.marks import read_marks
 from kinodyn.formats.bag.messages import Messages
 from kinodyn.formats.bag.points.rehearsal import rehearse
 from kinodyn.formats.bag.points.topics import Source, joint_topics, marker_topics
@@ -42,7 +40,7 @@ def open_programme(path: Path, source: str, messages: Messages, decode: Decoder,
     if holds_our_poses(path):
         return recorded_poses(path, messages, decode)
     motion = _read(path, reading)
-    return fitted_poses(replace(motion, marks=read_marks(path)) if is_bag(path) else motion, messages)
+    return fitted_poses(motion, messages)
 
 
 def _rehearsal(path: Path, source: Source, reading: dict[str, Any]) -> Rehearsal:

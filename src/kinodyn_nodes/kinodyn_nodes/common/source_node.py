@@ -26,6 +26,7 @@ from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.messages import ROS
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.parameters import Settings
+from kinodyn_nodes.common.reliability import with_info
 from kinodyn_nodes.common.topics import POSES, SESSION, Topic
 
 RECALIBRATE = Topic("~/recalibrate", Trigger, "End the stream, and calibrate on the next frames.")
@@ -96,15 +97,15 @@ class SourceNode(KinodynNode):
             node: The one that subscribes, if not this.
         """
 
-        def on_message(message: Any) -> None:
-            received = time.time_ns()
+        def on_message(message: Any, info: dict[str, int]) -> None:
+            received = info["received_timestamp"] or time.time_ns()  # not every middleware keeps it
             try:
                 for frame in read(message):
                     self._feed(frame, received)
             except KinodynError as error:
                 self.fault(f"{topic.name}: {error}", ERROR)
 
-        (node or self).create_subscription(topic.type, topic.name, on_message, topic.qos, raw=raw)
+        (node or self).create_subscription(topic.type, topic.name, with_info(on_message), topic.qos, raw=raw)
 
     def status(self) -> Status:
         with self._lock:

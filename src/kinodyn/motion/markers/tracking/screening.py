@@ -10,7 +10,7 @@ from kinodyn.motion.faults.steps import UNCHANGED, stops_dead
 from kinodyn.motion.faults.strays import leeway
 from kinodyn.motion.gaps import LONGEST_FILLED_GAP
 from kinodyn.motion.markers.calibration import Calibration
-from kinodyn.motion.spatial import assign, norm, plus, store, subtract, vector, vector_at
+from kinodyn.motion.spatial import Vector, assign, norm, plus, store, subtract, vector, vector_at
 from kinodyn.records import Record
 
 PROBATION = 2
@@ -23,7 +23,7 @@ NONE = -1
 _SLOWEST_STOP = 0.2  # m/s
 _LONG_ENOUGH = 1.5  # s
 _SMALLEST_NOISE = 5e-6  # m
-_ROUNDING_MARGIN = 2.5  # times its shortest step
+_ROUNDING_MARGIN = 2.5  # a step of one count along each axis is no motion
 
 # A marker's error changes by no more than a distance in m, and what skin adds at a speed in m/s.
 _LEAST_JUMP = 0.008
@@ -36,7 +36,7 @@ MARKER = np.dtype(
         ("is_light", bool),  # the forces hardly depend on its segment
         ("point", float, 3),  # in the latest frame, in m; NaN if it was not seen
         ("steps", float, 2),  # the lengths of its last two steps that were no repeats, the latest last, in m
-        ("shortest_step", float),  # of all that were no repeats, in m
+        ("rounding", float),  # the smallest change of any of its coordinates, in m
         ("moving_for", float),  # in s; minus infinity once it has repeated its place without being stuck
         ("is_sound", bool),  # in this frame, it is seen and nothing speaks against it
         ("sound_frames", np.int64),  # for how many posed frames before this one it has been
@@ -59,7 +59,7 @@ def new_markers(person: Calibration) -> np.ndarray:
     markers["leeway"] = leeway(segments)
     markers["is_light"] = IS_LIGHT[segments]
     markers["point"] = np.nan
-    markers["shortest_step"] = np.inf
+    markers["rounding"] = np.inf
     markers["last_sound_time"] = -np.inf
     return markers
 
@@ -70,7 +70,7 @@ def admit(markers: np.ndarray, points: np.ndarray, duration: float) -> None:
     for index in range(len(markers)):
         marker = markers[index]
         point = vector_at(points, index)
-        is_stuck = _sticks(marker, norm(subtract(point, vector(marker.point))), duration)
+        is_stuck = _sticks(marker, subtract(point, vector(marker.point)), duration)
         assign(marker.point, point)
         marker.is_sound = math.isfinite(norm(point)) and not is_stuck
         marker.counts = marker.is_sound and marker.sound_frames >= PROBATION
@@ -151,19 +151,22 @@ def strain(marker: Record) -> float:
 
 
 @kernel
-def _sticks(marker: Record, step: float, duration: float) -> bool:
+def _sticks(marker: Record, travel: Vector, duration: float) -> bool:
     """Take a marker's step, in m and NaN if it is unknown, and tell whether its system is holding it in place."""
+    step = norm(travel)
     if math.isnan(step):
         assign(marker.steps, (0.0, 0.0))
         return False
     if step >= UNCHANGED:
         assign(marker.steps, (marker.steps[1], step))
-        marker.shortest_step = min(marker.shortest_step, step)
+        for change in travel:
+            if abs(change) >= UNCHANGED:
+                marker.rounding = min(marker.rounding, abs(change))
         marker.moving_for += duration
         return False
     least_step = _SLOWEST_STOP * duration
     if marker.moving_for > _LONG_ENOUGH:
-        least_step = min(least_step, max(_SMALLEST_NOISE, _ROUNDING_MARGIN * marker.shortest_step))
+        least_step = min(least_step, max(_SMALLEST_NOISE, _ROUNDING_MARGIN * marker.rounding))
     is_stuck = stops_dead(marker.steps[0], marker.steps[1], least_step)
     if not is_stuck:
         marker.moving_for = -math.inf
