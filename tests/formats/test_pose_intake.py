@@ -130,3 +130,11 @@ def test_poses_that_are_too_far_apart_are_named(clean):
 def test_a_lone_message_does_not_settle_the_units_of_the_next_stream(clean):
     found, _ = taken([clean[0], *(replace(each, stream=1, positions=1e3 * each.positions) for each in clean[:5])])
     np.testing.assert_allclose(found[-1].positions, clean[4].positions)
+
+
+def test_stamps_that_were_taken_on_sending_give_steady_times(clean):
+    delays = np.random.default_rng(0).exponential(1e6, len(clean)).astype(int).tolist()
+    sent = [replace(s, time=0.0, sequence=0, stamp=s.stamp + delay) for s, delay in zip(clean, delays, strict=True)]
+    found, intake = taken(sent)
+    np.testing.assert_allclose(np.diff([each.time for each in found]), 0.01, atol=3e-5)
+    assert [each.stamp for each in found] == [each.stamp for each in sent] and "uneven" in intake.assumptions[-1]

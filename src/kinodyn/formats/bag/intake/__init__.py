@@ -1,7 +1,7 @@
 """`SegmentPoses` as anyone publishes them, made into what the pipeline relies on.
 
 Every node and reader that takes such messages passes them through a `PoseIntake`. What it makes of a
-message does not depend on when it joined the stream, so they all agree on its time and its sequence.
+message does not depend on when it joined the stream, so they all agree on its stamp and its sequence.
 """
 
 from dataclasses import replace
@@ -11,9 +11,11 @@ import numpy as np
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.intake.clock import LONGEST_STEP, Clock
 from kinodyn.formats.bag.intake.geometry import Geometry, UpAxisWatch, has_pose, stand_in_skeleton
+from kinodyn.formats.bag.intake.steadying import Steadier
 from kinodyn.formats.bag.messages import BODY, USABLE, PoseSample, PoseStatus
 
 _SETTLED = 0.5  # s for which another skeleton must come unchanged, before it replaces the one in use
+_STEADIED = "the stamps are uneven, so a steady rate is assumed"
 
 
 class PoseIntake:
@@ -22,6 +24,7 @@ class PoseIntake:
     The samples that it gives are in m and s, with Z up, unit xyzw quaternions, a stamp, a sequence that tells
     neighbours apart, and a skeleton. That is the very same array for as long as the person's scale holds.
     The first message after a break in time waits for the second, since only a step shows which clock runs.
+    If only the stamps do, the first half second waits, to find whether they are steady.
 
     Attributes:
         problem: Why the latest message gives no valid forces and what to change, or None.
@@ -32,6 +35,7 @@ class PoseIntake:
         self._held: PoseSample | None = None
         self._latest: PoseSample | None = None
         self._clock: Clock | None = None
+        self._steadier: Steadier | None = None
         self._geometry: Geometry | None = None
         self._up_axis = UpAxisWatch()
         self._skeleton = stand_in_skeleton()
@@ -41,7 +45,8 @@ class PoseIntake:
     @property
     def assumptions(self) -> list[str]:
         """How the latest messages were read, where that is not as `SegmentPoses` defines them."""
-        return [sentence for part in (self._clock, self._geometry) if part for sentence in part.assumptions]
+        made = [sentence for part in (self._clock, self._geometry) if part for sentence in part.assumptions]
+        return [*made, _STEADIED] if self._steadier and self._steadier.moves_times else made
 
     def feed(self, sample: PoseSample) -> list[PoseSample]:
         """Take the next message, and return the samples that are now complete.
@@ -53,13 +58,15 @@ class PoseIntake:
         if self._clock and self._latest:
             timed = self._clock.read(sample)
             if timed.stream == self._latest.stream and 0.0 < timed.time - self._latest.time < LONGEST_STEP:
-                return [self._placed(timed)]
+                return self._steadied(self._placed(timed))
             self._clock = None
         return self._begin(sample)
 
     def flush(self) -> list[PoseSample]:
-        """Return a message that still waits for its successor, as it is timed. Whatever follows is examined anew."""
-        flushed = [self._placed(self._held)] if self._held else []
+        """Return the messages that still wait for their successors. Whatever follows is examined anew."""
+        flushed = self._steadier.flush() if self._steadier else []
+        flushed += [self._placed(self._held)] if self._held else []
+        self._steadier = None
         self._held = None
         self._clock = None
         self._geometry = None
@@ -79,9 +86,14 @@ class PoseIntake:
             return []
         self._held = None
         self._up_axis = UpAxisWatch()
+        has_only_stamps = self._clock.time_unit is None and not self._clock.problem
+        self._steadier = Steadier() if has_only_stamps else None
         samples = [self._placed(self._clock.read(each)) for each in (first, sample)]
         self.problem = self.problem or self._clock.problem
-        return samples
+        return [steadied for each in samples for steadied in self._steadied(each)]
+
+    def _steadied(self, sample: PoseSample) -> list[PoseSample]:
+        return self._steadier.feed(sample) if self._steadier else [sample]
 
     def _ending(self, sample: PoseSample) -> PoseSample:
         """Give the end of a stream the time of its last pose, whatever its sender filled in."""

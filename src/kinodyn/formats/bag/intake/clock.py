@@ -12,7 +12,7 @@ LONGEST_STEP = 0.4
 
 _TIME_UNITS = {"ms": 1e-3, "µs": 1e-6, "ns": 1e-9}  # in s
 _AGREEMENT = 2.0  # the factor within which two clocks tell the same step
-_SEQUENCE_TICK = 1e-4  # s
+_SEQUENCE_TICK = 1e-6  # s
 _SEQUENCES = 2**32
 _LATEST_STAMP = 2**31  # s
 
