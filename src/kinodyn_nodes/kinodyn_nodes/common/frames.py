@@ -10,7 +10,7 @@ from tf2_msgs.msg import TFMessage
 from kinodyn_nodes.common.messages import ROS
 from kinodyn_nodes.common.topics import Topic
 
-TF = Topic("/tf", TFMessage, "Frames that move.", depth=100, has_strangers=True)
+TF = Topic("/tf", TFMessage, "Frames that move.", depth=100)
 
 
 def frame_prefix(node: Node) -> str:

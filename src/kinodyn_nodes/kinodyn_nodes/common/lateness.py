@@ -5,7 +5,7 @@ import time
 from pydantic import Field
 
 from kinodyn.sensing.age.limit import DEFAULT_MAX_AGE, AgeLimit
-from kinodyn_nodes.common.diagnostics import Status
+from kinodyn_nodes.common.diagnostics import WARN, Status
 from kinodyn_nodes.common.experiment import ExperimentNode
 from kinodyn_nodes.common.parameters import Settings
 
@@ -38,6 +38,8 @@ class TimelyNode(ExperimentNode):
     def status(self) -> Status:
         figures, warning = self.age_limit.report()
         self.counts.update(figures)
-        if warning:
-            self.fault(warning)
-        return super().status()
+        status = super().status()
+        if not warning:
+            return status
+        self.fault(warning)
+        return Status(WARN, warning)  # and not that nothing comes, if all is dropped

@@ -9,7 +9,7 @@ from kinodyn_nodes.common.frames import TF
 from kinodyn_nodes.common.topics import Topic
 
 DRAWINGS = (
-    TF._replace(description="All frames that move, with `save_drawings`."),
+    TF._replace(description="All frames that move, with `save_drawings`.", reliable=False),  # hears any publisher
     Topic("/tf_static", TF.type, "All frames that do not, likewise.", depth=100, latched=True),
     Topic("robot_description", String, "The person's URDF, likewise.", depth=1, latched=True),
     Topic("markers", MarkerArray, "The drawn forces, likewise.", depth=100),
