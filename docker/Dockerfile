@@ -11,8 +11,10 @@ COPY --chmod=755 Makefile ros.mk pyproject.toml ./
 RUN mkdir src && touch README.md && PIP_NO_CACHE_DIR=1 make .venv/.installed && rm .venv/.installed
 
 # The numerical code is compiled for every processor of this architecture, not only the one that builds the image.
+# The library reads the definitions of its messages from kinodyn_interfaces.
 ENV NUMBA_CPU_NAME=generic
 COPY --chmod=755 src/kinodyn src/kinodyn
+COPY --chmod=755 src/kinodyn_interfaces src/kinodyn_interfaces
 RUN PIP_NO_CACHE_DIR=1 make environment
 
 # Whoever runs the image cannot write to it, so Python's bytecode is made here too.
