@@ -12,19 +12,18 @@ MASS = 70  # kg
 
 
 def start_nodes(graph, port, *, composed):
-    """Start the sensing nodes for a suit that sends to `port`, and return their processes by name."""
-    suit = {"port": port, "address": "127.0.0.1"}
+    """Start the sensing nodes for a suit that sends to `port`, or for markers if that is 0. Return them by name."""
+    source = {"port": port, "address": "127.0.0.1"} if port else {"source": "markers"}
     if composed:
-        processes = {"pipeline": graph.start("pipeline", mass=MASS, **suit)}
+        processes = {"pipeline": graph.start("pipeline", mass=MASS, **source)}
     else:
-        processes = {
-            "session": graph.start("session", mass=MASS),
-            "xsens_driver": graph.start("xsens_driver", **suit),
-        }
+        executable = "xsens_driver" if port else "marker_source"
+        processes = {"session": graph.start("session", mass=MASS), executable: graph.start(executable, **source)}
         for name in (*STAGES, "visualizer"):
             processes[name] = graph.start(name)
     for stage in STAGES:
         graph.status(f"/{stage}", "nothing comes")
+    graph.status("/xsens_driver" if port else "/marker_source")
     return processes
 
 

@@ -1,7 +1,9 @@
-"""From a datagram to its wrench, paced at 100 Hz, beside an empty relay with the same hops."""
+"""From a suit or from 50 markers to the wrench, paced at 100 Hz, beside an empty relay with the same hops."""
 
 import sys
 import time
+from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -10,6 +12,7 @@ import numpy as np
 
 from _stream import start_nodes  # isort: skip
 from _common import long_walk, table
+from _markers import marker_packets, marker_sender
 from kinodyn_nodes.common.topics import WRENCH
 from kinodyn_nodes.harness.graph import Graph, free_port
 from kinodyn_nodes.nodes.player import DISCOVERY_TIME
@@ -18,10 +21,12 @@ from kinodyn.sources.network import send
 from kinodyn.sources.xsens.simulator import mvn_packets
 
 LOOK_AHEAD = 5  # frames that the nodes need beyond the one that they estimate
-WARM_UP = 100  # frames that are left out
+WARM_UP = 300  # frames that are left out
 RELAY_STAGES = range(4)
-PACKETS = list(mvn_packets(long_walk(12.0).motion))
-POSE_TIMES = np.array([due for due, data in PACKETS if data.startswith(b"MXTP02")])
+WALK = long_walk(15.0).motion
+DATAGRAMS = list(mvn_packets(WALK))
+MARKERS = marker_packets(WALK)
+FRAME_TIMES = WALK.time - WALK.time[0]
 
 
 def start_relay(graph, port, *, composed):
@@ -35,33 +40,34 @@ def start_relay(graph, port, *, composed):
         graph.status(f"/relay_{stage}")
 
 
-def delays(start, *, composed, look_ahead):
-    """Return the ms from sending the last datagram that a wrench needs to receiving that wrench."""
+def delays(start, source, *, composed, look_ahead):
+    """Return the ms from sending the last frame that a wrench needs to receiving that wrench."""
     with TemporaryDirectory() as folder, Graph(Path(folder)) as graph:
         arrivals = []
         graph.node.create_subscription(
             WRENCH.type, "wrench/left_foot", lambda _: arrivals.append(time.monotonic()), WRENCH.qos, raw=True
         )
-        port = free_port()
+        port = free_port() if source == "suit" else 0
+        play = partial(send, DATAGRAMS, port) if port else partial(marker_sender(graph), MARKERS)
         start(graph, port, composed=composed)
         began = time.monotonic() + DISCOVERY_TIME
-        Thread(target=send, args=(PACKETS, port), kwargs={"start": began}).start()
-        graph.wait(lambda: len(arrivals) == len(POSE_TIMES))
-    sent = began + POSE_TIMES[look_ahead:]
+        Thread(target=play, kwargs={"start": began}).start()
+        graph.wait(lambda: len(arrivals) == len(FRAME_TIMES))
+    sent = began + FRAME_TIMES[look_ahead:]
     arrived = np.array(arrivals[: len(sent)])
     return 1e3 * (arrived - sent)[WARM_UP:]
 
 
 rows = []
-for composed in (False, True):
-    nodes = delays(start_nodes, composed=composed, look_ahead=LOOK_AHEAD)
-    relay = delays(start_relay, composed=composed, look_ahead=0)
+for source, composed in product(("suit", "markers"), (False, True)):
+    nodes = delays(start_nodes, source, composed=composed, look_ahead=LOOK_AHEAD)
+    relay = delays(start_relay, source, composed=composed, look_ahead=0)
     median, tail = np.percentile(nodes, [50, 99])
     relay_median, relay_tail = np.percentile(relay, [50, 99])
     layout = "one process" if composed else "separate"
-    rows.append([layout, median, tail, relay_median, relay_tail, median / relay_median])
+    rows.append([source, layout, median, tail, relay_median, relay_tail, median / relay_median])
 table(
-    "Datagram to wrench in ms, without the look-ahead",
-    ["", "median", "99 %", "relay's median", "relay's 99 %", "ratio"],
+    "Frame to wrench in ms, without the look-ahead",
+    ["source", "layout", "median", "99 %", "relay's median", "relay's 99 %", "ratio"],
     rows,
 )
