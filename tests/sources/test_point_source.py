@@ -189,6 +189,16 @@ def test_a_tilted_camera_is_levelled_unless_a_scene_binds_the_axes(joints, whole
     assert "tilted" in bound.problem
 
 
+def test_joints_about_a_fixed_pelvis_are_refused_once_the_person_steps(joints):
+    waiting = np.repeat(joints.points[:1], 160, axis=0)
+    points = np.concatenate([waiting, joints.points])
+    relative = Markers(np.arange(len(points)) / 100.0, joints.names, points - points[:, :1] + 1e-3 * np.arange(3))
+    source = PointSource(SMPL, tilt_of)
+    samples = send(relative, source)
+    assert 160 < len(samples) < 300
+    assert "relative to the pelvis" in source.problem
+
+
 def test_markers_that_were_hidden_at_the_start_are_taken_in_once_they_are_seen(markers):
     arm = columns(markers, "LUPA", "LELB", "LELM", "LFRM", "LWRA", "LWRB", "LFIN")
     source = PointSource(MARKERS, tilt_of)

@@ -1,5 +1,6 @@
 """Markers, joints and tf from a plain publisher, through real processes, against the estimate of the whole file."""
 
+import sys
 import time
 from pathlib import Path
 
@@ -18,7 +19,7 @@ import kinodyn
 from kinodyn.contact.sites.table import FEET
 from kinodyn.formats import read_markers
 from kinodyn.formats.bag.messages import forces_of, nanoseconds
-from kinodyn.formats.bag.points.simulated import joint_positions
+from kinodyn.formats.bag.points.simulated import joint_positions, worn_markers
 from kinodyn.formats.bag.points.tf.names import ROS4HRI
 from kinodyn.motion.animation.joint_presets import PRESETS
 from kinodyn.motion.axes import TO_Z_UP
@@ -32,6 +33,21 @@ MASS = 70.0
 SETTLED = 2.5  # s
 DURATION = 3.8  # s
 EPOCH = 1000.0  # s; the sender's clock is not this machine's
+
+# mocap4ros2's package is in no registry of Python's, so a PoseArray stands in for its message.
+PIPELINE_WITH_ANOTHER_MAKERS_MESSAGE = """
+from rclpy.serialization import serialize_message
+from kinodyn.formats.bag.points import mocap4ros2, pose_array, simulated
+from kinodyn_nodes.nodes.pipeline import main
+
+def read(message):
+    (frame,) = pose_array.read_pose_array(serialize_message(message))
+    return [frame._replace(labels=simulated.MARKER_LABELS)]
+
+mocap4ros2.MESSAGE_TYPES = ("absent_msgs/msg/Markers", "geometry_msgs/msg/PoseArray")
+mocap4ros2.read_mocap4ros2 = read
+main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -162,6 +178,17 @@ def test_a_simulated_walk_as_ros4hri_frames_gives_the_files_forces(graph, stroll
     graph.start("pipeline", source="tf", mass=MASS)
     lab = Lab(graph, "/tf_source", "/tf", TFMessage, as_frames)
     survive_occlusion_silence_and_a_restart(lab, points, whole, frames.index("l_wrist_ann"))
+
+
+def test_another_makers_markers_are_heard_on_the_topic_that_the_visualizer_draws_on(graph, stroll):
+    settings = ["--ros-args", "-p", "source:=markers", "-p", f"mass:={MASS}"]
+    pipeline = graph.execute(sys.executable, "-c", PIPELINE_WITH_ANOTHER_MAKERS_MESSAGE, *settings)
+    lab = Lab(graph, "/marker_source", "markers", PoseArray, as_joints)
+    lab.wait_for_nodes()
+    markers = worn_markers(stroll.motion)
+    lab.send(markers, markers.time)
+    lab.check(stroll)
+    assert pipeline.stop() == 0
 
 
 def test_a_source_names_what_is_wrong(graph, stroll):

@@ -90,7 +90,7 @@ def fit_joints(
     _require_depth(seen[frames])
     order = find_joint_order(seen[frames], skeleton)
     needs_correction(_limbs(seen[frames], order), mirrored)
-    _require_the_world(seen[frames], order, first_joint=positions[frames, 0])
+    require_the_world(seen[frames], order, first_joint=positions[frames, 0])
 
     labels = tuple(LANDMARK_OF_JOINT[joint] for joint in order)
     rate = 1.0 / np.median(np.diff(time))
@@ -141,7 +141,7 @@ def _limbs(positions: np.ndarray, order: JointOrder) -> Limbs:
     return Limbs(*(on_both_sides(positions, order, joint) for joint in ("hip", "knee", "ankle", toe)))
 
 
-def _require_the_world(positions: np.ndarray, order: JointOrder, first_joint: np.ndarray) -> None:
+def require_the_world(positions: np.ndarray, order: JointOrder, first_joint: np.ndarray) -> None:
     """Refuse joints that move about a pelvis that stays put. A fitted pelvis would wobble about it, and hide that.
 
     Args:

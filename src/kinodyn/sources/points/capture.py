@@ -102,12 +102,29 @@ class Capture:
         time = self.clock.advance((stamp - self._first_stamp) / 1e9, points_of(arrival.frame, self._labels))
         if time is None or stamp - self._sound_at > _LONGEST_ABSENCE:
             return None
+        is_due = stamp - self._reviewed_at > _REVIEW_PERIOD
+        if is_due and not self._passes_its_check():
+            return None
         samples = self._pose(time, arrival)
-        if stamp - self._reviewed_at > _REVIEW_PERIOD:
+        if is_due:
             self._reviewed_at = stamp
             with suppress(KinodynError):  # the calibration in use stands
                 samples += self._take_in_newcomers() or self._review_tilt(stamp)
         return samples
+
+    @property
+    def _is_settled(self) -> bool:
+        """Whether later frames can tell nothing new about the sender's axes."""
+        return self.tilt.is_certain or not self._calibrator.may_be_tilted
+
+    def _passes_its_check(self) -> bool:
+        follower = self.stream.follower
+        try:
+            if not self._is_settled:
+                follower.check(self._window.points(follower.labels))
+        except KinodynError:
+            return False
+        return True
 
     def _stamp(self, time: float) -> int:
         return self._first_stamp + round(time * 1e9)
@@ -152,8 +169,7 @@ class Capture:
 
     def _review_tilt(self, stamp: int) -> list[PoseSample]:
         """Look at the vertical again, since a person who stands does not show all of a camera's tilt."""
-        is_settled = self.tilt.is_certain or not self._calibrator.may_be_tilted
-        if is_settled or stamp - self._tilt_found_at < _TILT_PERIOD or not self.stream.recent:
+        if self._is_settled or stamp - self._tilt_found_at < _TILT_PERIOD or not self.stream.recent:
             return []
         self._tilt_found_at = stamp
         self.tilt = self._find_tilt(self.stream.recent_motion())

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Protocol
 import numpy as np
 
 from kinodyn.motion.animation.jitter import low_pass
-from kinodyn.motion.animation.joint_clip import JointFit, fit_joints
+from kinodyn.motion.animation.joint_clip import JointFit, fit_joints, require_the_world
 from kinodyn.motion.animation.joint_orders import presets_named
 from kinodyn.motion.animation.joint_presets import LANDMARK_OF_JOINT
 from kinodyn.motion.animation.unseen_feet import LiveFeet
@@ -48,6 +48,13 @@ class Follower:
         """Answer the frames that still wait for later ones."""
         return []
 
+    def check(self, points: np.ndarray) -> None:
+        """Look in n later frames, shape (n, m, 3), for what a calibration on a still person cannot show.
+
+        Raises:
+            UnusableMotion: They cannot give forces.
+        """
+
 
 class JointFollower(Follower):
     """The same for joint centres, which may jitter, and may not show the feet."""
@@ -55,6 +62,9 @@ class JointFollower(Follower):
     def __init__(self, fit: JointFit, labels: tuple[str, ...]) -> None:
         super().__init__(fit.as_markers, labels)
         motion = fit.as_markers.motion
+        landmarks = fit.as_markers.labels
+        used = [joint for joint in fit.order if LANDMARK_OF_JOINT[joint] in landmarks]
+        self._order = {joint: landmarks.index(LANDMARK_OF_JOINT[joint]) for joint in used}
         self._feet = None if fit.shows_feet else LiveFeet(motion)
         self._filter = _LaggingFilter(fit.cut_off, motion.rate) if fit.cut_off else None
 
@@ -64,6 +74,11 @@ class JointFollower(Follower):
 
     def flush(self) -> list[TrackedPose | None]:
         return [self._track(frame) for frame in self._filter.flush()] if self._filter else []
+
+    def check(self, points: np.ndarray) -> None:
+        whole = points[np.isfinite(points).all(axis=(1, 2))]
+        if len(whole) > len(points) / 2:
+            require_the_world(whole, self._order, first_joint=whole[:, 0])
 
     def _track(self, frame: "_Frame") -> TrackedPose | None:
         pose = self.tracker.track(*frame)
