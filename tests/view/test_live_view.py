@@ -183,3 +183,16 @@ def test_thinned_curves_keep_a_peak_and_a_gap_of_one_frame(stroll):
     path = vertical.lines[0].path
     heights = [int(number) for number in re.findall(r"-?\d+", path)][1::2]
     assert vertical.ticks[-1] == (0, "2000") and min(heights) == 0 and path.count("M") == 2 and len(heights) <= 600
+
+
+def test_the_view_draws_rarely_while_the_estimate_is_behind(stream, server, shown):
+    outbox = server._websock_server.get_message_buffer()
+    for pose in stream.poses[:200]:
+        stream.view.add_pose(pose)
+    sent = outbox.message_counter
+    for frame in range(100):
+        stream.now += 0.01
+        stream.view.add_forces(0, frame, stream.forces[frame : frame + 1])
+    assert outbox.message_counter == sent
+    stream.wait()
+    assert "Live 1.0 s" in shown.text

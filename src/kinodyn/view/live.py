@@ -35,6 +35,7 @@ _NOBODY = Subject("kinodyn", "", GRAVITY * STAND_IN_MASS)
 _PLAYER = "player"  # the node that replays a recording
 _POSES_KEPT = 500  # while they wait for their forces
 _STALE_AFTER = 0.7  # s without a frame
+_BEHIND = 0.3  # s from the newest pose back to the latest forces; they trail by 0.05 s at best
 _IDLE_PERIOD = 0.25  # s between two renewals while no frame comes
 _EARLINESS = 0.9  # of a period, so that a frame that comes a little early is still drawn
 
@@ -133,6 +134,8 @@ class LiveView:
         now = self._clock()
         self._latest = (pose, forces)
         self._latest_at = now
+        if next(reversed(self._poses.values())).time - pose.time > _BEHIND:
+            return  # the estimate needs the processor to catch up, so only `tick` draws
         panel_periods = (now - self._described_at) * PANEL_RATE
         if (now - self._drawn_at) * PICTURE_RATE > _EARLINESS:
             self._draw()

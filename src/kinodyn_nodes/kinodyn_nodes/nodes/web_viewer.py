@@ -1,5 +1,7 @@
 """The person and their forces, in a browser."""
 
+import os
+
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
@@ -19,6 +21,7 @@ from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import DIAGNOSTICS, EVENTS, FORCES, HELD_LOADS, MEASURED, POSES, SCENE, SESSION
 
 _TICK_PERIOD = 0.1  # s
+_NICENESS = 5  # in a process of its own, the view gives way to the estimate
 _TONES = {OK: Tone.GOOD, WARN: Tone.DOUBTFUL}
 
 
@@ -105,4 +108,5 @@ class WebViewer(SceneNode):
 
 
 def main() -> None:
+    os.nice(_NICENESS)
     run(WebViewer)
