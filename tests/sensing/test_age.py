@@ -60,6 +60,7 @@ HELD_BACK = served(LIVE, 0.002, (NOW - 1.0, NOW + 3.0))
 ON_TIME = {
     "live": Scenario(LIVE, LIVE, LIVE),
     "a start that is held back": Scenario(HELD_BACK, received=LIVE, cost=0.008),
+    "and then waits behind other work": Scenario(HELD_BACK, received=LIVE, stall=(NOW + 2.9, NOW + 4.5)),
     "another computer's clock, behind": Scenario(LIVE, LIVE - 90.0, LIVE - 90.0, clock_offset=-90.0),
     "a clock that is set back": Scenario(LIVE, clock_offset=-0.9 * np.floor(TIME / 2.0)),
     "a slow replay": Scenario(NOW + 10.0 * TIME),

@@ -84,9 +84,11 @@ class _StreamDelay:
         self._pace.usual = behind if self._is_live else max(self._pace.usual, behind)
 
         age = behind - (self.setback.behind_before if self.setback else self._pace.usual)
-        if age < -_STALL and not 0.0 < wait < _LONGEST_HOLD_BACK:
-            return -math.inf
-        return max(age, wait - self._excused_wait) if self.tells_receipt else age
+        if self.tells_receipt:
+            return max(age, wait - self._excused_wait)
+        if 0.0 < wait < _LONGEST_HOLD_BACK:  # the burst may take as long to work off as it was held back
+            return age - wait
+        return -math.inf if age < -_STALL else age
 
 
 class SourceDelay:
