@@ -44,6 +44,7 @@ def test_local_wrenches_come_with_their_frames_and_trials_keep_what_is_drawn(gra
         for topic, name in [(POSES, "/anna/segment_poses"), (SENSOR, "/anna/ati"), (CAPTURES[1], "/anna/mocap_joints")]
     ]
     poses, readings, joints = publishers
+    foreign_markers = graph.node.create_publisher(PoseArray, "/anna/markers", 10)  # as mocap4ros2's own type is
     fixed = graph.node.create_publisher(TF.type, "/tf_static", DRAWINGS[1].qos)
     fixed.publish(TF.type(transforms=[TransformStamped(child_frame_id="camera")]))
     for _ in range(2):
@@ -54,6 +55,7 @@ def test_local_wrenches_come_with_their_frames_and_trials_keep_what_is_drawn(gra
         count = len(local)
         readings.publish(ROS.wrench_stamped(ROS.header(0, "netft"), np.zeros(6)))
         joints.publish(PoseArray())
+        foreign_markers.publish(PoseArray())
         for sample in samples:
             poses.publish(ROS.poses(sample, "world"))
         graph.wait(lambda: len(local) == len(in_world) == count + len(samples) - 1)

@@ -13,7 +13,6 @@ DRAWINGS = (
     Topic("/tf_static", TF.type, "All frames that do not, likewise.", depth=100, latched=True),
     Topic("robot_description", String, "The person's URDF, likewise.", depth=1, latched=True),
     Topic("markers", MarkerArray, "The drawn forces, likewise.", depth=100),
-    Topic("force_markers", MarkerArray, "The same, where `markers` has another type.", depth=100),
     Topic("scene_markers", MarkerArray, "The drawn scene, likewise.", depth=1, latched=True),
 )
 """What a viewer of the bag draws. No replay or reader of ours needs it."""

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from pydantic import Field
-from rclpy.impl.implementation_singleton import rclpy_implementation
 
 from kinodyn.dynamics.held.log import HeldSpan, LoadLog
 from kinodyn.errors import InvalidInput, KinodynError
@@ -96,12 +95,10 @@ class Recorder(ExperimentNode):
         self._latest_bias_by_sensor: dict[str, object] = {}
         self._load_log = LoadLog()
 
-        for topic in (POSES, FORCES, TOUCHING):
+        drawings = DRAWINGS if self.settings.save_drawings else ()
+        captures = CAPTURES if self.settings.save_capture else ()
+        for topic in (POSES, FORCES, TOUCHING, *drawings, *captures):
             self._record(topic)
-        for topic in DRAWINGS if self.settings.save_drawings else ():
-            self._record_if_free(topic)
-        for topic in CAPTURES if self.settings.save_capture else ():
-            self._record_if_free(topic)
         self.subscribe(EVENTS, self._on_event)
         self.subscribe(HELD_LOADS, self._on_held_load)
         self.serve(START, partial(self._answer, self._start))
@@ -208,12 +205,6 @@ class Recorder(ExperimentNode):
             channel = _Channel(topic, name)
             self.follow(topic, partial(self._on_bytes, channel), raw=True)
             self._channels[name] = channel
-
-    def _record_if_free(self, topic: Topic) -> None:
-        try:
-            self._record(topic)
-        except rclpy_implementation.RCLError:  # Fast DDS lets a name have only one type in each process
-            self.get_logger().warning(f"{topic.name} has another type in this process, and is not saved")
 
     def _on_bytes(self, channel: _Channel, data: bytes, delivery: Delivery) -> None:
         recorded_at = channel.take(data, delivery)
