@@ -168,9 +168,9 @@ def test_the_history_keeps_the_latest_rows_of_one_stream(stroll):
     row = stroll.forces[:1]
     for frame in range(10_100):
         history.add(0, replace(row, time=np.array([frame / 1000.0])))
-    np.testing.assert_allclose(history.forces.time, np.arange(5000, 10_100) / 1000.0)
+    np.testing.assert_allclose(history.of(0).time, np.arange(5000, 10_100) / 1000.0)
     history.add(1, replace(row, time=np.array([20.0])))
-    assert len(history.forces) == 1
+    assert len(history.of(1)) == 1 and len(history.of(0)) == 0
     with pytest.raises(InvalidInput, match="contacts among left_foot"):
         history.add(1, replace(row, names=("nose", *row.names[1:])))
 

@@ -16,10 +16,9 @@ class History:
         self._length = 0
         self._stream: int | None = None
 
-    @property
-    def forces(self) -> ContactForces:
-        """The rows in order of time. They hold only until the next is added."""
-        return self._buffer[: self._length]
+    def of(self, stream: int | None) -> ContactForces:
+        """Return a stream's rows in order of time; none unless it is the latest. They hold until the next `add`."""
+        return self._buffer[: self._length if stream == self._stream else 0]
 
     def add(self, stream: int, row: ContactForces) -> None:
         """Append one row. If it does not continue the others, they are forgotten."""

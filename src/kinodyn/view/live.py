@@ -178,17 +178,19 @@ class LiveView:
             pose.positions[:BODY],
             pose.orientations[:BODY],
             forces,
-            measured=row_at(self._measured.forces, pose.time),
+            measured=row_at(self._measured.of(pose.stream), pose.time),
             held=self.loads.held(pose.stream, self._page.scene.loads),
         )
 
     def _curves(self) -> Curves:
-        estimated = self._estimated.forces
-        latest = self._latest[0].time if self._latest and np.isfinite(self._latest[0].time) else 0.0
+        pose = self._latest[0] if self._latest else None
+        stream = pose.stream if pose else None
+        latest = pose.time if pose and np.isfinite(pose.time) else 0.0
+        estimated = self._estimated.of(stream)
         first = min(estimated.time[0], latest) if len(estimated) else latest
         start = max(latest - PLOTTED_SPAN, first)
         forces = between(estimated, start, latest)
-        measured = between(self._measured.forces, start, latest)
+        measured = between(self._measured.of(stream), start, latest)
         spans = flagged_spans(forces, ()) if forces.flags.any() else []
         is_whole = self._has_ended and self._is_stale and latest > start
         return Curves(

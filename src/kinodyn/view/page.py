@@ -26,7 +26,7 @@ _CAMERA_TARGET = (0.0, 0.0, 0.95)  # m, likewise
 _FIELD_OF_VIEW = np.radians(36.0)
 _AMBIENT_LIGHT = 0.45  # at full strength it washes the sites' colours out
 _LEASH = 0.25  # m that the person may stray before the camera follows, so that it does not sway with each step
-_HIGHEST_PELVIS = 1.5  # m above the picture's origin; a climber then takes the camera along
+_HIGHEST_PELVIS = 1.2  # m above the picture's origin; a climber then takes the camera along
 
 _METRES_PER_BODY_WEIGHT = 0.75  # a standing person's arrows then end beside the hips, and not in the chest
 _ARROW_SIZES = {"short": 0.4, "medium": 1.0, "long": 2.5}
@@ -92,7 +92,9 @@ class Page:
         notices = list(state)
         if frame:
             notices += panel.doubts(frame, curves.spans)
-            loads = [f"{load.mass:g} kg at {load.at.replace('_', ' ')}" for load, _ in carried(frame, self.scene.loads)]
+            loads = [
+                f"{load.mass:.3g} kg at {load.at.replace('_', ' ')}" for load, _ in carried(frame, self.scene.loads)
+            ]
             notices += [Notice(Tone.IDLE, "Carrying", ", ".join(loads))] if loads else []
         problems = [Notice(Tone.BAD, "Not drawn:", problem) for problem in self._surroundings.problems]
         with self._server.atomic():

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 from kinodyn_nodes.common.messages import ROS
-from kinodyn_nodes.common.topics import FORCES, SESSION
+from kinodyn_nodes.common.topics import FORCES, MEASURED, POSES, SESSION
 from kinodyn_nodes.nodes import visualizer
 from kinodyn_nodes.nodes.motion_prediction import PREDICT, SUMMARIES, TASKS
 
@@ -77,7 +77,7 @@ def url_of(graph, viewer):
     return graph.wait(lambda: re.search(r"http://127\.0\.0\.1:\d+", viewer.output))[0]
 
 
-def test_a_task_without_a_model_is_solved_and_plays_in_the_page_of_its_namespace(graph):
+def test_a_task_without_a_model_is_solved_and_plays_in_the_page_of_its_namespace(graph, stroll):
     pytest.importorskip("viser")
     prediction = run_script(graph, "prediction.py", PREDICTION_WITH_A_NEW_TASK)
     viewer = graph.start("web_viewer", viewer_port=0)
@@ -92,6 +92,7 @@ def test_a_task_without_a_model_is_solved_and_plays_in_the_page_of_its_namespace
     assert graph.call(PREDICT, task="hop", method="solve").status == Reply.OK
 
     assert graph.node.count_subscribers(FORCES.name) == 0, "it works although nobody watches"
+    poses = graph.listen(POSES)
     page = Page(url)
     other_page = Page(url_of(graph, other_viewer))
     graph.wait(lambda: page.has_shown("motion_prediction") and graph.node.count_subscribers(FORCES.name))
@@ -99,7 +100,13 @@ def test_a_task_without_a_model_is_solved_and_plays_in_the_page_of_its_namespace
     for text in ("predicted walk", ">Prediction<", "/estimated/shafts", "Ended"):
         graph.wait(lambda text=text: page.has_shown(text))
     assert re.search(rb"<b>[1-9]\d\d N</b>", page.received)
-    assert other_page.has_shown("no other node is heard") and not other_page.has_shown("predict")
+    # A rig's readings for the motion that has just ended.
+    sensors = graph.node.create_publisher(MEASURED.type, MEASURED.name, MEASURED.qos)
+    pose = graph.wait(lambda: poses)[0]
+    reading = ROS.contact_forces(pose.header, stroll.forces, row=100, stream=pose.stream)
+    graph.wait(lambda: sensors.publish(reading) or page.has_shown("dashed: measured"))
+    graph.wait(lambda: other_page.has_shown("no other node is heard"))
+    assert not other_page.has_shown("predict")
 
     page.close()
     graph.wait(lambda: graph.node.count_subscribers(FORCES.name) == 0)
