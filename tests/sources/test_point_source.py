@@ -178,6 +178,16 @@ def test_feet_that_a_skeleton_lacks_stay_out_of_the_floor(joints):
     assert toes.min() > np.median(toes.min(axis=1)) - 0.01
 
 
+@pytest.mark.parametrize("up_axis", ["z", "-y"])
+@pytest.mark.parametrize("walks", [False, True])
+def test_the_up_axis_is_found_where_the_floor_is_not_at_zero(joints, up_axis, walks):
+    points = joints.points[100:260] if walks else np.repeat(joints.points[:1], 160, axis=0)
+    before_a_camera = (points + np.array([2.5, 0.2, -1.1])) @ TO_Z_UP[up_axis]
+    source = PointSource(SMPL, tilt_of)
+    send(replace(joints[:160], points=before_a_camera), source)
+    assert source.describe()["up_axis"] == up_axis
+
+
 def test_a_tilted_camera_is_levelled_unless_a_scene_binds_the_axes(joints, whole):
     tilted = replace(joints, points=joints.points @ Rotation.from_euler("y", 12.0, degrees=True).as_matrix())[60:]
     camera = JointCalibrator("smpl", up_axis="z")

@@ -122,7 +122,7 @@ def fit_person(
         up_axis=up.name,
         up_axis_grounds=up.grounds,
         object_markers={label: path @ TO_Z_UP[up.name].T for label, path in found.objects.items()},
-        notes=(*found.notes, *fault_notes),
+        notes=(*found.notes, *up.notes, *fault_notes),
         frame_numbers=markers.frame_numbers,
         time_cut_off=markers.time_cut_off,
         unit=found.unit,

@@ -34,6 +34,11 @@ _LEAD_OVER_A_CUSTOM = 3.0
 _LEAD_OF_A_RARE_AXIS = 9.0
 _CONVINCING_SCORE = 20.0
 
+# Where that leaves it open, the axis along the trunk may still do. In floor work it leads by up to 2.5.
+_SCORE_ON_FOOT = 15.0
+_LEAD_OF_THE_UPRIGHT = 3.0
+_UNLIKELY_AXES = ("x", "-x", "-z")  # these need no lead, since someone stiff and still looks alike standing and lying
+
 _GROUNDS = {
     "level": "a level floor",
     "at_zero": "a floor at zero",
@@ -93,6 +98,8 @@ def find_up_axis(sample: Sample, *, custom: str | None = None, among: tuple[str,
         rival = second if best == custom else best
         note = f"the motion would also suit {rival} as up, but {custom} is the format's custom; give --up-axis if not"
         return UpAxis(custom, "by the format's custom, since the motion leaves it open", (note,))
+    if not is_decided and (upright := _as_if_upright(sample, evidence)):
+        return upright
     if not is_decided:
         raise UnusableMotion(
             f"the motion does not show whether {best} or {second} points up; give the up axis, such as --up-axis {best}"
@@ -103,6 +110,23 @@ def find_up_axis(sample: Sample, *, custom: str | None = None, among: tuple[str,
         return UpAxis(best, grounds)
     note = f"the motion shows {best} as up, though the format's custom is {custom}; give --up-axis if that is wrong"
     return UpAxis(best, grounds, (note,))
+
+
+def _as_if_upright(sample: Sample, evidence: dict[str, np.ndarray]) -> UpAxis | None:
+    """Take the axis along the trunk, as a camera's often is, if the person is plainly on their feet."""
+    trunk = sample.along_trunk.mean(axis=0)
+    scores = {axis: float(signs.sum()) for axis, signs in evidence.items()}
+    upright = max(scores, key=lambda axis: TO_Z_UP[axis][2] @ trunk)
+    rival = max(scores.keys() - {upright}, key=scores.__getitem__)
+    lead = scores[upright] - scores[rival]
+    if scores[upright] < _SCORE_ON_FOOT:
+        return None
+    if lead > _LEAD_OF_THE_UPRIGHT:
+        return UpAxis(upright, _grounds(lead=evidence[upright] - evidence[rival]))
+    if rival in _UNLIKELY_AXES and lead > -_DECISIVE_LEAD:
+        note = f"the person is taken to stand with {upright} up, and not to lie with {rival} up; give --up-axis if not"
+        return UpAxis(upright, "since a still person stands along it", (note,))
+    return None
 
 
 def _grounds(lead: np.ndarray) -> str:
