@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Run a command with kinodyn sourced, as the owner of the working folder.
-# Trials are then that user's files, and their other nodes get ours: Fast DDS's shared memory joins no two users.
+# Trials are then that user's files. Besides, Fast DDS's shared memory carries nothing from root to another user.
 set -e
 checkout=$(dirname "$(dirname "$(realpath "$0")")")
 
