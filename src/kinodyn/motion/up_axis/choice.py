@@ -37,7 +37,7 @@ _CONVINCING_SCORE = 20.0
 # Where that leaves it open, the axis along the trunk may still do. In floor work it leads by up to 2.5.
 _SCORE_ON_FOOT = 15.0
 _LEAD_OF_THE_UPRIGHT = 3.0
-_UNLIKELY_AXES = ("x", "-x", "-z")  # these need no lead, since someone stiff and still looks alike standing and lying
+_UNLIKELY_AXES = ("x", "-x")  # these need no lead, since someone stiff and still looks alike standing and lying
 
 _GROUNDS = {
     "level": "a level floor",
