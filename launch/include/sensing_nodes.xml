@@ -37,9 +37,11 @@
       <param from="$(var params)"/>
       <param name="netft" value="$(var netft)" type="str"/>
     </node>
-    <include file="$(var essential_node)" if="$(var saving_trials)">
-      <arg name="executable" value="recorder"/>
-    </include>
+    <!-- If it dies the forces go on, and it comes back with a new trial. The session refuses a bad folder. -->
+    <node pkg="kinodyn_nodes" exec="recorder" output="screen" respawn="true" respawn_delay="2.0" if="$(var saving_trials)">
+      <param from="$(var params)"/>
+      <param name="folder" value="$(var folder)" type="str"/>
+    </node>
     <node pkg="kinodyn_nodes" exec="centroidal_features" output="screen">
       <param from="$(var params)"/>
     </node>

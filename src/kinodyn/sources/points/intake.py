@@ -9,7 +9,6 @@ from kinodyn.motion.faults.steps import stops_dead
 
 _LEAST_STEP = 1e-5  # of the points' size; a motion that has faded to less may repeat itself by rounding
 _LONGEST_BURST = 0.5e9  # ns for which frames may bear one stamp
-_MOST_POINTS = 1000
 
 FROZEN = "the capture is frozen: the same frame comes again and again"
 
@@ -33,9 +32,6 @@ class Intake:
     def admit(self, frame: PointFrame, received: int) -> PointFrame | None:
         """Return a frame that came at `received` ns with a stamp to go by, or None if it is to be left out."""
         self.problem = None
-        if len(frame.labels) > _MOST_POINTS:
-            self.problem = f"a frame has {len(frame.labels)} points, and {_MOST_POINTS} is the limit; send fewer"
-            return None
         if self._is_repeated(frame):
             self._counts["repeated"] += 1
             self.problem = FROZEN if received - self._changed_at > _LONGEST_BURST else None

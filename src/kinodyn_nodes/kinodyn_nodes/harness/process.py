@@ -23,8 +23,8 @@ class Process(subprocess.Popen):
 
     @property
     def has_crashed(self) -> bool:
-        """Whether the program ended with a Python traceback."""
-        return self.poll() == 1 and "Traceback" in self.output
+        """Whether the program ended with a Python traceback, or could not import what it needs."""
+        return self.poll() == 1 and any(words in self.output for words in ("Traceback", "nodes cannot run"))
 
     def interrupt(self) -> None:
         """Press Ctrl-C, which reaches the program and its children, without waiting."""

@@ -13,6 +13,7 @@ from kinodyn.contact.scene import parse_scene
 from kinodyn.errors import InvalidInput, KinodynError
 from kinodyn.formats import is_bag
 from kinodyn.formats.bag.messages import BAG_VERSION, WORLD, Session
+from kinodyn.formats.bag.trials import prepare_folder
 from kinodyn.measurement.rig import parse_rig
 from kinodyn.measurement.subject import AnyCase, Subject, read_subject
 from kinodyn.sensing.methods.table import METHODS, create_method
@@ -46,12 +47,15 @@ class SessionNode(KinodynNode):
         scene: Path | None = Field(None, description="What can be touched and what is carried.")
         rig: Path | None = Field(None, description="The force sensors that are worn or held.")
         recording: Path | None = Field(None, description="A bag of ours supplies whatever is not given.")
+        folder: Path | None = Field(None, description="The recorder's. One that cannot take trials is refused.")
         method: Literal[*METHODS] | None = Field(None, description="default, min-l2, wbn-d or wbn-f.")
         model: Path | None = Field(None, description="Weights from `kinodyn train`; else the shipped ones.")
 
     def __init__(self) -> None:
         super().__init__()
         given = self.settings
+        if given.folder:
+            prepare_folder(given.folder)
         stored = self._stored()
         subject = read_subject(given.subject) if given.subject else Subject()
         masses = (given.mass, subject.mass, stored.mass)
