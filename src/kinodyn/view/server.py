@@ -12,7 +12,7 @@ from kinodyn.errors import InvalidInput, KinodynError
 try:
     import viser
 except ImportError as error:
-    raise KinodynError("the web view needs viser; install it with: pip install 'kinodyn[view]'") from error
+    raise KinodynError("the web view needs viser; in kinodyn's folder, run: pip install '.[view]'") from error
 
 _LAST_PORT = 65535
 _PORTS_TRIED = 100
