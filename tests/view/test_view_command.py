@@ -43,7 +43,7 @@ def test_an_address_or_a_port_that_makes_no_sense_is_refused():
 def test_without_viser_one_sentence_says_what_to_install(walk_trc):
     program = "import sys; sys.modules['viser'] = None; from kinodyn.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", program, "view", walk_trc], capture_output=True, text=True)
-    assert done.returncode == 1 and done.stderr.count("\n") == 1 and "kinodyn[view]" in done.stderr
+    assert done.returncode == 1 and done.stderr.count("\n") == 1 and ".[view]" in done.stderr
 
 
 def test_a_saved_prediction_keeps_its_own_forces_and_its_box(tmp_path, walk_trc):

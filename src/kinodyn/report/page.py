@@ -31,7 +31,7 @@ def write_report(result: Result, path: Path, *, measured: str | PathLike[str] | 
         unit="N" if result.mass_known else "BW",
         digits=1 if result.mass_known else 3,
         settings={key: value for key, value in result.settings.items() if value is not None},
-        data=series(result, None if measured is None else measured_forces(result, Path(measured))),
+        data=series(result, None if measured is None else read_measured(result, Path(measured))),
     )
     with atomic_path(path) as scratch:
         scratch.write_text(page, encoding="utf-8", errors="replace")
@@ -42,7 +42,8 @@ def _is_suspect(result: Result, phase: Phase) -> bool:
     return bool((result.forces.flags[frames] & int(Flag.SUSPECT)).any())
 
 
-def measured_forces(result: Result, path: Path) -> ContactForces:
+def read_measured(result: Result, path: Path) -> ContactForces:
+    """Return the forces that a file has measured, at the frames of a result."""
     from kinodyn.measurement.trials import Trial
     from kinodyn.measurement.truth import measure
 

@@ -13,7 +13,7 @@ from kinodyn.errors import KinodynError, KinodynWarning
 from kinodyn.formats import is_bag
 from kinodyn.formats.bag.marks import read_marks
 from kinodyn.formats.bag.recording import holds_our_poses, read_bag, read_forces, read_session
-from kinodyn.report.page import measured_forces
+from kinodyn.report.page import read_measured
 from kinodyn.result import Result
 
 _SAME_STAMP = 1e-6  # s
@@ -38,12 +38,12 @@ def read_saved(path: Path) -> Result | None:
 def measured_forces(result: Result, path: Path | None) -> ContactForces | None:
     """Read measured forces from a file, or without one, from the rig of the bag that the result came from."""
     if path is not None:
-        return measured_forces(result, path)
+        return read_measured(result, path)
     session = read_session(result.source) if result.source and is_bag(result.source) else None
     if result.source is None or session is None or not session.rig:
         return None
     try:
-        return measured_forces(result, result.source)
+        return read_measured(result, result.source)
     except KinodynError as error:
         warnings.warn(f"the rig's forces are not shown: {error}", KinodynWarning, stacklevel=2)
         return None
