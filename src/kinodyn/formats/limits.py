@@ -106,8 +106,8 @@ def check_rate(rate: float, accepted: tuple[float, float] = RATE_RANGE) -> float
 
 def blank_unseen(points: np.ndarray) -> None:
     """Set to NaN, in place, each point that is incomplete, absurdly far, or exactly 0, 0, 0."""
-    x, y, z = np.moveaxis(np.abs(points), -1, 0)
-    largest = np.maximum(np.maximum(x, y), z)
+    sizes = np.abs(points)
+    largest = np.maximum(np.maximum(sizes[..., 0], sizes[..., 1]), sizes[..., 2])
     points[~((largest > 0.0) & (largest < _LARGEST_COORDINATE))] = np.nan
 
 

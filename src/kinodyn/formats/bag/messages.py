@@ -17,9 +17,11 @@ import yaml
 from kinodyn.body.carried import Load
 from kinodyn.body.segments import SEGMENTS
 from kinodyn.body.skeleton import Skeleton
+from kinodyn.compiled import kernel
 from kinodyn.contact.forces import ContactForces, Flag
 from kinodyn.dynamics.held.log import HeldSpan
 from kinodyn.errors import InvalidInput
+from kinodyn.motion.spatial import add, cross, store, vector_at
 from kinodyn.settings import parse_settings
 
 BODY = len(SEGMENTS)
@@ -184,10 +186,19 @@ def forces_of(messages: Sequence[Any]) -> ContactForces:
 
 def wrenches_about_origin(forces: ContactForces) -> np.ndarray:
     """Return force and moment about the world's origin, shape (n, k, 6)."""
-    lever = np.where(forces.in_contact[..., None] == 0.0, 0.0, forces.cop)
-    ahead, behind = [1, 2, 0], [2, 0, 1]  # np.cross costs a node ten times as much
-    turning = lever[..., ahead] * forces.force[..., behind] - lever[..., behind] * forces.force[..., ahead]
-    return np.concatenate([forces.force, forces.moment + turning], axis=-1)
+    fields = (forces.in_contact, forces.force, forces.cop, forces.moment)
+    return _about_origin(*(np.ascontiguousarray(each, float) for each in fields))
+
+
+@kernel
+def _about_origin(in_contact: np.ndarray, force: np.ndarray, cop: np.ndarray, moment: np.ndarray) -> np.ndarray:
+    wrenches = np.empty((*in_contact.shape, 6))
+    for row, contact in np.ndindex(in_contact.shape):
+        own_force = vector_at(force[row], contact)
+        lever = (0.0, 0.0, 0.0) if in_contact[row, contact] == 0.0 else vector_at(cop[row], contact)
+        about_origin = add(vector_at(moment[row], contact), cross(lever, own_force))
+        store(wrenches[row], contact, own_force + about_origin)  # the two tuples, joined
+    return wrenches
 
 
 @dataclass(frozen=True)

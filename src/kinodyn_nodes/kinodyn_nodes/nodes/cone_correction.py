@@ -47,7 +47,8 @@ class ConeCorrection(StageNode):
         if self._forces is None:
             method = DefaultMethod(live=True)
             for description in rehearsal(method.name):
-                balance(read_proposal(write_proposal(propose(description, method))), self.settings.solver)
+                proposal = read_proposal(write_proposal(propose(description, method)))
+                wrenches_about_origin(balance(proposal, self.settings.solver))
             self._wrenches = [self.publisher(WRENCH, f"wrench/{name}") for name in SITES]
             self._local_wrenches = [self.publisher(LOCAL_WRENCH, f"wrench/{name}/local") for name in SITES]
             self._frame_ids = [f"{frame_prefix(self)}{name}_contact" for name in SITES]

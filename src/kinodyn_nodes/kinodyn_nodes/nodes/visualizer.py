@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field
+from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
@@ -98,7 +99,9 @@ class Visualizer(SceneNode):
 
         self._force_subscriptions: list[Subscription] = []
         self._intake = PoseIntake()
-        self.subscribe(POSES, self._on_pose_message)
+        self._skeleton_bytes: bytes | None = None
+        self._scene_is_wanted = False
+        self.subscribe(POSES, self._on_pose_message, raw=True)
         self._load_log = LoadLog()
         self.subscribe(HELD_LOADS, lambda message: self._load_log.add(held_span_of(message)))
         self.every(_DEMAND_CHECK_PERIOD, self._follow_demand)
@@ -106,6 +109,7 @@ class Visualizer(SceneNode):
 
     def prepare(self, experiment: Experiment) -> None:
         self._described_skeleton = None
+        self._skeleton_bytes = None
         super().prepare(experiment)
 
     def show_scene(self) -> None:
@@ -116,6 +120,7 @@ class Visualizer(SceneNode):
     def _follow_demand(self) -> None:
         """Listen to forces only while someone listens to us, so that other nodes need not build their messages."""
         self._joints_are_wanted = self._joint_publisher.get_subscription_count() > 0
+        self._scene_is_wanted = self._scene_publisher.get_subscription_count() > 0
         drawings = (self._tf_publisher, self._marker_publisher)
         is_wanted = self._joints_are_wanted or any(publisher.get_subscription_count() for publisher in drawings)
         if not is_wanted:
@@ -142,7 +147,11 @@ class Visualizer(SceneNode):
             self.fault(f"the scene cannot be drawn: {error}", ERROR)
             return serialize(scene_markers(Scene()))
 
-    def _on_pose_message(self, message: msg.SegmentPoses) -> None:
+    def _on_pose_message(self, data: bytes) -> None:
+        is_idle = not self._force_subscriptions and not self._scene_is_wanted
+        if is_idle and self._skeleton_bytes and data.endswith(self._skeleton_bytes):
+            return  # only the URDF is kept up, and a message ends with its skeleton
+        message = deserialize_message(data, msg.SegmentPoses)
         for pose in self._intake.feed(PoseSample.from_message(message)):
             if self.experiment and pose.status in (*USABLE, PoseStatus.UNUSABLE) and not self._intake.problem:
                 self._on_pose(pose)
@@ -164,6 +173,7 @@ class Visualizer(SceneNode):
         self._joint_loads = JointLoadStage(with_loads(body, self.experiment.scene.loads))
         self._links = Links(body.skeleton, frame_prefix(self))
         self._described_skeleton = skeleton_rows
+        self._skeleton_bytes = skeleton_rows.tobytes()
         self._description_publisher.publish(String(data=to_urdf(body)))
 
     def _on_forces(self, data: bytes) -> None:
