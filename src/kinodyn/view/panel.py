@@ -16,6 +16,7 @@ from kinodyn.view import plots
 from kinodyn.view.content import Curves, Frame, Notice, Subject, Tone, clock_reading
 
 _FEET = CONTACTS[:2]
+_NO_FORCES = "none have come for this pose; `kinodyn estimate` gives those of a recorded trial"
 _GRAVE = Flag.SUSPECT | Flag.MISSING | Flag.UNKNOWN_CONTACT
 _MOST_LISTED = 4
 _MOST_SHADED = 100
@@ -90,7 +91,7 @@ def doubts(frame: Frame, spans: Sequence[FlaggedSpan]) -> list[Notice]:
     current = [span for span in spans if span.start - SAME_INSTANT <= frame.time <= span.end + SAME_INSTANT]
     if not frame.has_forces:
         reasons = [span.reason for span in current if span.flag & _GRAVE]
-        return [Notice(Tone.BAD, "No forces", "; ".join(reasons) or "none have come for this pose")]
+        return [Notice(Tone.BAD, "No forces", "; ".join(reasons) or _NO_FORCES)]
     return [Notice(_tone(span), span.kind.capitalize(), span.reason) for span in current]
 
 

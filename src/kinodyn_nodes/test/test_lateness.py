@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from kinodyn_nodes.common.diagnostics import ERROR
 from kinodyn_nodes.common.topics import FORCES, POSES, WRENCH
 from kinodyn_nodes.harness.graph import free_port
 from kinodyn_nodes.harness.suit import streaming
@@ -11,6 +12,7 @@ from kinodyn_nodes.harness.suit import streaming
 import kinodyn
 from kinodyn.formats.bag import storage
 from kinodyn.formats.bag.messages import forces_of, nanoseconds
+from kinodyn.formats.bag.recording import read_events
 from kinodyn.synthetic.gait import walk
 
 RATE = 30.0  # Hz, so that even a busy machine keeps pace
@@ -95,6 +97,39 @@ def test_after_any_stall_old_frames_are_dropped_and_told_of_but_still_recorded(g
     wait_for_forces(graph, forces, since=time.time())
     # A listener can hold up a publisher only through shared memory, and only if it dies in an unlucky microsecond.
     assert not any("/dev/shm/fastrtps" in Path(f"/proc/{each.pid}/maps").read_text() for each in nodes.values())
+
+
+def test_a_recorder_that_is_behind_saves_every_pose_at_ctrl_c_and_owns_up_to_a_change(graph, port, tmp_path):
+    poses = graph.listen(POSES)
+    graph.start("session", mass=70)
+    driver = graph.start("xsens_driver", port=port, address="127.0.0.1")
+    recording = graph.start("recorder", folder=tmp_path / "trials")
+    graph.status("/recorder", "recording trial_001")
+    graph.wait(lambda: len(poses) > 2 * RATE)
+
+    recording.send_signal(signal.SIGSTOP)
+    for mass in (100.0, 40.0):
+        graph.set_parameters("/session", mass=mass)
+        enough = len(poses) + STALL * RATE / 2
+        graph.wait(lambda enough=enough: len(poses) > enough)
+    last = poses[-1].sequence
+    driver.interrupt()
+    recording.interrupt()
+    recording.send_signal(signal.SIGCONT)
+    assert recording.wait() == 0
+
+    trials = sorted((tmp_path / "trials").glob("trial_*"))
+    recorded = [sequence for trial in trials for sequence in recorded_sequences(trial)]
+    assert set(range(recorded[0], last + 1)) <= set(recorded)
+    assert any("the recorder was behind" in event.label for event in read_events(trials[1]))
+
+
+def test_a_recorder_that_cannot_start_is_missed(graph, tmp_path):
+    graph.start("session", mass=70, folder=tmp_path / "trials")
+    assert graph.start("recorder", folder=tmp_path / "trials", save_drawings="flase").wait() == 1
+    assert graph.status("/session", "nothing is being recorded").level == ERROR
+    graph.start("recorder", folder=tmp_path / "trials")
+    graph.status("/session", "running")
 
 
 def recorded_sequences(path):

@@ -3,6 +3,7 @@
 from std_msgs.msg import String
 
 from kinodyn.contact.scene import Scene, parse_scene
+from kinodyn_nodes.common.diagnostics import OK, Status
 from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
 from kinodyn_nodes.common.topics import SCENE, Topic
 
@@ -30,6 +31,11 @@ class SceneNode(ExperimentNode):
 
     def show_scene(self) -> None:
         """Draw `scene` in place of the earlier one."""
+
+    def status(self) -> Status:
+        if self.experiment is None:
+            return Status(OK, "nobody to show yet; that takes a session, or a prediction with `show`")
+        return super().status()
 
     def prepare(self, experiment: Experiment) -> None:
         # A node that starts late can get the anchored scene ahead of the session that it came from.

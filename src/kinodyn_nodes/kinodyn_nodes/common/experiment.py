@@ -16,6 +16,8 @@ from kinodyn_nodes.common.diagnostics import WARN, Status
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.topics import SESSION
 
+_CHANGES_KEPT = 100  # for a node that is behind, which must go through each in turn
+
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
@@ -61,7 +63,7 @@ class ExperimentNode(KinodynNode):
     def __init__(self) -> None:
         super().__init__()
         self.experiment: Experiment = None
-        self.subscribe(SESSION, self._on_session)
+        self.subscribe(SESSION._replace(depth=_CHANGES_KEPT), self._on_session)
 
     def prepare(self, experiment: Experiment) -> None:
         """Get ready for this session. It is called again only if the session changes."""

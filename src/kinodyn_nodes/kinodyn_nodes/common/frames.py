@@ -11,6 +11,7 @@ from kinodyn_nodes.common.messages import ROS
 from kinodyn_nodes.common.topics import Topic
 
 TF = Topic("/tf", TFMessage, "Frames that move.", depth=100)
+TF_STATIC = Topic("/tf_static", TFMessage, "Frames that do not move.", depth=100, latched=True)
 
 
 def frame_prefix(node: Node) -> str:

@@ -59,6 +59,10 @@ class KinodynNode(Node):
         """Say how the node is doing. This is asked once for each report on `/diagnostics`."""
         return Status(OK, "running")
 
+    def is_catching_up(self, stopped_at: float) -> bool:
+        """Tell whether messages may still wait that were sent before the process was told to stop, in s since 1970."""
+        return False
+
     def close(self) -> None:
         """Release sockets and files. Background work has ended before this is called."""
 
@@ -97,7 +101,7 @@ class KinodynNode(Node):
             sent = info["source_timestamp"] / 1e9 or now
             received = info["received_timestamp"] / 1e9 or now
             try:
-                callback(message, Delivery(sent, received, now, self._was_held_up()))
+                callback(message, Delivery(sent, received, now, self.was_held_up()))
             except KinodynError as error:
                 self.fault(f"{topic.name}: {error}", ERROR)
 
@@ -132,14 +136,15 @@ class KinodynNode(Node):
         for thread in self._threads:
             thread.join()
 
-    def _was_held_up(self) -> bool:
+    def was_held_up(self) -> bool:
+        """Tell whether this process has stalled so lately that the messages which it takes may be old."""
         now = time.monotonic()
         if now - self._reported_at > _HELD_UP:
             self._held_up_until = now + _AFTERMATH
         return now < self._held_up_until
 
     def _report(self) -> None:
-        self._was_held_up()
+        self.was_held_up()
         self._reported_at = time.monotonic()
         status = self.status()
         fault_is_recent = time.monotonic() < self._fault_expires_at

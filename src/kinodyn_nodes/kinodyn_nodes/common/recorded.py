@@ -1,19 +1,18 @@
 """The topics that the recorder saves beside those of an estimate."""
 
 from geometry_msgs.msg import PoseArray
-from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from kinodyn.formats.bag.points import marker_array, pose_array
-from kinodyn_nodes.common.frames import TF
-from kinodyn_nodes.common.topics import Topic
+from kinodyn_nodes.common.frames import TF, TF_STATIC
+from kinodyn_nodes.common.topics import DESCRIPTION, MARKERS, SCENE_MARKERS, Topic
 
 DRAWINGS = (
     TF._replace(description="All frames that move, with `save_drawings`.", reliable=False),  # hears any publisher
-    Topic("/tf_static", TF.type, "All frames that do not, likewise.", depth=100, latched=True),
-    Topic("robot_description", String, "The person's URDF, likewise.", depth=1, latched=True),
-    Topic("markers", MarkerArray, "The drawn forces, likewise.", depth=100),
-    Topic("scene_markers", MarkerArray, "The drawn scene, likewise.", depth=1, latched=True),
+    TF_STATIC._replace(description="All frames that do not, likewise."),
+    DESCRIPTION._replace(description="The person's URDF, likewise."),
+    MARKERS._replace(description="The drawn forces, likewise.", depth=100),
+    SCENE_MARKERS._replace(description="The drawn scene, likewise."),
 )
 """What a viewer of the bag draws. No replay or reader of ours needs it."""
 

@@ -3,16 +3,19 @@
 import gc
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Any
 
 import rclpy
+from rclpy.duration import Duration
 from rclpy.executors import Executor
 from rclpy.signals import SignalHandlerOptions
 
 from kinodyn.errors import KinodynError
 from kinodyn_nodes.common.node import KinodynNode
+from kinodyn_nodes.common.topics import POSES
 from kinodyn_nodes.common.transport import without_shared_memory
 
 try:
@@ -21,6 +24,7 @@ except ImportError:  # early releases of Jazzy
     from rclpy.executors import SingleThreadedExecutor as FastestExecutor
 
 _STOP_CHECK_PERIOD = 0.1  # s
+_LAST_CHANCE = 2.0  # s to take what waits, and as many to deliver what was sent; `ros2 launch` waits for 5
 
 NodeMaker = Callable[[], KinodynNode | Iterable[KinodynNode]]
 
@@ -65,6 +69,9 @@ def _spin_until_stopped(spinner: Executor, nodes: list[KinodynNode]) -> None:
     gc.freeze()  # a full collection of all that was imported would hold up several frames
     while not signals and not any(node.failure for node in nodes):
         spinner.spin_once(timeout_sec=_STOP_CHECK_PERIOD)
+    stopped_at = time.time()
+    while any(node.is_catching_up(stopped_at) for node in nodes) and time.time() < stopped_at + _LAST_CHANCE:
+        spinner.spin_once(timeout_sec=_STOP_CHECK_PERIOD)
     for node in nodes:
         if node.failure:
             raise node.failure
@@ -77,10 +84,19 @@ def _shut_down(spinner: Executor, nodes: list[KinodynNode]) -> None:
     for node in nodes:
         node.join_background()
         node.close()
+    _deliver_the_rest(nodes)
     spinner.shutdown()
     for node in nodes:
         node.destroy_node()
     rclpy.try_shutdown()
+
+
+def _deliver_the_rest(nodes: list[KinodynNode]) -> None:
+    """Stay until a recorder that is behind has got the last poses, which would otherwise go with their publisher."""
+    for node in nodes:
+        for publisher in node.publishers:
+            if publisher.msg_type is POSES.type:
+                publisher.wait_for_all_acked(Duration(seconds=_LAST_CHANCE))
 
 
 def _handle_stop_signals(handler: Any) -> None:

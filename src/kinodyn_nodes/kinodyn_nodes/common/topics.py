@@ -6,9 +6,11 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
 
 from kinodyn.contact.forces import SITES
 from kinodyn_interfaces import msg
+from kinodyn_interfaces.srv import Trial
 
 
 class Topic(NamedTuple):
@@ -69,5 +71,9 @@ WRENCH = Topic(
 SCENE = Topic("scene", String, "The scene as contacts have anchored it, in YAML.", depth=1, latched=True)
 MEASURED = Topic("measured_forces", msg.ContactForces, "The rig's readings, as contact forces.")
 EVENTS = Topic("events", msg.Event, "Each time that a sensor is zeroed.", depth=100, latched=True)
+DESCRIPTION = Topic("robot_description", String, "The URDF of this person.", depth=1, latched=True)
+MARKERS = Topic("markers", MarkerArray, "Forces, torques, centres of pressure and of mass, and cones.", depth=10)
+SCENE_MARKERS = Topic("scene_markers", MarkerArray, "The scene's surfaces, every few seconds.", depth=1, latched=True)
+START = Topic("start_trial", Trial, "End the running trial and start one. A name that is taken gets a number.")
 # A best-effort subscriber hears any publisher, and another maker's driver may not be reliable.
 SENSOR = Topic("<sensor>", WrenchStamped, "Each topic that the rig names.", reliable=False)

@@ -11,13 +11,13 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.serialization import deserialize_message
 from std_srvs.srv import SetBool
-from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from kinodyn.formats.bag.messages import PoseStatus
 from kinodyn.sources.replay.opening import open_programme
 from kinodyn.sources.replay.playback import Cue, Playback
 from kinodyn_nodes.common.diagnostics import OK, WARN, Status
+from kinodyn_nodes.common.frames import TF, TF_STATIC
 from kinodyn_nodes.common.messages import MESSAGE_CLASSES, ROS
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.parameters import Settings
@@ -32,8 +32,8 @@ MARKS = EVENTS._replace(description="The trial's marks.")
 REHEARSED = (
     Topic("mocap_markers", MarkerArray, "In place of the poses, with `source:=markers`."),
     Topic("mocap_joints", PoseArray, "In place of the poses, with `source:=joints`."),
-    Topic("/tf", TFMessage, "In place of the poses, with `source:=tf`."),
-    Topic("/tf_static", TFMessage, "A bag's own, with `source:=tf`.", depth=100, latched=True),
+    TF._replace(description="In place of the poses, with `source:=tf`.", depth=1000),
+    TF_STATIC._replace(description="A bag's own, with `source:=tf`."),
 )
 
 # Processes that start together can miss each other's first announcements, and Fast DDS repeats them after 3 s.

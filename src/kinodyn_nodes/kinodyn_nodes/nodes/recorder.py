@@ -22,14 +22,15 @@ from kinodyn_nodes.common.experiment import Experiment, ExperimentNode
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.recorded import CAPTURES, DRAWINGS
 from kinodyn_nodes.common.spin import run
-from kinodyn_nodes.common.topics import EVENTS, FORCES, HELD_LOADS, POSES, SENSOR, SESSION, TOUCHING, Topic
+from kinodyn_nodes.common.topics import EVENTS, FORCES, HELD_LOADS, POSES, SENSOR, SESSION, START, TOUCHING, Topic
 
-START = Topic("start_trial", Trial, "End the running trial and start one. A name that is taken gets a number.")
 MARK = Topic("mark_trial", Trial, "Put a text into the running trial, at this instant.")
 STOP = Topic("stop_trial", Trial, "End the running trial.")
 SAMPLES = Topic("<sensor's namespace>/samples", msg.ForceSamples, "The raw records beside each of them.")
 
 _FLUSH_PERIOD = 0.25  # s, and so the most that a kill can lose
+_CAUGHT_UP = 0.5  # s without a pose, after which no more wait
+_MAY_BE_MIXED = "the recorder was behind when the subject or the scene changed; the first seconds may predate that"
 
 
 class _Channel:
@@ -73,7 +74,7 @@ class Recorder(ExperimentNode):
 
     class Parameters(Settings):
         folder: Path = Field(description="Where the trials go.")
-        autostart: bool = Field(True, description="Start a trial at once, so that nothing is missed.")
+        autostart: bool = Field(True, description="Start a trial at once, without waiting for `start_trial`.")
         sensors: tuple[str, ...] = Field(
             ("netft_driver/wrench",), description="`WrenchStamped` topics to save besides the rig's."
         )
@@ -90,6 +91,7 @@ class Recorder(ExperimentNode):
         self._first_pose_stamp: float | None = None
         self._problem = ""
         self._poses_at_last_report = 0
+        self._latest_pose: Delivery | None = None
         # Each bag opens with these, so that it can be replayed by itself.
         self._session_message: object = None
         self._latest_bias_by_sensor: dict[str, object] = {}
@@ -121,6 +123,12 @@ class Recorder(ExperimentNode):
         elif self._bag:
             self._bag.session = experiment.session
             self._write_message(SESSION, self._session_message)
+
+    def is_catching_up(self, stopped_at: float) -> bool:
+        pose = self._latest_pose
+        if not self._bag or not pose or min(pose.sent, pose.received) > stopped_at:
+            return False
+        return time.time() < max(pose.taken, stopped_at) + _CAUGHT_UP
 
     def close(self) -> None:
         if self._bag:
@@ -181,6 +189,9 @@ class Recorder(ExperimentNode):
         self._first_pose_stamp = math.inf
         started = self._start(self._name)
         self.fault(f"the subject or the scene changed, so {ended.name} was ended and {started.name} started")
+        if self.was_held_up():
+            self._write_event("mark", _MAY_BE_MIXED)
+            self.fault(f"{started.name}: {_MAY_BE_MIXED}")
 
     def _mark(self, text: str) -> Path:
         if not self._bag:
@@ -208,6 +219,8 @@ class Recorder(ExperimentNode):
 
     def _on_bytes(self, channel: _Channel, data: bytes, delivery: Delivery) -> None:
         recorded_at = channel.take(data, delivery)
+        if channel.type_name == _type_name(POSES):
+            self._latest_pose = delivery
         if self._first_pose_stamp is None or not self._is_of_earlier_session(channel, data):
             self._use_bag(
                 lambda bag: bag.write(channel.name, channel.type_name, recorded_at, data, is_capture=channel.is_capture)

@@ -18,14 +18,16 @@ from kinodyn.measurement.rig import parse_rig
 from kinodyn.measurement.subject import AnyCase, Subject, read_subject
 from kinodyn.sensing.methods.table import METHODS, create_method
 from kinodyn.settings import read_settings
+from kinodyn_nodes.common.diagnostics import ERROR, Status
 from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.messages import ROS
 from kinodyn_nodes.common.node import KinodynNode
 from kinodyn_nodes.common.parameters import NOT_GIVEN, Settings, check_parameters
 from kinodyn_nodes.common.spin import run
-from kinodyn_nodes.common.topics import SESSION
+from kinodyn_nodes.common.topics import SESSION, START
 
 _OF_THE_PERSON = ("mass", "height", "sex")
+_RECORDER_S_START = 10  # reports, one a second
 
 
 class SessionNode(KinodynNode):
@@ -86,6 +88,15 @@ class SessionNode(KinodynNode):
         self.add_post_set_parameters_callback(self._show_person)
         self._is_showing_person = False
         self._show_person()
+        self._reports_without_recorder = 0
+
+    def status(self) -> Status:
+        """Tell of a recorder that is missing, since the launch starts it again and again, and goes on without it."""
+        is_missing = self.settings.folder and not self.count_services(self.resolve_service_name(START.name))
+        self._reports_without_recorder = self._reports_without_recorder + 1 if is_missing else 0
+        if self._reports_without_recorder > _RECORDER_S_START:
+            return Status(ERROR, "nothing is being recorded, since the recorder does not run; its log says why")
+        return super().status()
 
     def _announce(self, session: Session) -> None:
         """Tell the other nodes, unless they would refuse it."""

@@ -10,8 +10,6 @@ from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
-from tf2_msgs.msg import TFMessage
-from visualization_msgs.msg import MarkerArray
 
 from kinodyn.body.carried import with_loads
 from kinodyn.body.urdf.description import to_urdf
@@ -33,16 +31,24 @@ from kinodyn_interfaces import msg
 from kinodyn_nodes.common.diagnostics import ERROR
 from kinodyn_nodes.common.drawing import SceneNode
 from kinodyn_nodes.common.experiment import Experiment
-from kinodyn_nodes.common.frames import frame_prefix
+from kinodyn_nodes.common.frames import TF, frame_prefix
 from kinodyn_nodes.common.parameters import Settings
 from kinodyn_nodes.common.spin import run
-from kinodyn_nodes.common.topics import FORCES, HELD_LOADS, MEASURED, POSES, SCENE, SESSION, Topic
+from kinodyn_nodes.common.topics import (
+    DESCRIPTION,
+    FORCES,
+    HELD_LOADS,
+    MARKERS,
+    MEASURED,
+    POSES,
+    SCENE,
+    SCENE_MARKERS,
+    SESSION,
+    Topic,
+)
 
-DESCRIPTION = Topic("robot_description", String, "The URDF of this person.", depth=1, latched=True)
 JOINT_STATES = Topic("joint_states", JointState, "The URDF's 66 hinges, with efforts where the forces are known.")
-TF = Topic("/tf", TFMessage, "Every link under `world`. In a namespace, frames start with its name.", depth=100)
-MARKERS = Topic("markers", MarkerArray, "Forces, torques, centres of pressure and of mass, and cones.", depth=10)
-SCENE_MARKERS = Topic("scene_markers", MarkerArray, "The scene's surfaces, every few seconds.", depth=1, latched=True)
+LINKS = TF._replace(description="Every link under `world`. In a namespace, frames start with its name.")
 
 _POSES_KEPT = 500  # while they wait for their forces
 _DEMAND_CHECK_PERIOD = 0.25  # s
@@ -70,7 +76,7 @@ class Visualizer(SceneNode):
 
     NAME = "visualizer"
     SUBSCRIBES = (SESSION, POSES, FORCES, MEASURED, SCENE, HELD_LOADS)
-    PUBLISHES = (DESCRIPTION, JOINT_STATES, TF, MARKERS, SCENE_MARKERS)
+    PUBLISHES = (DESCRIPTION, JOINT_STATES, LINKS, MARKERS, SCENE_MARKERS)
 
     class Parameters(Settings):
         display_rate: float = Field(30.0, ge=1.0, le=1000.0, description="Of `/tf` and the markers, in Hz.")
@@ -79,7 +85,7 @@ class Visualizer(SceneNode):
         super().__init__()
         self._description_publisher = self.publisher(DESCRIPTION)
         self._joint_publisher = self.publisher(JOINT_STATES)
-        self._tf_publisher = self.publisher(TF)
+        self._tf_publisher = self.publisher(LINKS)
         self._marker_publisher = self.publisher(MARKERS)
         self._scene_publisher = self.publisher(SCENE_MARKERS)
         storage.typestore()  # it takes a while to build, which must not fall on the first frame
