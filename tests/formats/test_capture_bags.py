@@ -290,3 +290,17 @@ def test_a_message_can_be_stamped_anew_without_touching_the_next(walk, source):
         restamp(first, stamp)
         assert {nanoseconds(header.stamp) for header in headers_of(first)} == {stamp}
     assert {nanoseconds(header.stamp) for header in headers_of(second)} == {PERIOD}
+
+
+def test_frames_that_a_slower_timer_polled_are_suspect(stroll, record):
+    shown = 100 + np.floor(np.arange(COUNT) * 1.6).astype(int)
+    ticks = [START + 16_000_000 * index + 200_000 * (index % 3) for index in range(COUNT)]
+    found = read_motion(record(marker_arrays(worn_markers(stroll.motion).points[shown], stamps=ticks)))
+    assert found.suspect.all()
+    assert any("not on a timer" in fault.reason for fault in found.faults)
+
+
+def test_a_first_frame_without_a_stamp_is_left_out(points, record):
+    found = read_motion(record(marker_arrays(points, stamps=[0, *STAMPS[1:]])))
+    assert len(found) == COUNT - 1
+    assert found.rate == pytest.approx(50.0)

@@ -264,3 +264,16 @@ def test_a_source_keeps_trying_until_the_person_is_in_view(markers):
     samples = send(put.displaced(markers, slice(0, 170), legs(markers, "L"), HIDE), source)
     assert source.problem is None
     assert statuses(samples[-100:]) == [PoseStatus.OK] * 100
+
+
+def test_markers_that_a_slower_timer_polls_are_suspect_with_the_cause(markers):
+    ticks = np.arange(1.0, 3.5, 1.0 / 60.0)
+    polled = markers[markers.time.searchsorted(ticks)]
+    source = PointSource(MARKERS, tilt_of)
+    samples = send(polled, source, ticks + np.random.default_rng(0).uniform(0.0, 3e-4, len(ticks)))
+    assert statuses(samples[-100:]) == [PoseStatus.SUSPECT] * 100
+    assert "not on a timer" in source.problem
+
+    source.end()
+    send(markers[:50], source)
+    assert source.problem is None

@@ -3,36 +3,28 @@
 A stamp that is off by a millisecond differentiates into a force of about a body weight. But cameras
 run at a steady rate, and a frame can only arrive late. So the frames are put on the regular grid that
 touches the earliest stamps from below. A late stamp may also mean that frames were lost, and the
-points tell which: they have then moved further than in one period.
+points tell which: they have then moved further than in one period. Where the motion contradicts
+the instants that result, they are doubted.
 """
 
-import math
+from bisect import bisect_left
 from collections import deque
-from collections.abc import Sequence
-from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.ndimage import convolve1d, median_filter
-from scipy.optimize import minimize_scalar
 
+from kinodyn.motion.faults.fault import Fault
 from kinodyn.motion.gaps import FEWEST_FRAMES, runs
+from kinodyn.motion.pace import FRAMES_COMPARED, roughness, slips
+from kinodyn.motion.stamp_grid import ASTRAY, ENVELOPE_SPAN, EXACT, MOSTLY, SAME_DIRECTION, Grid, measure_steps
 
 LONGEST_DELAY = 0.5
 """In s. Stamps that are further apart lie on either side of a pause."""
 
-_EXACT = 2e-5  # s; stamps that lie this near to a grid were not taken on arrival
-_NEAR_A_TICK = 0.25  # periods
-_MOST_PERIODS = 1.6  # between frames, on average; with more, the usual interval is that within a burst
-_MOSTLY = 90.0  # percent
-_PERIOD_RANGE = (0.5, 2.0)  # times the mean, for the search
-_SMOOTHER = 0.7  # the roughness of a motion by its stamps, as a share of that by the grid, which shows them to be true
+MISTIMED = "the motion contradicts the stamps; send each frame as it comes, not on a timer, with its time of capture"
 
-_SAME_DIRECTION = 0.7  # a cosine; two steps that agree less are noise or a jump, and measure no time
-_SMOOTH_MOTION = 0.93  # the same, for most steps around; filtered noise keeps its direction for a step or two
-_STEPS_COMPARED = 5
+_SMOOTHER = 0.85  # the roughness of a motion by its stamps, as a share of that by the grid, which shows them to be true
 
 # The grid follows the sender's clock so gently that no force shows it.
-_ENVELOPE_SPAN = 1.0  # s over which the earliest stamp is sought
 _CATCH_UP_TIME = 3.0  # s
 _LEARNING_TIME = 4.0 * _CATCH_UP_TIME  # s; the loop is then critically damped
 _EASING_TIME = 0.3  # s
@@ -41,33 +33,6 @@ _DRIFTING = 1.5  # periods between the grid and the earliest stamp
 _REFIT_PERIOD = 0.5  # s
 
 _LONGEST_OPENING = 2000  # frames of a recording from which the rate is found
-
-
-class Grid(NamedTuple):
-    """Regular instants under some stamps.
-
-    Attributes:
-        period: In s.
-        ticks: How many periods after the first each frame was captured, shape (n,).
-        delays: Of each stamp behind its instant, in s, shape (n,). The least is zero.
-    """
-
-    period: float
-    ticks: np.ndarray
-    delays: np.ndarray
-
-    @classmethod
-    def under(cls, stamps: np.ndarray, points: np.ndarray | None) -> Self:
-        """Fit the grid to n stamps, in s, of frames that hold these points, shape (n, m, 3)."""
-        ticks = _count_ticks(stamps, points)
-        mean_period = (stamps[-1] - stamps[0]) / ticks[-1]
-
-        def delays(stretch: float) -> np.ndarray:
-            behind = stamps - stretch * mean_period * ticks
-            return behind - behind.min()
-
-        best = minimize_scalar(lambda stretch: delays(stretch).mean(), bounds=_PERIOD_RANGE, options={"xatol": 1e-9})
-        return cls(best.x * mean_period, ticks, delays(best.x))
 
 
 class CaptureClock:
@@ -81,6 +46,8 @@ class CaptureClock:
         opening: The instants of those frames, in s on the sender's clock, shape (n,).
         period: From one frame to the next, in s.
         follows_stamps: Whether the stamps are the instants of capture, and so are left as they are.
+        fits_its_opening: Whether the opening's stamps are followed, or show one steady rate.
+        doubts: The spans in which the instants are probably wrong, in order.
         lost: How many frames have been missing since the opening.
     """
 
@@ -88,32 +55,64 @@ class CaptureClock:
         grid = Grid.under(stamps, points)
         on_the_grid = stamps - grid.delays
         self.period = grid.period
-        self.follows_stamps = _are_true(stamps, on_the_grid, points)
+        self._is_exact = bool(np.ptp(grid.delays) < EXACT)
+        self.follows_stamps = self._is_exact or _are_smoother(stamps, on_the_grid, points)
         self.opening = stamps if self.follows_stamps else on_the_grid
+        self.fits_its_opening = self.follows_stamps or grid.fits
+        self.doubts: list[Fault] = []
         self.lost = 0
+        if not self.fits_its_opening:
+            self._doubt(self.opening[0], self.opening[-1])
+        elif points is not None and not self._is_exact:
+            self._check(self.opening, points)
 
         self._time = float(self.opening[-1])
         self._stretch = 0.0
-        self._usual_delay = float(np.percentile(grid.delays, _MOSTLY))
+        self._usual_delay = float(np.percentile(grid.delays, MOSTLY))
         self._earliest: deque[tuple[float, float]] = deque([(self._time, 0.0)])  # instants with rising delays
-        self._stamps = deque(stamps.tolist(), maxlen=len(stamps))
-        self._points = deque(() if points is None else points, maxlen=len(stamps))
+        frames_kept = max(len(stamps), FRAMES_COMPARED)
+        self._stamps = deque(stamps.tolist(), maxlen=frames_kept)
+        self._points = deque(() if points is None else points, maxlen=frames_kept)
+        self._instants = deque(self.opening.tolist(), maxlen=FRAMES_COMPARED)
         self._fitted_at = self._time
         self._ticks = int(grid.ticks[-1] - grid.ticks[-2])
 
     def advance(self, stamp: float, points: np.ndarray | None = None) -> float | None:
         """Return the next frame's instant, or None if its stamp cannot belong to this stream."""
-        if self.follows_stamps:
-            return self._follow(stamp)
+        instant = self._follow(stamp) if self.follows_stamps else self._tick(stamp, points)
+        if instant is None or self._is_exact:
+            return instant
+        self._stamps.append(stamp)
+        if points is None:
+            return instant
+        self._instants.append(instant)
+        self._points.append(points)
+        latest_points = [self._points[frame] for frame in range(-len(self._instants), 0)]
+        self._check(np.array(self._instants), np.array(latest_points))
+        return instant
+
+    def is_doubted(self, instant: float) -> bool:
+        """Tell whether an instant that has been given lies in one of the `doubts`."""
+        first_to_end_later = bisect_left(self.doubts, instant, key=lambda doubt: doubt.end)
+        return first_to_end_later < len(self.doubts) and self.doubts[first_to_end_later].start <= instant
+
+    def _check(self, instants: np.ndarray, points: np.ndarray) -> None:
+        for instant in instants[slips(instants, points)]:
+            self._doubt(instant - self.period, instant)
+
+    def _doubt(self, start: float, end: float) -> None:
+        doubt = Fault.around(start, end, MISTIMED, repaired=False)
+        if self.doubts and doubt.start <= self.doubts[-1].end:
+            doubt = doubt._replace(start=self.doubts.pop().start)
+        self.doubts.append(doubt)
+
+    def _tick(self, stamp: float, points: np.ndarray | None) -> float | None:
         self._ticks = self._ticks_until(stamp, points)
         step = self._ticks * self.period * (1.0 + self._stretch)
         self.lost += self._ticks - 1
         self._time += step
-        self._stamps.append(stamp)
-        if points is not None:
-            self._points.append(points)
         error = self._least_recent_delay(stamp - self._time)
-        if abs(error) > LONGEST_DELAY:
+        if abs(error) > ASTRAY:
             return None
         self._steer(error, step)
         return self._time
@@ -145,8 +144,8 @@ class CaptureClock:
         fewest = max(round((elapsed - self._usual_delay) / self.period), 1)
         if points is None:
             return fewest
-        lengths, agreement = _steps(np.array([self._points[-2], self._points[-1], points]))
-        if not agreement[0] > _SAME_DIRECTION:
+        lengths, agreement = measure_steps(np.array([self._points[-2], self._points[-1], points]))
+        if not agreement[0] > SAME_DIRECTION:
             return fewest
         shown = round(self._ticks * lengths[1] / lengths[0])
         return 1 if shown <= 1 else min(max(shown, fewest), most)
@@ -156,98 +155,58 @@ class CaptureClock:
         while earliest and earliest[-1][1] >= delay:
             earliest.pop()
         earliest.append((self._time, delay))
-        while earliest[0][0] < self._time - _ENVELOPE_SPAN:
+        while earliest[0][0] < self._time - ENVELOPE_SPAN:
             earliest.popleft()
         return earliest[0][1]
 
 
-def capture_times(stamps: np.ndarray, points: np.ndarray | None = None) -> np.ndarray:
-    """Return when each frame of a recording was captured, in s after the first one's stamp.
+def capture_times(stamps: np.ndarray, points: np.ndarray | None = None) -> tuple[np.ndarray, list[Fault]]:
+    """Return when each frame of a recording was captured, in s after the first one's stamp, and where that is in doubt.
 
     Args:
         stamps: In ns, as integers that do not fall, shape (n,).
         points: In each frame, in any unit, NaN where unseen, shape (n, m, 3). They tell lost frames from late ones.
     """
     times = (stamps - stamps[0]) / 1e9
+    doubts = []
     for steps in runs(np.diff(times) < LONGEST_DELAY):
         frames = slice(steps.start, steps.stop + 1)
-        _put_on_a_grid(times[frames], [None] * len(times[frames]) if points is None else points[frames])
-    return times
+        doubts += _put_on_a_grid(times[frames], None if points is None else points[frames])
+    return times, doubts
 
 
-def _put_on_a_grid(times: np.ndarray, points: np.ndarray | Sequence[None]) -> None:
-    """Replace the stamps of a stretch without a pause by instants, in place."""
+def _put_on_a_grid(times: np.ndarray, points: np.ndarray | None) -> list[Fault]:
+    """Replace the stamps of a stretch without a pause by instants, in place, and return the doubts about them."""
+    doubts = []
     start = 0
     while len(times) - start >= FEWEST_FRAMES and times[-1] > times[start]:
-        opening = slice(start, start + _LONGEST_OPENING)
-        first_points = points[opening] if isinstance(points, np.ndarray) else None
-        clock = CaptureClock(times[opening].copy(), first_points)
-        times[opening] = clock.opening
+        clock = _opening_clock(times[start:], None if points is None else points[start:])
+        times[start : start + len(clock.opening)] = clock.opening
         start += len(clock.opening)
-        while start < len(times) and (instant := clock.advance(times[start], points[start])) is not None:
+        while start < len(times):
+            instant = clock.advance(times[start], None if points is None else points[start])
+            if instant is None:
+                doubts.append(Fault.around(times[start], times[start], MISTIMED, repaired=False))
+                break
             times[start] = instant
             start += 1
+        doubts += clock.doubts
+    return doubts
 
 
-def _count_ticks(stamps: np.ndarray, points: np.ndarray | None) -> np.ndarray:
-    """Number some frames, leaving out the numbers of lost ones. The motion prevails where it shows them."""
-    intervals = np.diff(stamps)
-    in_periods = intervals / max(np.median(intervals), _EXACT)
-    whole = np.rint(in_periods)
-    misses = np.where(whole > 0, np.abs(in_periods - whole), np.inf)
-    is_paced = np.percentile(np.minimum(misses, 1.0), _MOSTLY) < _NEAR_A_TICK and in_periods.mean() < _MOST_PERIODS
-
-    steps = np.ones(len(intervals))
-    if is_paced:
-        # Frames that come at once after a late one show that it was not preceded by a loss.
-        spare = np.cumsum(np.append(0.0, whole - 1.0))
-        steps += np.diff(np.minimum.accumulate(spare[::-1])[::-1])
-    is_exact = is_paced and misses.max() * np.median(intervals) < _EXACT
-    if points is not None and not is_exact:
-        shown = _periods_shown(points)
-        steps[shown == 1.0] = 1.0
-        if not is_paced:
-            steps = np.fmax(steps, shown)
-    return np.cumsum(np.append(0.0, steps))
+def _opening_clock(stamps: np.ndarray, points: np.ndarray | None) -> CaptureClock:
+    """Start a clock on as many frames as one rate fits."""
+    count = min(len(stamps), _LONGEST_OPENING)
+    while True:
+        clock = CaptureClock(stamps[:count].copy(), None if points is None else points[:count])
+        count //= 2
+        is_too_short = count < FEWEST_FRAMES or stamps[count] - stamps[0] < ENVELOPE_SPAN
+        if clock.fits_its_opening or is_too_short:
+            return clock
 
 
-def _periods_shown(points: np.ndarray) -> np.ndarray:
-    """Return how many periods each step between n frames seems to span, shape (n - 1,); NaN where nothing moves."""
-    lengths, agreement = _steps(points)
-    agreement = np.nan_to_num(np.append(agreement[0], agreement))
-    is_telling = (agreement > _SAME_DIRECTION) & (median_filter(agreement, 2 * _STEPS_COMPARED - 1) > _SMOOTH_MOTION)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        roughly = np.fmax(np.rint(lengths / median_filter(lengths, _STEPS_COMPARED, mode="mirror")), 1.0)
-        of_neighbours = convolve1d(lengths / roughly, [0.5, 0.0, 0.5], mode="mirror")
-        periods = np.fmax(np.rint(lengths / of_neighbours), 1.0)
-    return np.where(is_telling & np.isfinite(periods), periods, np.nan)
-
-
-def _steps(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Measure the motion of the points that n frames show, shape (n, m, 3).
-
-    Returns:
-        The root mean square of each step, shape (n - 1,); and the cosine between each but the first and the
-        one before it, shape (n - 2,), which is NaN if nothing moves.
-    """
-    steps = np.diff(points, axis=0).reshape(len(points) - 1, -1)
-    is_known = np.isfinite(steps)
-    steps = np.where(is_known, steps, 0.0)
-    sizes = np.linalg.norm(steps, axis=1)
-    with np.errstate(invalid="ignore"):
-        agreement = np.vecdot(steps[1:], steps[:-1]) / (sizes[1:] * sizes[:-1])
-    return sizes / np.sqrt(np.maximum(is_known.sum(axis=1), 1)), agreement
-
-
-def _are_true(stamps: np.ndarray, on_the_grid: np.ndarray, points: np.ndarray | None) -> bool:
-    """Tell whether stamps are instants of capture: they are regular, or the motion is smoother by them."""
-    if np.ptp(stamps - on_the_grid) < _EXACT:
-        return True
+def _are_smoother(stamps: np.ndarray, on_the_grid: np.ndarray, points: np.ndarray | None) -> bool:
+    """Tell whether the motion shows irregular stamps to be the instants of capture."""
     if points is None or np.diff(stamps).min() <= 0.0:
         return False
-
-    def roughness(time: np.ndarray) -> float:
-        velocities = np.diff(points, axis=0) / np.diff(time)[:, None, None]
-        return math.sqrt(np.nansum(np.diff(velocities, axis=0) ** 2))
-
-    return roughness(stamps) < _SMOOTHER * roughness(on_the_grid)
+    return roughness(stamps, points) < _SMOOTHER * roughness(on_the_grid, points)

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from kinodyn.motion.faults.fault import Fault
+
 
 @dataclass(frozen=True, eq=False)
 class Markers:
@@ -18,6 +20,7 @@ class Markers:
         notes: What the reader noticed, a sentence each, for the user.
         frame_numbers: The file's own, shape (n,). Where it has none, its frames are counted from 0.
         time_cut_off: How much of the recording's start was left out, in s.
+        faults: Where the reader doubts the times.
     """
 
     time: np.ndarray
@@ -27,6 +30,7 @@ class Markers:
     notes: tuple[str, ...] = ()
     frame_numbers: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int))
     time_cut_off: float = 0.0
+    faults: tuple[Fault, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.frame_numbers) != len(self.time):

@@ -90,6 +90,10 @@ class Capture:
         """Whether the person leans in a way that only a tilted camera explains."""
         return self.tilt.lean > 0.0 and self._may_level and self._calibrator.may_be_tilted
 
+    def is_mistimed(self, sample: PoseSample) -> bool:
+        """Tell whether the motion contradicts the instant of one of its samples."""
+        return self.clock.is_doubted((sample.stamp - self._first_stamp) / 1e9)
+
     def open(self) -> list[PoseSample]:
         """Return the samples of the frames that were calibrated on."""
         timed = zip(self.clock.opening.tolist(), self._window, strict=True)
@@ -135,7 +139,8 @@ class Capture:
         for sample in samples:
             if sample.status == PoseStatus.OK:
                 self._sound_at = max(self._sound_at, arrival.frame.stamp)
-                sample.status = PoseStatus.SUSPECT if self.is_askew or self.is_leaning else PoseStatus.OK
+                is_doubted = self.is_askew or self.is_leaning or self.is_mistimed(sample)
+                sample.status = PoseStatus.SUSPECT if is_doubted else PoseStatus.OK
         return samples
 
     def _calibrate(self, times: np.ndarray | None = None) -> Follower:

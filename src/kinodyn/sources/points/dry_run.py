@@ -16,6 +16,7 @@ _JOINTS = ("hip", "knee", "ankle", "toe", "shoulder", "elbow", "wrist")
 _FRAME_COUNT = 24
 _PERIOD = 40_000_000  # ns
 _NOISE = 1e-4  # m
+_JITTER = 1_000_000  # ns, so that the stamps are checked against the motion
 
 
 def load_kernels(find_tilt: TiltFinder) -> None:
@@ -28,5 +29,6 @@ def load_kernels(find_tilt: TiltFinder) -> None:
 
     source = PointSource(JointCalibrator(), find_tilt)
     for frame, shown in enumerate(points, start=1):
-        source.feed(PointFrame(frame * _PERIOD, joints, shown), received=frame * _PERIOD)
+        stamp = frame * _PERIOD + frame % 2 * _JITTER
+        source.feed(PointFrame(stamp, joints, shown), received=stamp)
     source.end()

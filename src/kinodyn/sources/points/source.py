@@ -11,7 +11,7 @@ from kinodyn.errors import KinodynError
 from kinodyn.formats.bag.messages import PoseSample, PoseStatus
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.motion.gaps import FEWEST_FRAMES
-from kinodyn.motion.stamps import LONGEST_DELAY
+from kinodyn.motion.stamps import LONGEST_DELAY, MISTIMED
 from kinodyn.sources.points.capture import Capture, TiltFinder
 from kinodyn.sources.points.followers import Calibrator
 from kinodyn.sources.points.intake import Intake
@@ -90,6 +90,7 @@ class PointSource:
         samples = self._start() if is_untried and is_long_enough else []
         if self.capture:
             samples += self._counted(self.capture.stream.end())
+            self.problem = None
         self.capture = None
         self._window.clear()
         self._failed_at = None
@@ -170,4 +171,6 @@ class PointSource:
             self.problem = ASKEW
         elif self.capture and self.capture.is_leaning:
             self.problem = LEANING
+        elif self.capture and samples and self.capture.is_mistimed(samples[-1]):
+            self.problem = MISTIMED
         return samples

@@ -4,17 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from kinodyn.formats.bag.messages import PoseSample
+from kinodyn.formats.bag.messages import PoseSample, PoseStatus
 from kinodyn.motion.gaps import FEWEST_FRAMES
-from kinodyn.motion.stamps import CaptureClock
+from kinodyn.motion.stamps import MISTIMED, CaptureClock
 
 _OPENING = 0.5  # s that are held back to find the rate
 
 
 class Steadier:
-    """Puts one unbroken run of poses on the grid of a `CaptureClock`. Exact stamps stay as they are."""
+    """Puts one unbroken run of poses on the grid of a `CaptureClock`. Exact stamps stay as they are.
+
+    Attributes:
+        problem: Why the latest pose that it gave is suspect, if the motion contradicts its time.
+    """
 
     def __init__(self) -> None:
+        self.problem: str | None = None
         self._opening: list[PoseSample] = []
         self._clock: CaptureClock | None = None
         self._start = 0.0
@@ -46,4 +51,7 @@ class Steadier:
         return list(map(self._at, self._clock.opening.tolist(), opening))
 
     def _at(self, instant: float, sample: PoseSample) -> PoseSample:
+        self.problem = MISTIMED if self._clock and self._clock.is_doubted(instant) else None
+        if self.problem and sample.status == PoseStatus.OK:
+            sample = replace(sample, status=PoseStatus.SUSPECT)
         return replace(sample, time=self._start + instant) if self.moves_times else sample

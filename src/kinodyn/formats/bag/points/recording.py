@@ -62,6 +62,7 @@ def read_capture_bag(
         choose_person(["1"], capture.person)
         order = markers.names if capture.source == "tf" else skeleton
         motion = motion_from_joints(markers.time, markers.points, order, **hints)
+    motion = motion.with_faults(markers.faults)
     notes = (*capture.notes, *markers.notes, *motion.notes)
     return replace(motion, notes=notes, frame_numbers=markers.frame_numbers, time_cut_off=markers.time_cut_off)
 

@@ -15,6 +15,8 @@ from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.stamps import capture_times
 
+_LONGEST_RECORDING = 86_400e9  # ns; among later stamps, one of zero is none
+
 
 def trajectories(arrivals: Sequence[Arrival]) -> Markers:
     """Lay the frames out by label, in s after the first stamp, with a row of NaN for each that is missing."""
@@ -24,7 +26,7 @@ def trajectories(arrivals: Sequence[Arrival]) -> Markers:
     labels = _labels(frames)
     check_size(len(frames), len(labels))
     points = _by_label(frames, labels)
-    time = capture_times(np.array([frame.stamp for frame in frames]), points)
+    time, doubts = capture_times(np.array([frame.stamp for frame in frames]), points)
     is_later = time > np.maximum.accumulate(np.r_[-np.inf, time[:-1]])
     if not is_later.all():
         time = time[is_later]
@@ -39,7 +41,7 @@ def trajectories(arrivals: Sequence[Arrival]) -> Markers:
         notes.append(f"The bag lacks {frame_count - len(time)} of {frame_count} frames, which are taken as gaps.")
     check_size(frame_count, len(labels))
     time = np.interp(np.arange(frame_count), rows, time)
-    return Markers(time, labels, with_dropped_frames(points, rows), notes=tuple(notes))
+    return Markers(time, labels, with_dropped_frames(points, rows), notes=tuple(notes), faults=tuple(doubts))
 
 
 def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
@@ -52,6 +54,8 @@ def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
     if 2 * np.count_nonzero(steps) < len(steps):
         frames = [frame._replace(stamp=received) for frame, received in arrivals]
         notes.append("The messages have no stamps of their own, so the times of their recording are used.")
+    elif np.median([frame.stamp for frame in frames] or [0]) > _LONGEST_RECORDING:
+        frames = [frame for frame in frames if frame.stamp]  # some drivers send a frame before they know the time
 
     lap = frames[:1]
     for index in range(1, len(frames)):
