@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 import kinodyn
 from kinodyn.formats.bag.messages import WORLD, PoseStatus
 from kinodyn.formats.bag.recording import read_forces, samples_of
-from kinodyn.formats.bag.storage import BAG, LINK_STATES, BagWriter, serialize
+from kinodyn.formats.bag.storage import BAG, LINK_STATES, POSES, BagWriter, serialize
 from kinodyn.formats.bag.trials import prepare_folder
 from kinodyn.motion.resampling import resample
 
@@ -25,6 +25,21 @@ def test_a_bag_that_is_cut_off_is_refused(stroll, tmp_path):
     path.write_bytes(path.read_bytes()[:200_000])
     with pytest.raises(kinodyn.UnreadableFile, match="cut off"):
         kinodyn.read_motion(path)
+
+
+def test_room_that_rclpy_leaves_after_a_message_is_ignored_but_a_cut_message_is_refused(stroll, tmp_path):
+    def bag_of(name, spoil):
+        writer = BagWriter(tmp_path / name)
+        for sample in samples_of(stroll.motion[:20]):
+            writer.write("/segment_poses", POSES, sample.stamp, spoil(serialize(BAG.poses(sample, WORLD))))
+        writer.close()
+        return tmp_path / name
+
+    padded = kinodyn.read_motion(bag_of("padded", lambda data: data + 12 * b"\xf0"))
+    np.testing.assert_array_equal(padded.positions, stroll.motion.positions[:20])
+    for name, spoil in {"cut": lambda data: data[:-4], "of_another_type": lambda data: data + bytes(24)}.items():
+        with pytest.raises(kinodyn.UnreadableFile, match="cut off"):
+            kinodyn.read_motion(bag_of(name, spoil))
 
 
 def record_official_driver(path, motion, rate, lost=slice(0)):

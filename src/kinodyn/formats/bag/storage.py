@@ -5,7 +5,7 @@ import sqlite3
 import struct
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from copy import copy
 from functools import cache
 from pathlib import Path
@@ -15,13 +15,23 @@ from urllib.parse import quote
 
 import apsw
 import numpy as np
-from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
+from rosbags.interfaces import (
+    Connection,
+    Nodetype,
+    Qos,
+    QosDurability,
+    QosHistory,
+    QosLiveliness,
+    QosReliability,
+    QosTime,
+)
 from rosbags.rosbag2 import CompressionMode, Reader, ReaderError, StoragePlugin, Writer
 from rosbags.rosbag2.reader import DirectoryReader
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader, Sqlite3Writer
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys import get_types_from_msg
 from rosbags.typesys.store import Typestore
+from rosbags.typesys.stores import ros2_jazzy
 
 from kinodyn.errors import UnreadableFile
 from kinodyn.formats.bag.messages import Messages
@@ -41,6 +51,7 @@ _XSENS_TYPES = {
     LINK_STATES: "std_msgs/Header header\nxsens_mvn_msgs/LinkState[] states",
 }
 _LATCHED_TOPICS = ("robot_description", "scene_markers", "tf_static")
+_ALIGNMENT_ROOM = 4  # bytes
 _NEVER = QosTime(0, 0)
 _LATCHED = Qos(
     QosHistory.KEEP_LAST,
@@ -55,10 +66,31 @@ _LATCHED = Qos(
 )
 
 
+class _Typestore(Typestore):
+    """Also reads what rclpy's `serialize_message` makes.
+
+    That reserves room to align each sequence of doubles. An empty one needs none, so the room is left over at the
+    message's end, and holds whatever was in memory.
+    """
+
+    def deserialize_cdr(self, rawdata: bytes | memoryview, typename: str) -> object:
+        try:
+            return super().deserialize_cdr(rawdata, typename)
+        except SerdeError:
+            for count in range(1, self._count_sequences(typename) + 1):
+                with suppress(SerdeError):
+                    return super().deserialize_cdr(rawdata[: -count * _ALIGNMENT_ROOM], typename)
+            raise
+
+    def _count_sequences(self, type_name: str) -> int:
+        _, fields = self.fielddefs[type_name]
+        return sum(kind == Nodetype.SEQUENCE for _, (kind, _) in fields)
+
+
 @cache
 def typestore() -> Typestore:
     """Jazzy's message types, ours, and those of the official Xsens driver."""
-    store = get_typestore(Stores.ROS2_JAZZY)
+    store = _Typestore(ros2_jazzy)
     ours = {
         f"kinodyn_interfaces/msg/{file.stem}": file.read_text(encoding="utf-8")
         for file in Path(__file__).with_name("definitions").glob("*.msg")
