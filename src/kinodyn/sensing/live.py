@@ -37,6 +37,9 @@ _ONE_SIDED = int(Flag.ONE_SIDED)
 _MISSING = int(Flag.MISSING)
 _SUSPECT = int(Flag.SUSPECT)
 
+_DOUBTED_BY_THE_SOURCE = "the source doubts its poses"
+_FROZEN = LASTING_DOUBTS["is_stalled"]
+
 
 class _WaitingFrame(NamedTuple):
     """A frame that waits for its look-ahead."""
@@ -55,9 +58,13 @@ class LiveStream:
     Args:
         body: The person, with what they carry throughout.
         held: The loads that come and go. `hold` replaces them.
+
+    Attributes:
+        doubt: The latest fault that can make frames SUSPECT, as a phrase for the user. It is empty until there is one.
     """
 
     def __init__(self, body: Body, held: HeldLoads = NOTHING_HELD) -> None:
+        self.doubt = ""
         self._body = body
         self.hold(held)
         self._sole = heel_and_ball(body.skeleton)
@@ -106,6 +113,8 @@ class LiveStream:
         if finding is not None:
             ready += self._act_on(finding, time)
 
+        if suspect:
+            self.doubt = _DOUBTED_BY_THE_SOURCE
         flags = (_FILLED if filled else 0) | (_SUSPECT if suspect else 0)
         is_held = finding is not None and finding["is_held"]
         if not is_held and not self._remember(time, positions, orientations):
@@ -135,8 +144,8 @@ class LiveStream:
         kind = finding["jump"]
         if finding["gap"] == Gap.SHORT or kind == Jump.SHIFT:
             self._filled_until = time + REPAIR_REACH
-        is_doubted = any(finding[doubt] for doubt in LASTING_DOUBTS) or finding["gap"] == Gap.LONG
-        if is_doubted or kind not in (Jump.NONE, Jump.SHIFT):
+        if doubt := _doubt_of(finding):
+            self.doubt = doubt
             self._suspect_until = time + FAULT_REACH
         if kind == Jump.SHIFT:
             self._rejoin(finding["shift"], up_to=finding["jump_span"][0])
@@ -208,6 +217,8 @@ class LiveStream:
         if frame.time <= self._suspect_until:
             flags |= _SUSPECT
         if frame.is_held:
+            if frame.time > self._suspect_until:
+                self.doubt = _FROZEN
             if frame.time < self._start_time or abs(frame.time - self._latest_pose_time) > LOOK_AHEAD + TICK:
                 return self._missing_block(frame.time, _SUSPECT)
             flags |= _FILLED if self._latest_pose_time > frame.time else _SUSPECT
@@ -275,6 +286,15 @@ def _play(motion: Motion, stream: LiveStream, contact_override: np.ndarray | Non
         filled = motion.filled[row]
         yield from stream.push(time, positions[row], orientations[row], filled=filled, contact_override=override)
     yield from stream.flush()
+
+
+def _doubt_of(finding: np.void) -> str | None:
+    """Say why a finding makes the frames around it suspect, if it does."""
+    if finding["gap"] == Gap.LONG:
+        return _FROZEN if finding["is_held"] else "frames are missing"
+    if finding["jump"] not in (Jump.NONE, Jump.SHIFT):
+        return "the pose jumps"
+    return next((reason for doubt, reason in LASTING_DOUBTS.items() if finding[doubt]), None)
 
 
 def _room_for_poses() -> Poses:

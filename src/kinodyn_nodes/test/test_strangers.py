@@ -1,14 +1,17 @@
 from dataclasses import replace
 
 import numpy as np
-from kinodyn_nodes.common.diagnostics import ERROR
+from kinodyn_nodes.common.diagnostics import ERROR, WARN
 from kinodyn_nodes.common.messages import ROS
 from kinodyn_nodes.common.topics import FORCES, POSES
 from kinodyn_nodes.harness.graph import free_port
 from kinodyn_nodes.nodes import visualizer
+from rclpy.serialization import serialize_message
 
 from kinodyn.formats.bag.messages import forces_of, nanoseconds
 from kinodyn.formats.bag.recording import samples_of
+from kinodyn.formats.bag.storage import deserialize, typestore
+from kinodyn_interfaces import msg
 
 LISTENERS = 2  # the first stage and the visualizer
 NO_SKELETON = np.empty((0, 3))
@@ -39,6 +42,12 @@ def test_another_program_s_poses_give_the_same_forces_or_the_reason_why_not(grap
     assert forces[0].header.frame_id == "world"
 
     forces.clear()
+    two_people = [replace(clean[100 + 150 * (row % 2) + row], time=row / 100.0, stream=3) for row in range(100)]
+    publish(reliable, [*two_people, two_people[-1].ending()])
+    assert graph.status("/centroidal_features", "frames are SUSPECT, not valid: the ").level == WARN
+    graph.wait(lambda: len(forces) == len(two_people))
+
+    forces.clear()
     publish(reliable, [replace(each, time=0.0, stamp=0, stream=1) for each in clean[:5]])
     assert graph.status("/centroidal_features", "neither header.stamp nor `time`").level == ERROR
     publish(reliable, [replace(each, positions=each.positions / 0.0254, stream=2) for each in clean[:20]])
@@ -55,3 +64,10 @@ def test_another_program_s_poses_give_the_same_forces_or_the_reason_why_not(grap
 
     graph.wait(comes_through)
     graph.wait(lambda: forces[-1].valid)
+
+
+def test_whatever_rclpy_serialises_of_our_types_can_be_read_from_a_bag():
+    for type_name in typestore().types:
+        package, _, name = type_name.split("/")
+        if package == "kinodyn_interfaces":
+            assert deserialize(serialize_message(getattr(msg, name)()), type_name).__msgtype__ == type_name

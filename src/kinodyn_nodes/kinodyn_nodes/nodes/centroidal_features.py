@@ -1,14 +1,14 @@
 """The pipeline's first stage: from poses to their description."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from typing import NamedTuple
 
 import numpy as np
 from std_msgs.msg import String
 
 from kinodyn.body.carried import with_loads
-from kinodyn.contact.forces import SITES
+from kinodyn.contact.forces import SITES, Flag
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.frames import SiteFrames, origins_in_segments
 from kinodyn.dynamics.held.log import HeldSpan, LoadLog
@@ -21,7 +21,7 @@ from kinodyn.sensing.methods.table import method_class
 from kinodyn.sensing.wire import write_description
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.carrying import CARRY, CarryService
-from kinodyn_nodes.common.diagnostics import OK, Status
+from kinodyn_nodes.common.diagnostics import OK, WARN, Status
 from kinodyn_nodes.common.experiment import Experiment
 from kinodyn_nodes.common.poses import HeardPose, PoseListener
 from kinodyn_nodes.common.spin import run
@@ -30,6 +30,8 @@ from kinodyn_nodes.common.topics import FEATURES, HELD_LOADS, POSES, SCENE, SESS
 
 _OVERRIDE_HOLDS = 0.2e9  # ns
 _SCENE_PERIOD = 0.5  # s
+_NOTABLE_SHARE = 0.25  # of the frames between two reports; a lone jump spoils fewer
+_SUSPECT = int(Flag.SUSPECT)
 _NOWHERE = SiteFrames(*(np.full((len(SITES), width), np.nan) for width in (3, 4, 3)))
 
 
@@ -56,6 +58,7 @@ class CentroidalFeatures(StageNode):
         self._waiting: deque[_WaitingPose] = deque()
         self._pose_count = 0
         self._latest_dropped = -1
+        self._doubts: Counter[str] = Counter()  # the SUSPECT frames since the last report, by reason
         self._override: np.ndarray | None = None
         self._override_stamp = 0
         self._features = None
@@ -79,7 +82,13 @@ class CentroidalFeatures(StageNode):
             self.every(_SCENE_PERIOD, self._show_scene)
 
     def progress(self) -> Status:
+        frame_count = self.counts["frames"] - self._frames_at_last_report
         status = super().progress()
+        doubts = self._doubts
+        self._doubts = Counter()
+        if doubts.total() > _NOTABLE_SHARE * frame_count:
+            ((reason, _),) = doubts.most_common(1)
+            return Status(WARN, f"{doubts.total()} of the last {frame_count} frames are SUSPECT, not valid: {reason}")
         assumptions = self._listener.assumptions
         if status.level == OK and assumptions:
             return Status(OK, f"{status.message}; {'; '.join(assumptions)}")
@@ -155,6 +164,8 @@ class CentroidalFeatures(StageNode):
                 frame = Frame(pose.header, sample.stream, sample.sequence, number, sample.time, due, self._sites(block))
                 values = write_description(description)
                 self._features.publish(self.stage_message(msg.CentroidalFeatures, frame, description.flags, values))
+                if int(block.flags[0]) & _SUSPECT:
+                    self._doubts[self._stream.doubt] += 1
 
     def _sites(self, block: Block) -> SiteFrames:
         """Locate the sites in the pose that is estimated, which is not the one that came if that was repaired."""

@@ -10,8 +10,10 @@ import numpy as np
 
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.intake.clock import LONGEST_STEP, Clock
-from kinodyn.formats.bag.intake.geometry import Geometry, UpAxisWatch, has_pose, stand_in_skeleton
+from kinodyn.formats.bag.intake.geometry import Geometry, has_pose, stand_in_skeleton
+from kinodyn.formats.bag.intake.pinning import PinningWatch
 from kinodyn.formats.bag.intake.steadying import Steadier
+from kinodyn.formats.bag.intake.up_axis import UpAxisWatch
 from kinodyn.formats.bag.messages import BODY, USABLE, PoseSample, PoseStatus
 
 _SETTLED = 0.5  # s for which another skeleton must come unchanged, before it replaces the one in use
@@ -38,6 +40,7 @@ class PoseIntake:
         self._steadier: Steadier | None = None
         self._geometry: Geometry | None = None
         self._up_axis = UpAxisWatch()
+        self._pinning = PinningWatch()
         self._skeleton = stand_in_skeleton()
         self._offered_skeleton = b""
         self._offered_since = np.inf
@@ -86,6 +89,7 @@ class PoseIntake:
             return []
         self._held = None
         self._up_axis = UpAxisWatch()
+        self._pinning = PinningWatch()
         has_only_stamps = self._clock.time_unit is None and not self._clock.problem
         self._steadier = Steadier() if has_only_stamps else None
         samples = [self._placed(self._clock.read(each)) for each in (first, sample)]
@@ -116,7 +120,9 @@ class PoseIntake:
                 return self._without_forces(sample, PoseStatus.UNUSABLE)
         assert self._geometry
         placed = self._geometry.read(sample, self._skeleton)
-        self.problem = self._up_axis.problem(placed) if placed.status in USABLE else None
+        if placed.received or placed.status not in USABLE:  # our live sources have settled their world
+            return placed
+        self.problem = self._up_axis.problem(placed) or self._pinning.problem(placed)
         return replace(placed, status=PoseStatus.SUSPECT) if self.problem else placed
 
     def _without_forces(self, sample: PoseSample, status: PoseStatus) -> PoseSample:

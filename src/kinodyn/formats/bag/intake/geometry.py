@@ -9,7 +9,6 @@ from itertools import product
 from typing import Self
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from kinodyn.body.segments import INDEX
 from kinodyn.body.skeleton import Skeleton
@@ -35,16 +34,7 @@ _SIDES = ("left", "right")
 _LEG_BONES = [INDEX[f"{side}_{part}"] for side in _SIDES for part in ("lower_leg", "foot")]
 _LONG_BONES = [*_LEG_BONES, *(INDEX[f"{side}_{part}"] for side in _SIDES for part in ("upper_leg", "forearm", "hand"))]
 _LEG_TOPS = [INDEX[f"{side}_{part}"] for side in _SIDES for part in ("upper_leg", "lower_leg")]
-_FEET = [INDEX[f"{side}_foot"] for side in _SIDES]
-_NECK = INDEX["neck"]
 _AVERAGE = Skeleton.from_height(1.7)
-
-_UPRIGHT = 0.9  # a cosine
-_FLAT_FOOT = 0.97  # a cosine
-_ANKLE_HEIGHTS = (0.0, 0.2)  # m, of a standing person
-_PELVIS_HEIGHTS = (0.04, 0.25)  # m, of a lying person
-
-Y_UP_WORLD = "the person stands along Y, on the plane Y = 0; turn the poses into a world with Z up"
 
 
 def stand_in_skeleton() -> np.ndarray:
@@ -130,33 +120,6 @@ class Geometry:
     def _quaternions(self, orientations: np.ndarray) -> np.ndarray:
         xyzw = orientations.take(_SCALAR_FIRST if self.is_scalar_first else _SCALAR_LAST, axis=1)
         return xyzw.take([*_FROM_Y_UP, 3], axis=1) if self.is_y_up else xyzw
-
-
-class UpAxisWatch:
-    """Notices a world with Y up around segments with Z up, which only the posture can show."""
-
-    def __init__(self) -> None:
-        self._is_y_up = False
-
-    def problem(self, sample: PoseSample) -> str | None:
-        """Take the next pose, and return `Y_UP_WORLD` from when it stands along Y until it is upright along Z."""
-        if sample.received:  # one of our sources, which has settled the up axis
-            return None
-        x, y, z = (sample.positions[_NECK] - sample.positions[0]).tolist()
-        nearly_whole = _UPRIGHT * (x * x + y * y + z * z) ** 0.5
-        if z > nearly_whole:
-            self._is_y_up = False
-        elif y > nearly_whole and not self._is_y_up:
-            self._is_y_up = _stands_along_y(sample)
-        return Y_UP_WORLD if self._is_y_up else None
-
-
-def _stands_along_y(sample: PoseSample) -> bool:
-    could_be_lying = _PELVIS_HEIGHTS[0] < sample.positions[0, 2] < _PELVIS_HEIGHTS[1]
-    ankle_heights = sample.positions[_FEET, 1]
-    is_flat = Rotation.from_quat(sample.orientations[_FEET]).as_matrix()[:, 1, 2] > _FLAT_FOOT
-    is_on_the_plane = (ankle_heights > _ANKLE_HEIGHTS[0]) & (ankle_heights < _ANKLE_HEIGHTS[1])
-    return bool((is_flat & is_on_the_plane).any()) and not could_be_lying
 
 
 def _unit_of_leg(length: float, field: str) -> str:
