@@ -138,3 +138,11 @@ def test_stamps_that_were_taken_on_sending_give_steady_times(clean):
     found, intake = taken(sent)
     np.testing.assert_allclose(np.diff([each.time for each in found]), 0.01, atol=3e-5)
     assert [each.stamp for each in found] == [each.stamp for each in sent] and "uneven" in intake.assumptions[-1]
+
+
+def test_stamps_that_the_motion_contradicts_make_the_poses_suspect(clean):
+    ticks = [EPOCH + 16_000_000 * index + 200_000 * (index % 3) for index in range(70)]
+    polled = [replace(clean[100 + int(1.6 * index)], time=0.0, stamp=tick) for index, tick in enumerate(ticks)]
+    found, intake = taken(polled)
+    assert {each.status for each in found} == {PoseStatus.SUSPECT}
+    assert "not on a timer" in intake.problem

@@ -27,3 +27,13 @@ def test_the_doubt_names_the_fault(stroll, rows, delay, is_doubted, reason):
         blocks = stream.push(time, motion.positions[row], motion.orientations[row], suspect=is_doubted)
         reasons |= {stream.doubt for block in blocks if block.flags[0] & Flag.SUSPECT}
     assert reasons == ({reason} if reason else set())
+
+
+def test_the_frames_that_look_ahead_to_a_doubted_pose_are_suspect_too(stroll):
+    stream = LiveStream(stroll.body)
+    motion = stroll.motion
+    blocks = []
+    for row in FRAMES:
+        blocks += stream.push(row / 100.0, motion.positions[row], motion.orientations[row], suspect=row == 150)
+    suspect = [row for row, block in zip(FRAMES, blocks, strict=False) if block.flags[0] & Flag.SUSPECT]
+    assert suspect == list(range(145, 151))

@@ -98,7 +98,7 @@ class LiveStream:
             positions: Of the segments' origins in the world, in m, shape (23, 3).
             orientations: Segment to world, xyzw, shape (23, 4).
             filled: Whether the pose was interpolated across a gap.
-            suspect: Whether its source doubts it.
+            suspect: Whether its source doubts it. The frames that look ahead to it are then SUSPECT too.
             contact_override: For each of `SITES`: 1 if it touches, 0 if not, NaN to let the motion tell.
         """
         if positions.shape != _POSITIONS_SHAPE or orientations.shape != _ORIENTATIONS_SHAPE:
@@ -115,6 +115,7 @@ class LiveStream:
 
         if suspect:
             self.doubt = _DOUBTED_BY_THE_SOURCE
+            self._suspect_until = max(self._suspect_until, time)
         flags = (_FILLED if filled else 0) | (_SUSPECT if suspect else 0)
         is_held = finding is not None and finding["is_held"]
         if not is_held and not self._remember(time, positions, orientations):

@@ -14,6 +14,7 @@ from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.motion import Motion
 from kinodyn.sensing.pipeline import estimate_contacts
+from kinodyn.sensing.timing import LOOK_AHEAD, TICK
 from kinodyn.sensing.whole_recording.stretch import tilt_of
 from kinodyn.sources.points.followers import Calibrator
 from kinodyn.sources.points.source import PointSource
@@ -63,7 +64,10 @@ def forces_live(
         filled=np.array([sample.filled for sample in stream]),
     )
     forces = estimate_contacts(motion, body=Body.from_skeleton(motion.skeleton, mass), scene=Scene(), live=True)
-    forces.flags[[sample.status == PoseStatus.SUSPECT for sample in stream]] |= Flag.SUSPECT
+    for sample in stream:
+        if sample.status == PoseStatus.SUSPECT:
+            looks_ahead_to_it = (motion.time <= sample.time) & (motion.time >= sample.time - LOOK_AHEAD - TICK)
+            forces.flags[looks_ahead_to_it] |= Flag.SUSPECT
     received = np.array([sample.received for sample in stream]) / 1e9
     forces.time[:] = points.time[points.time.searchsorted(received - _WITHIN_A_BURST)]
     return forces

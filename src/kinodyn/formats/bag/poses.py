@@ -47,7 +47,7 @@ class RecordedPoses:
             complete = intake.feed(sample)
             self.assumptions |= dict.fromkeys(intake.assumptions)
             if intake.problem and sample.status != PoseStatus.END:
-                self.problems[intake.problem] += max(len(complete), 1)
+                self.problems[intake.problem] += 1
             yield from complete
         yield from intake.flush()
 

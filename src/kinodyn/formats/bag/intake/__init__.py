@@ -97,7 +97,11 @@ class PoseIntake:
         return [steadied for each in samples for steadied in self._steadied(each)]
 
     def _steadied(self, sample: PoseSample) -> list[PoseSample]:
-        return self._steadier.feed(sample) if self._steadier else [sample]
+        if not self._steadier:
+            return [sample]
+        steadied = self._steadier.feed(sample)
+        self.problem = self.problem or self._steadier.problem
+        return steadied
 
     def _ending(self, sample: PoseSample) -> PoseSample:
         """Give the end of a stream the time of its last pose, whatever its sender filled in."""
