@@ -250,6 +250,19 @@ def test_a_file_s_two_people_with_the_same_labels_stay_two(walk, points, record)
     assert_same_legs(read_motion(bag, person="2", up_axis="z"), walk[:12])
 
 
+def test_a_namespace_s_person_has_every_frame_though_another_comes_and_goes(walk, points, record):
+    messages = marker_arrays(points[:18])
+    for (_, _, message), (_, _, other) in zip(messages[6:12], marker_arrays(points + 2.0)[6:12], strict=True):
+        message.markers += [replace(each, ns="bob") for each in other.markers]
+    for _, _, message in messages:
+        for marker in message.markers[: len(MARKER_LABELS)]:
+            marker.ns = "alice"
+    with pytest.raises(UnusableMotion, match=r"several people \(1: alice; 2: bob\)"):
+        read_motion(record(messages))
+    assert_same_legs(read_motion(record(messages), person="alice", up_axis="z"), walk[:18])
+    assert_same_legs(read_motion(record(messages[:6]), person="alice", up_axis="z"), walk[:6])
+
+
 def test_a_sensor_in_a_bag_of_markers_is_on_the_motion_s_clock(points, record):
     reading = BAG.wrench_stamped(BAG.header(START + 250_000_000, "plate"), range(6))
     time, _ = read_wrenches(record(marker_arrays(points[:5]), [(START, "plate", reading)]), "plate")

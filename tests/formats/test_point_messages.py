@@ -11,6 +11,7 @@ from kinodyn import InvalidInput
 from kinodyn.formats.bag.points import mocap4ros2
 from kinodyn.formats.bag.points.builders import build_marker_array, build_pose_array
 from kinodyn.formats.bag.points.frame import PointFrame
+from kinodyn.formats.bag.points.labels import names_for_fit
 from kinodyn.formats.bag.points.marker_array import read_marker_array
 from kinodyn.formats.bag.points.pose_array import read_pose_array
 from kinodyn.formats.bag.points.topics import capture_types
@@ -35,7 +36,10 @@ def read(markers):
 
 
 def seen(frame):
-    return {label: point.tolist() for label, point in zip(*frame[1:], strict=True) if np.isfinite(point).all()}
+    """Give the points that a fit would get of a frame, by the names that it would get."""
+    place_of = dict(zip(frame.labels, frame.points, strict=True))
+    places = {name: place_of[label] for label, name in names_for_fit(frame.labels).items()}
+    return {name: place.tolist() for name, place in places.items() if np.isfinite(place).all()}
 
 
 def all_but(*labels):
@@ -76,7 +80,7 @@ def test_markers_are_read_whatever_the_distribution_the_byte_order_and_the_other
         message = types.types[ARRAY]([marker(**{name: getattr(each, name) for name in names}) for each in markers])
         data = bytes(types.serialize_cdr(message, ARRAY, little_endian=little_endian))
         (frame,) = read_marker_array(data + bytes(-len(data) % 4))
-        assert (frame.stamp, frame.labels) == (STAMP, LABELS)
+        assert (frame.stamp, tuple(seen(frame))) == (STAMP, LABELS)
         np.testing.assert_array_equal(frame.points, POINTS)
 
 
@@ -182,6 +186,36 @@ def test_two_people_with_the_same_labels_are_told_apart_by_namespace_or_refused(
         read(spheres() + [replace(each, id=each.id + 100) for each in spheres(POINTS + 1.0)])
 
 
+def with_captions(person, places):
+    return spheres(places, text="", ns=f"{person}/spheres") + spheres(places + 0.05, type=TEXT, ns=f"{person}/labels")
+
+
+@pytest.mark.parametrize("dress", [lambda person, places: spheres(places, ns=person), with_captions])
+@pytest.mark.parametrize("count", [2, None])
+def test_a_person_s_labels_and_places_do_not_depend_on_who_else_is_there(dress, count):
+    alone = read(dress("alice", POINTS))
+    together = read(dress("bob", POINTS + 1.0)[:count] + dress("alice", POINTS))
+    rows = [together.labels.index(label) for label in alone.labels]
+    np.testing.assert_array_equal(together.points[rows], POINTS)
+
+
+def test_the_first_subject_of_mocap4ros2_keeps_its_labels_beside_a_second():
+    assert from_mocap4ros2(LABELS * 2, [*POINTS, *(POINTS + 1.0)]).labels[: len(LABELS)] == LABELS
+
+
+@pytest.mark.parametrize("namespace_of", [lambda label: "markers", str.lower, lambda label: label[0]])
+def test_namespaces_that_are_not_people_are_in_no_label(namespace_of):
+    assert seen(read([replace(each, ns=namespace_of(each.text)) for each in spheres()])) == all_but()
+
+
+def test_captions_that_outlast_their_spheres_are_no_second_person():
+    solids = spheres(ns="spheres")
+    captions = spheres(POINTS + 0.05, type=TEXT, ns="captions")
+    frames = [read(solids[:hidden] + solids[hidden + 1 :] + captions) for hidden in range(len(LABELS))]
+    labels = list(dict.fromkeys(label for frame in frames for label in frame.labels))
+    assert sorted(names_for_fit(labels).values()) == sorted(LABELS)
+
+
 def test_what_cannot_be_markers_is_refused_with_the_cause():
     with pytest.raises(InvalidInput, match="frames camera and world"):
         read([*spheres()[1:], spheres(header=BAG.header(STAMP, "camera"))[0]])
@@ -209,7 +243,8 @@ def test_vicon_s_driver_names_its_markers_and_sends_zeros_for_the_occluded():
     points = POINTS * (np.arange(len(LABELS)) != 2)[:, None]
     assert seen(from_mocap4ros2(LABELS, points)) == all_but("LKNE")
     two_subjects = seen(from_mocap4ros2(LABELS * 2, [*points, *(POINTS + 1.0)]))
-    assert "1:LKNE" not in two_subjects
+    assert "LKNE" not in two_subjects
+    assert seen(from_mocap4ros2((*LABELS, "C7"), [*POINTS, POINTS[0]])) == all_but("C7")
     assert two_subjects["2:LKNE"] == (POINTS[2] + 1.0).tolist()
 
 

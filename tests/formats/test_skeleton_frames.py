@@ -266,6 +266,18 @@ def test_a_lost_person_is_followed_under_a_new_id_after_a_gap_but_a_bystander_is
     assert (reader.person, reader.problem) == ("new", None)
 
 
+def test_choosing_anew_takes_a_bystander_only_in_place_of_a_person_who_is_lost(tree):
+    reader = SkeletonFrames()
+    for index in range(160):
+        present = ("first", "second") if index < 80 else ("second",)
+        feed(reader, [message(index, tree(index, body)) for body in present])
+        if index in (40, 120):
+            assert index == 40 or "call ~/recalibrate" in reader.problem
+            reader.choose_anew()
+        assert index > 120 or reader.person == "first"
+    assert (reader.person, reader.problem) == ("second", None)
+
+
 def test_a_new_id_without_a_pause_still_leaves_a_gap_that_nothing_is_interpolated_across(tree):
     frames = feed(SkeletonFrames(), [message(at, tree(at, "old" if at < 20 else "new")) for at in range(80)])
     assert np.diff(indices(frames)).max() > 15

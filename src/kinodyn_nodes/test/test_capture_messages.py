@@ -12,6 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray, UVCoordinate
 
 from kinodyn import Body, Skeleton
 from kinodyn.formats.bag.messages import Messages
+from kinodyn.formats.bag.points.labels import as_sent
 from kinodyn.formats.bag.points.marker_array import read_marker_array
 from kinodyn.formats.bag.points.pose_array import read_pose_array
 from kinodyn.formats.bag.points.rehearsal import rehearse, rehearse_motion, restamp, write_rehearsal
@@ -43,7 +44,7 @@ def test_markers_that_rclpy_serialises_are_read_whatever_else_they_carry():
             markers.append(marker)
         (frame,) = read_marker_array(serialize_message(MarkerArray(markers=markers)))
         assert frame.stamp == (STAMP if count else 0)
-        assert frame.labels == tuple(f"é{number}" for number in range(count))
+        assert tuple(map(as_sent, frame.labels)) == tuple(f"é{number}" for number in range(count))
         np.testing.assert_array_equal(frame.points, points)
 
 

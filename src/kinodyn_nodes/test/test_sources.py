@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Point, Pose, PoseArray, Transform, TransformStamped
 from kinodyn_nodes.common.messages import ROS
-from kinodyn_nodes.common.source_node import RECALIBRATE
-from kinodyn_nodes.common.topics import FORCES
+from kinodyn_nodes.common.source_node import RECALIBRATE, _in_terms_of_parameters
+from kinodyn_nodes.common.topics import FORCES, POSES
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from tf2_msgs.msg import TFMessage
@@ -18,7 +18,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 import kinodyn
 from kinodyn.contact.sites.table import FEET
 from kinodyn.formats import read_markers
-from kinodyn.formats.bag.messages import forces_of, nanoseconds
+from kinodyn.formats.bag.messages import PoseStatus, forces_of, nanoseconds
 from kinodyn.formats.bag.points.simulated import joint_positions, worn_markers
 from kinodyn.formats.bag.points.tf.names import ROS4HRI
 from kinodyn.motion.animation.joint_presets import PRESETS
@@ -178,6 +178,54 @@ def test_a_simulated_walk_as_ros4hri_frames_gives_the_files_forces(graph, stroll
     graph.start("pipeline", source="tf", mass=MASS)
     lab = Lab(graph, "/tf_source", "/tf", TFMessage, as_frames)
     survive_occlusion_silence_and_a_restart(lab, points, whole, frames.index("l_wrist_ann"))
+
+
+def test_the_user_decides_whether_somebody_else_on_tf_is_the_subject(graph, stroll):
+    joints = joint_positions(stroll.motion, "smpl")[::3, [PRESETS["smpl"][joint] for joint in ROS4HRI.values()]]
+    graph.start("session", mass=MASS)
+    graph.start("tf_source", up_axis="z", silence=60.0)
+    poses = graph.listen(POSES)
+    publisher = graph.node.create_publisher(TFMessage, "/tf", 1000)
+    graph.wait(publisher.get_subscription_count)
+    graph.status("/tf_source", "no skeleton")
+    starts = iter(range(1000, 2000, 10))  # s
+
+    def show(saying, **sizes):
+        """Send 2 s of some people, and return the statuses of the poses."""
+        poses.clear()
+        first_stamp = next(starts) * 10**9
+        frames = [f"{frame}_{person}" for person in sizes for frame in ROS4HRI]
+        for index in range(70):
+            points = np.vstack([size * joints[index] for size in sizes.values()])
+            publisher.publish(as_frames(ROS.header(first_stamp + index * 30_000_000, "lab"), frames, points))
+            time.sleep(0.01)
+        graph.status("/tf_source", saying)
+        return {pose.status for pose in poses if nanoseconds(pose.header.stamp) >= first_stamp}
+
+    assert show("tracking", helper=0.9, ann=1.0) == {PoseStatus.OK}
+    assert not show("", ann=1.0)
+    assert graph.call(RECALIBRATE, "/tf_source/recalibrate").success
+    assert show("tracking", ann=1.0) == {PoseStatus.OK}
+    assert show("10 % smaller than the subject", helper_again=0.9) == {PoseStatus.SUSPECT}
+    assert graph.set_parameters("/session", mass=55.0).successful
+    graph.status("/tf_source", "tracking")
+
+
+@pytest.mark.parametrize(
+    ("for_a_file", "live"),
+    [
+        (
+            "the file holds two; give --person, as in --person 1",
+            "the capture holds two; give `person`, as in person:=1",
+        ),
+        (
+            "the clip is odd; give --up-axis -y, or --height if not",
+            "the capture is odd; give up_axis:=-y, or `height` if not",
+        ),
+    ],
+)
+def test_advice_for_a_file_is_reworded_for_a_node(for_a_file, live):
+    assert _in_terms_of_parameters(for_a_file) == live
 
 
 def test_another_makers_markers_are_heard_on_the_topic_that_the_visualizer_draws_on(graph, stroll):

@@ -155,7 +155,7 @@ def _pick(people: Sequence[_Wearer], person: str | None) -> _Wearer:
         return by_name[0]
     if by_number:
         return by_number[0]
-    raise InvalidInput(f"--person {person} does not pick one of the file's people ({_listed(people)})")
+    raise InvalidInput(f"{person!r} is not one of the file's people ({_listed(people)}); pick one with --person")
 
 
 def _listed(people: Sequence[_Wearer]) -> str:

@@ -2,12 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from kinodyn.formats.bag.points.labels import names_for_fit
 from kinodyn.motion.animation.jitter import low_pass
 from kinodyn.motion.animation.joint_clip import JointFit, fit_joints, require_the_world
 from kinodyn.motion.animation.joint_orders import presets_named
@@ -17,6 +18,7 @@ from kinodyn.motion.axes import Mirrored
 from kinodyn.motion.markers.fit import MarkerFit, fit_person
 from kinodyn.motion.markers.markers import Markers
 from kinodyn.motion.markers.tracking.tracker import TrackedPose, Tracker
+from kinodyn.sources.points.bystanders import bystanders_labels
 
 # What the filter against jitter sees of a frame's future and past, in cycles of its cut-off frequency.
 _LOOK_AHEAD = 0.8
@@ -54,6 +56,21 @@ class Follower:
         Raises:
             UnusableMotion: They cannot give forces.
         """
+
+    def bystanders(self, labels: Sequence[str]) -> set[str]:
+        """Return those of some labels that are other people's, and so no reason to calibrate anew."""
+        return set()
+
+
+class MarkerFollower(Follower):
+    """The same for markers, whose frames may hold several people."""
+
+    def __init__(self, fit: MarkerFit, labels: tuple[str, ...], marker_map: Mapping[str, str] | None) -> None:
+        super().__init__(fit, labels)
+        self._marker_map = marker_map
+
+    def bystanders(self, labels: Sequence[str]) -> set[str]:
+        return bystanders_labels(labels, self.labels, self._marker_map)
 
 
 class JointFollower(Follower):
@@ -126,13 +143,11 @@ class _LaggingFilter:
 
 
 class Calibrator(Protocol):
-    """Knows what the points of a stream are.
+    """Knows what the points of a stream are."""
 
-    Attributes:
-        may_be_tilted: Whether they often come in a camera's own axes, and not in those of a calibrated room.
-    """
-
-    may_be_tilted: ClassVar[bool]
+    @property
+    def may_be_tilted(self) -> bool:
+        """Whether they often come in a camera's own axes, and not in those of a calibrated room."""
 
     def calibrate(self, points: Markers, height: float | None) -> Follower:
         """Find the person, whose height in m may be known, in a stretch of points.
@@ -154,8 +169,12 @@ class MarkerCalibrator:
     mirrored: Mirrored | None = None
 
     def calibrate(self, points: Markers, height: float | None) -> Follower:
-        fit = fit_person(points, height=height, **vars(self))
-        return Follower(fit, tuple(fit.labels))
+        name_of = names_for_fit(points.names, self.person)
+        columns = [column for column, label in enumerate(points.names) if label in name_of]
+        names = tuple(name_of[points.names[column]] for column in columns)
+        fit = fit_person(replace(points, names=names, points=points.points[:, columns]), height=height, **vars(self))
+        label_of = {name: label for label, name in name_of.items()}
+        return MarkerFollower(fit, tuple(label_of[name] for name in fit.labels), self.marker_map)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from kinodyn.sensing.whole_recording.stretch import tilt_of
 from kinodyn.sources.points.dry_run import load_kernels
 from kinodyn.sources.points.followers import Calibrator, Follower
 from kinodyn.sources.points.source import PointSource
+from kinodyn.sources.points.subject import Subject
 from kinodyn_interfaces import msg
 from kinodyn_nodes.common.diagnostics import ERROR, OK, WARN, Status
 from kinodyn_nodes.common.experiment import Experiment
@@ -33,7 +34,8 @@ RECALIBRATE = Topic("~/recalibrate", Trigger, "End the stream, and calibrate on 
 
 _SILENCE_CHECK_PERIOD = 0.1  # s
 _FAULTS = {"lost": "lost", "empty_poses": "without a pose", "suspect": "suspect"}  # the source's counts, in words
-_COMMAND_OPTION = re.compile(r"--([a-z][a-z-]*)")
+_COMMAND_OPTION = re.compile(r"--(?P<name>[a-z][a-z-]*)( (?P<value>-?[xyz]|axes|labels|\d+)\b)?")
+_A_RECORDING = re.compile(r"\bthe (file|clip|recording)\b")
 
 
 def _axis(value: Any) -> str:
@@ -64,11 +66,13 @@ class SourceNode(KinodynNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._source = PointSource(self.calibrator(), tilt_of)
+        self._subject = Subject(self.calibrator())
+        self._source = PointSource(self._subject, tilt_of)
         load_kernels(tilt_of)
         self._lock = Lock()  # frames may come on another thread
         self._quiet_checks = 0
-        self._subject = ""
+        self._subject_name = ""
+        self._mass: float | None = None
         self._announced: Follower | None = None
         self._counts_at_last_report: Counter[str] = Counter()
         self._pose_publisher = self.publisher(POSES)
@@ -86,7 +90,11 @@ class SourceNode(KinodynNode):
 
     def doubt(self) -> str | None:
         """Say why the frames that come cannot give true forces, if that is known. Their poses are then suspect."""
-        return None
+        return self._subject.doubt
+
+    def choose_anew(self) -> None:
+        """Take whoever is there for the subject, since the user has said so."""
+        self._subject.forget()
 
     def listen(
         self, topic: Topic, read: Callable[[Any], list[PointFrame]], *, raw: bool = False, node: Node | None = None
@@ -113,8 +121,9 @@ class SourceNode(KinodynNode):
             recent = source.counts - self._counts_at_last_report
             self._counts_at_last_report = source.counts.copy()
             self.counts = {**source.counts, **source.describe()}
-            problem = _in_terms_of_parameters(source.problem or self.doubt() or "")
             is_calibrated = source.capture is not None
+            doubt = self.doubt() if is_calibrated else None
+            problem = _in_terms_of_parameters(source.problem or doubt or "")
 
         if self._is_silent():
             return Status(WARN, _in_terms_of_parameters(self.explain_silence()))
@@ -147,16 +156,22 @@ class SourceNode(KinodynNode):
         experiment = Experiment.of(message)
         session = experiment.session
         with self._lock:
-            is_somebody_else = (session.subject, session.height) != (self._subject, self._source.height)
+            is_somebody_else = (session.subject, session.height) != (self._subject_name, self._source.height)
             if is_somebody_else and self._source.capture:
                 self._publish(self._source.end())
-            self._subject = session.subject
+            if is_somebody_else:
+                self.choose_anew()
+            elif session.mass != self._mass:
+                self._subject.change_mass()
+            self._subject_name = session.subject
+            self._mass = session.mass
             self._source.height = session.height
             self._source.may_level = not experiment.scene.surfaces
 
     def _recalibrate(self, _request: Trigger.Request, _: object) -> Trigger.Response:
         with self._lock:
             self._publish(self._source.end())
+            self.choose_anew()
         return Trigger.Response(success=True)
 
     def _publish(self, samples: list[PoseSample]) -> None:
@@ -168,6 +183,7 @@ class SourceNode(KinodynNode):
         follower = self._source.capture.stream.follower if self._source.capture else None
         if follower and follower is not self._announced:
             self._announced = follower
+            self._subject.follow(follower)
             found = ", ".join(f"{name} {value}" for name, value in self._source.describe().items())
             self.get_logger().info(f"calibrated: {found}")
             for note in follower.fit.motion.notes:
@@ -175,6 +191,10 @@ class SourceNode(KinodynNode):
 
 
 def _in_terms_of_parameters(message: str) -> str:
-    """Turn the library's advice for the command, such as `--up-axis y`, into that for a node: `up_axis:=y`."""
-    as_parameters = _COMMAND_OPTION.sub(lambda option: option[1].replace("-", "_") + ":=", message)
-    return re.sub(r":= (?=[-xyz]{1,2}\b|axes|labels)", ":=", as_parameters)
+    """Reword what the library says of a file for a node, in which `--up-axis y` is `up_axis:=y`."""
+    return _COMMAND_OPTION.sub(_as_parameter, _A_RECORDING.sub("the capture", message))
+
+
+def _as_parameter(option: re.Match[str]) -> str:
+    name = option["name"].replace("-", "_")
+    return f"{name}:={option['value']}" if option["value"] else f"`{name}`"

@@ -41,7 +41,11 @@ class TfSource(SourceNode):
         return JointCalibrator(up_axis=self.settings.up_axis, mirrored=self.settings.mirrored)
 
     def doubt(self) -> str | None:
-        return self._frames.doubt
+        return super().doubt() or self._frames.doubt
+
+    def choose_anew(self) -> None:
+        super().choose_anew()
+        self._frames.choose_anew()
 
     def explain_silence(self) -> str:
         return self._frames.problem or super().explain_silence()

@@ -19,7 +19,7 @@ _UNTURNED = (0.0, 0.0, 0.0, 1.0)
 def build_marker_array(messages: Messages, frame: PointFrame) -> Any:
     """Build a sphere for each marker.
 
-    One that was not seen is deleted, so that even an empty frame has a stamp. The namespace is "1", or "2" where a
+    One that was not seen is deleted, so that even an empty frame has a stamp. The namespace is empty, or "2" where a
     label comes for the second time, as for a second person.
     """
     header = messages.header(frame.stamp, WORLD)
@@ -33,7 +33,7 @@ def build_marker_array(messages: Messages, frame: PointFrame) -> Any:
         pose = _pose(messages, point if is_seen else (0.0, 0.0, 0.0), unturned)
         action = marker_array.ADD if is_seen else marker_array.DELETE
         occurrences[label] += 1
-        namespace = str(occurrences[label])
+        namespace = str(occurrences[label]) if occurrences[label] > 1 else ""
         markers.append(marker(header=header, ns=namespace, id=number, action=action, pose=pose, text=label, **alike))
     return messages.type(marker_array.MESSAGE_TYPE)(markers=markers)
 

@@ -4,8 +4,9 @@ Building the fifty `Marker`s of a frame takes rclpy milliseconds, so the message
 of each marker but its place and stamp seldom changes, so the labels are worked out once and remembered.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ from kinodyn.formats.bag.points.cdr import (
     skip_string,
 )
 from kinodyn.formats.bag.points.frame import PointFrame
-from kinodyn.formats.bag.points.labels import Tag, distinct_labels
+from kinodyn.formats.bag.points.labels import FEWEST_OF_A_PERSON, Tag, distinct_labels
 from kinodyn.formats.limits import MAX_MARKERS, blank_unseen
 
 MESSAGE_TYPE = "visualization_msgs/msg/MarkerArray"
@@ -72,9 +73,9 @@ def read_marker_array(data: bytes) -> list[PointFrame]:
     """Read a serialised message, of any ROS 2 distribution, as one frame.
 
     A marker's label is its `text`, or else that of the caption that its id pairs it with, or else a namespace
-    that it has to itself; see `distinct_labels` for the rest. A marker was not seen if it is absent, deleted, not
-    finite, exactly at 0, 0, 0, or stamped well before the others. Lines and lists of points are ignored. An empty
-    array has stamp 0.
+    that it has to itself. Its owner is its namespace; see `distinct_labels` for the rest. A marker was not seen if it
+    is absent, deleted, not finite, exactly at 0, 0, 0, or stamped well before the others. Lines and lists of points
+    are ignored. An empty array has stamp 0.
 
     Raises:
         InvalidInput: The bytes are no such message, or its markers cannot be told apart or lie in several frames.
@@ -132,28 +133,56 @@ def _tags(entries: Sequence[_Entry]) -> list[Tag]:
     """Label the markers. A caption floats beside its marker, so its own place counts only where it has none."""
     captions = [entry for entry in entries if entry.shape == _TEXT and entry.text]
     solids = [entry for entry in entries if entry.shape != _TEXT]
-    caption_of_id = _captions_to_lend(captions, solids)
+    caption_of_row = _captions_to_lend(captions, solids) or _captions_by_namespace(captions, solids)
     in_namespace = Counter(solid.namespace for solid in solids)
 
     tags = []
     for solid in solids:
         own_namespace = solid.namespace if in_namespace[solid.namespace] == 1 else ""
-        label = solid.text or caption_of_id.get(solid.id) or own_namespace
+        label = solid.text or caption_of_row.get(solid.row)
+        owner = solid.namespace if label else ""
         number = f"{solid.namespace}:{solid.id}".removeprefix(":")
-        tags.append(Tag(solid.row, label, number, owner=solid.namespace))
+        tags.append(Tag(solid.row, label or own_namespace, number, owner))
+    if sum(bool(solid.text) for solid in solids) >= FEWEST_OF_A_PERSON:
+        return tags  # a caption that outlasts its marker would pass for another person's
     taken = {tag.label for tag in tags}
     return tags + [Tag(each.row, each.text, "", owner=each.namespace) for each in captions if each.text not in taken]
 
 
+def _captions_by_namespace(captions: Sequence[_Entry], solids: Sequence[_Entry]) -> dict[int, str]:
+    """Pair each person's solids with the captions of the most similar namespace, since people's ids may overlap."""
+    if any(solid.text for solid in solids):
+        return {}
+    captions_in = _bodies_by_namespace(captions)
+    caption_of_row: dict[int, str] = {}
+    for namespace, own_solids in _bodies_by_namespace(solids).items():
+        likeness = {other: SequenceMatcher(a=namespace, b=other).ratio() for other in captions_in}
+        if likeness:
+            likeliest = max(likeness, key=likeness.__getitem__)
+            caption_of_row |= _captions_to_lend(captions_in[likeliest], own_solids)
+    return caption_of_row
+
+
+def _bodies_by_namespace(entries: Sequence[_Entry]) -> dict[str, list[_Entry]]:
+    """Return the entries of each namespace that has enough for a person."""
+    entries_in = defaultdict(list)
+    for entry in entries:
+        entries_in[entry.namespace].append(entry)
+    return {namespace: own for namespace, own in entries_in.items() if len(own) >= FEWEST_OF_A_PERSON}
+
+
 def _captions_to_lend(captions: Sequence[_Entry], solids: Sequence[_Entry]) -> dict[int, str]:
-    """Return a text for each solid's id, if the captions' ids are the solids' own or all lie equally far from them."""
+    """Return a text for each solid's row, if the captions' ids are the solids' own or lie equally far from them."""
     texts = {caption.id: caption.text for caption in captions}
     solid_ids = sorted({solid.id for solid in solids})
     if not len(solids) == len(solid_ids) == len(texts) == len(captions):
         return {}
     pairs = list(zip(solid_ids, sorted(texts), strict=True))
     shifts = {caption_id - solid_id for solid_id, caption_id in pairs}
-    return {solid_id: texts[caption_id] for solid_id, caption_id in pairs} if len(shifts) == 1 else {}
+    if len(shifts) != 1:
+        return {}
+    (shift,) = shifts
+    return {solid.row: texts[solid.id + shift] for solid in solids}
 
 
 @kernel

@@ -23,7 +23,7 @@ import numpy as np
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.messages import nanoseconds, xyz
 from kinodyn.formats.bag.points.frame import PointFrame
-from kinodyn.formats.bag.points.labels import Tag, distinct_labels
+from kinodyn.formats.bag.points.labels import FEWEST_OF_A_PERSON, Tag, distinct_labels
 from kinodyn.formats.limits import MAX_MARKERS, blank_unseen
 
 _MARKER = "int8 id_type\nint32 marker_index\nstring marker_name\ngeometry_msgs/Point translation"
@@ -56,8 +56,8 @@ _REMEMBERED_LAYOUTS = 256
 def read_mocap4ros2(message: Any) -> list[PointFrame]:
     """Read a message as one frame.
 
-    A marker's label is its name, or its index where the driver gives no names. Several subjects with the same names
-    are numbered in the order of the message, as in "2:LASI".
+    A marker's label is its name, or its index where the driver gives no names. Where further subjects have the
+    same names, their owners are "2", "3" and so on, in the order of the message.
 
     Raises:
         InvalidInput: The message has other fields, or too many markers.
@@ -92,6 +92,11 @@ def _layout(names: tuple[tuple[str, int], ...]) -> tuple[tuple[str, ...], np.nda
     tags = []
     for row, (name, index) in enumerate(names):
         occurrences[name] += 1
-        tags.append(Tag(row, name.strip(), str(index), owner=str(occurrences[name])))
-    row_of_label = distinct_labels(tags)
+        owner = str(occurrences[name]) if occurrences[name] > 1 else ""
+        tags.append(Tag(row, name.strip(), str(index), owner))
+
+    # A name that comes again outside a further subject could mean either marker.
+    label_counts = Counter(tag.owner for tag in tags if tag.label)
+    strays = {tag.label for tag in tags if tag.owner and label_counts[tag.owner] < FEWEST_OF_A_PERSON}
+    row_of_label = distinct_labels([tag._replace(owner="") if tag.label in strays else tag for tag in tags])
     return tuple(row_of_label), np.array(list(row_of_label.values()), dtype=int)

@@ -17,6 +17,7 @@ from kinodyn.body.segments import SEGMENTS
 from kinodyn.errors import InvalidInput
 from kinodyn.formats.bag.points import marker_array, mocap4ros2, pose_array, tf
 from kinodyn.formats.bag.points.frame import PointFrame
+from kinodyn.formats.bag.points.labels import as_sent, names_for_fit
 from kinodyn.formats.bag.points.tf.recorded import transform_messages
 from kinodyn.formats.bag.storage import Bag, typestore
 from kinodyn.formats.limits import Malformed, check_size
@@ -107,7 +108,7 @@ def read_topic(bag: Bag, topics: Sequence[Connection], person: str | None) -> Ca
             raise Malformed(f"on {name}, {reason}")
         notes.append(f"{refusals.total()} of the messages on {name} are left out: {reason}.")
     source: Source = "joints" if topics[0].msgtype == pose_array.MESSAGE_TYPE else "markers"
-    return Capture(source, name, arrivals, person, notes)
+    return Capture(source, name, _named_for_fit(arrivals, person), person, notes)
 
 
 def read_transforms(
@@ -139,6 +140,21 @@ def read_transforms(
         ids = ", ".join(map(str, followed))
         capture.notes.append(f"The ids {ids} follow one another, and are taken for one person.")
     return capture
+
+
+def _named_for_fit(arrivals: list[Arrival], person: str | None) -> list[Arrival]:
+    """Give the points the labels that a marker file would, now that all who come are known."""
+    layouts = dict.fromkeys(arrival.frame.labels for arrival in arrivals)
+    labels = list(dict.fromkeys(label for layout in layouts for label in layout))
+    name_of = names_for_fit(labels, person)
+    if list(name_of.values()) == labels:
+        return arrivals
+    rows_of = {layout: [row for row, label in enumerate(layout) if label in name_of] for layout in layouts}
+    names_of = {layout: tuple(name_of[layout[row]] for row in rows) for layout, rows in rows_of.items()}
+    return [
+        Arrival(frame._replace(labels=names_of[frame.labels], points=frame.points[rows_of[frame.labels]]), received)
+        for frame, received in arrivals
+    ]
 
 
 def _reader(type_name: str) -> Callable[[bytes], list[PointFrame]]:
@@ -176,7 +192,7 @@ def _sample(bag: Bag, topic: Connection) -> Iterator[PointFrame]:
 
 def _shows_legs(frame: PointFrame, marker_map: Mapping[str, str] | None) -> bool:
     """Tell markers on a person from a drawing, whose parts may be named after segments."""
-    labels = [label for label in frame.labels if label not in SEGMENTS]
+    labels = [label for label in map(as_sent, frame.labels) if label not in SEGMENTS]
     try:
         segments = [SEGMENTS[landmark.segment] for landmark in identify(labels, marker_map).values()]
     except InvalidInput:  # the map is one of frames

@@ -103,6 +103,10 @@ class SkeletonFrames:
         """Return the instants that still wait for a transform, since no more will come."""
         return self._complete_frames(is_final=True)
 
+    def choose_anew(self) -> None:
+        """Follow whoever is there if the person is lost, even someone who was seen beside them."""
+        self._people.choose_anew()
+
     def _survey(self) -> None:
         """Find the people in a tree that has changed."""
         self._surveyed_version = self._tree.version

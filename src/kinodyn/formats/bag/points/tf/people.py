@@ -29,7 +29,7 @@ class People:
     """Follows the person who was chosen, or else the first to come.
 
     Once that one is lost, a newcomer is taken for the same person under a new id. Someone who was seen beside them
-    is not, since the subject's mass would not be theirs.
+    is not, since the subject's mass would not be theirs, until `choose_anew` is called.
 
     Attributes:
         followed: The id, or None before anyone has come.
@@ -63,11 +63,17 @@ class People:
             others = ", ".join(sorted(other or "one without an id" for other in self._visits)[:_PEOPLE_IN_A_MESSAGE])
             self.problem = f"the person {self._chosen!r} is not on /tf, which has {others}"
         elif person in self.bystanders:
-            self.problem = f"{self.followed} is lost, and {person} is someone else; to follow them, set `person`"
+            self.problem = f"{self.followed} is lost, and {person} is someone else; to follow them, call ~/recalibrate"
         else:
             self.followed = person
             self.problem = None
             del self._visits[person]
+
+    def choose_anew(self) -> None:
+        """Let anyone take the followed person's place. If that one is still there, they stay the followed one."""
+        self._visits.clear()
+        self.bystanders.clear()
+        self.problem = None
 
     def keep_only(self, people: Collection[str]) -> None:
         """Forget everyone else."""
