@@ -14,6 +14,7 @@ from kinodyn.sensing.whole_recording.stretch import tilt_of
 from kinodyn.sources.points.followers import JointCalibrator, MarkerCalibrator
 from kinodyn.sources.points.source import PointSource
 from kinodyn.sources.points.subject import Subject
+from kinodyn.synthetic.gait import walk
 from kinodyn.synthetic.live_capture import send
 
 MARKERS = MarkerCalibrator(up_axis="z")
@@ -124,3 +125,16 @@ def test_noise_raises_no_doubt_and_a_new_mass_makes_a_doubted_person_the_subject
     assert subject.doubt is None
     subject.calibrate(joints, None)
     assert "9 % smaller" in subject.doubt
+
+
+def test_passers_by_use_up_none_of_the_calibrations_for_markers_that_were_hidden(body):
+    worn = worn_markers(walk(body, steps=16, rate=50.0)[0])
+    crowd = owned_by("alice", worn)
+    crowd.points[:420, np.isin(MARKER_LABELS, LEFT_ARM)] = np.nan
+    for number in (1, 2, 3):
+        passer_by = owned_by(f"guest{number}", worn, number * ASIDE)
+        passer_by.points[: 100 * number] = np.nan
+        crowd = together(crowd, passer_by)
+    source = PointSource(replace(MARKERS, person="alice"), tilt_of)
+    send(crowd, source)
+    assert source.describe()["points"] == len(MARKER_LABELS)

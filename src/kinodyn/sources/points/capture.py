@@ -168,6 +168,8 @@ class Capture:
         if not newcomers:
             return []
         self._seen_labels |= newcomers
+        if newcomers <= self.stream.follower.bystanders(latest.labels):
+            return []
         self._enlargements += 1
         fuller = self._calibrate()
         return self._change_to(fuller) if len(fuller.labels) > len(self.stream.follower.labels) else []
