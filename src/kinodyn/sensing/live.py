@@ -114,8 +114,7 @@ class LiveStream:
             ready += self._act_on(finding, time)
 
         if suspect:
-            self.doubt = _DOUBTED_BY_THE_SOURCE
-            self._suspect_until = max(self._suspect_until, time)
+            self._suspect(_DOUBTED_BY_THE_SOURCE, until=time)
         flags = (_FILLED if filled else 0) | (_SUSPECT if suspect else 0)
         is_held = finding is not None and finding["is_held"]
         if not is_held and not self._remember(time, positions, orientations):
@@ -140,14 +139,17 @@ class LiveStream:
         self._filled_until = -math.inf
         self._suspect_until = -math.inf
 
+    def _suspect(self, doubt: str, until: float) -> None:
+        self.doubt = doubt
+        self._suspect_until = max(self._suspect_until, until)
+
     def _act_on(self, finding: np.void, time: float) -> list[Block]:
         """Flag the waiting frames and those soon to come, and keep the filters from reaching across a jump."""
         kind = finding["jump"]
         if finding["gap"] == Gap.SHORT or kind == Jump.SHIFT:
             self._filled_until = time + REPAIR_REACH
         if doubt := _doubt_of(finding):
-            self.doubt = doubt
-            self._suspect_until = time + FAULT_REACH
+            self._suspect(doubt, until=time + FAULT_REACH)
         if kind == Jump.SHIFT:
             self._rejoin(finding["shift"], up_to=finding["jump_span"][0])
         elif kind != Jump.NONE and finding["is_break"]:
