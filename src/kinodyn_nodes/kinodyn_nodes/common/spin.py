@@ -29,7 +29,7 @@ _LAST_CHANCE = 2.0  # s to take what waits, and as many to deliver what was sent
 NodeMaker = Callable[[], KinodynNode | Iterable[KinodynNode]]
 
 
-def run(make_nodes: NodeMaker, *, executor: type = FastestExecutor) -> None:
+def run(make_nodes: NodeMaker, *, executor: type = FastestExecutor, may_share_memory: bool = False) -> None:
     """Spin nodes until SIGINT or SIGTERM, or until the background work of one fails.
 
     An error of the library ends the process with its message and exit status 1.
@@ -37,9 +37,11 @@ def run(make_nodes: NodeMaker, *, executor: type = FastestExecutor) -> None:
     Args:
         make_nodes: A node's class, or a function that yields several nodes. It is called once ROS is up.
         executor: The class of the rclpy executor that spins them.
+        may_share_memory: Whether large messages matter more than that no listener can hold the nodes up.
     """
     with ExitStack() as start_up:
-        start_up.enter_context(without_shared_memory())
+        if not may_share_memory:
+            start_up.enter_context(without_shared_memory())
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         _run_nodes(make_nodes, executor(), on_started=start_up.close)
 

@@ -217,4 +217,4 @@ def _warm_up() -> dict[str, str]:
 
 
 def main() -> None:
-    run(MotionPrediction, executor=SingleThreadedExecutor)
+    run(MotionPrediction, executor=SingleThreadedExecutor, may_share_memory=True)
