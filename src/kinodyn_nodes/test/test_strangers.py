@@ -41,6 +41,8 @@ def test_another_program_s_poses_give_the_same_forces_or_the_reason_why_not(grap
     assert [nanoseconds(each.header.stamp) - 5 * 10**9 for each in forces] == [each.stamp for each in clean[:-1]]
     assert forces[0].header.frame_id == "world"
 
+    # The warning goes by a share of one report's frames, so the sound ones above must not count towards it.
+    graph.status("/centroidal_features", "nothing comes")
     forces.clear()
     two_people = [replace(clean[100 + 150 * (row % 2) + row], time=row / 100.0, stream=3) for row in range(100)]
     publish(reliable, [*two_people, two_people[-1].ending()])
