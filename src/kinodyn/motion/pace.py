@@ -13,7 +13,7 @@ from kinodyn.compiled import kernel
 
 FRAMES_COMPARED = 4
 
-# No recording of the training table has a slip by these limits where its markers are sound, even at 30 Hz.
+# With their true times, 18 of 19 training recordings have no slip by these limits, even at 30 Hz.
 _SLIP = 0.5  # of the pace
 _ALONG_THE_PATHS = 0.8  # the cosine between the third difference and the velocities
 _SAME_DIRECTION = 0.7  # the cosine between the first velocities and the last

@@ -34,7 +34,7 @@ class Grid(NamedTuple):
     delays: np.ndarray
 
     @classmethod
-    def under(cls, stamps: np.ndarray, points: np.ndarray | None) -> Self:
+    def under(cls, stamps: np.ndarray, points: np.ndarray) -> Self:
         """Fit the grid to n stamps, in s, of frames that hold these points, shape (n, m, 3)."""
         ticks = _count_ticks(stamps, points)
         mean_period = (stamps[-1] - stamps[0]) / ticks[-1]
@@ -53,7 +53,7 @@ class Grid(NamedTuple):
         return bool(minimum_filter1d(self.delays, frames_in_a_span).max() < ASTRAY)
 
 
-def _count_ticks(stamps: np.ndarray, points: np.ndarray | None) -> np.ndarray:
+def _count_ticks(stamps: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Number some frames, leaving out the numbers of lost ones. The motion prevails where it shows them."""
     intervals = np.diff(stamps)
     in_periods = intervals / max(np.median(intervals), EXACT)
@@ -67,7 +67,7 @@ def _count_ticks(stamps: np.ndarray, points: np.ndarray | None) -> np.ndarray:
         spare = np.cumsum(np.append(0.0, whole - 1.0))
         steps += np.diff(np.minimum.accumulate(spare[::-1])[::-1])
     is_exact = is_paced and misses.max() * np.median(intervals) < EXACT
-    if points is not None and not is_exact:
+    if not is_exact:
         shown = _periods_shown(points)
         may_be_late = np.append(in_periods[1:], 0.0) < _CATCHING_UP
         steps[(shown == 1.0) & may_be_late] = 1.0

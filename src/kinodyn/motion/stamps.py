@@ -51,7 +51,7 @@ class CaptureClock:
         lost: How many frames have been missing since the opening.
     """
 
-    def __init__(self, stamps: np.ndarray, points: np.ndarray | None = None) -> None:
+    def __init__(self, stamps: np.ndarray, points: np.ndarray) -> None:
         grid = Grid.under(stamps, points)
         on_the_grid = stamps - grid.delays
         self.period = grid.period
@@ -63,7 +63,7 @@ class CaptureClock:
         self.lost = 0
         if not self.fits_its_opening:
             self._doubt(self.opening[0], self.opening[-1])
-        elif points is not None and not self._is_exact:
+        elif not self._is_exact:
             self._check(self.opening, points)
 
         self._time = float(self.opening[-1])
@@ -72,19 +72,17 @@ class CaptureClock:
         self._earliest: deque[tuple[float, float]] = deque([(self._time, 0.0)])  # instants with rising delays
         frames_kept = max(len(stamps), FRAMES_COMPARED)
         self._stamps = deque(stamps.tolist(), maxlen=frames_kept)
-        self._points = deque(() if points is None else points, maxlen=frames_kept)
+        self._points = deque(points, maxlen=frames_kept)
         self._instants = deque(self.opening.tolist(), maxlen=FRAMES_COMPARED)
         self._fitted_at = self._time
         self._ticks = int(grid.ticks[-1] - grid.ticks[-2])
 
-    def advance(self, stamp: float, points: np.ndarray | None = None) -> float | None:
+    def advance(self, stamp: float, points: np.ndarray) -> float | None:
         """Return the next frame's instant, or None if its stamp cannot belong to this stream."""
         instant = self._follow(stamp) if self.follows_stamps else self._tick(stamp, points)
         if instant is None or self._is_exact:
             return instant
         self._stamps.append(stamp)
-        if points is None:
-            return instant
         self._instants.append(instant)
         self._points.append(points)
         latest_points = [self._points[frame] for frame in range(-len(self._instants), 0)]
@@ -106,7 +104,7 @@ class CaptureClock:
             doubt = doubt._replace(start=self.doubts.pop().start)
         self.doubts.append(doubt)
 
-    def _tick(self, stamp: float, points: np.ndarray | None) -> float | None:
+    def _tick(self, stamp: float, points: np.ndarray) -> float | None:
         self._ticks = self._ticks_until(stamp, points)
         step = self._ticks * self.period * (1.0 + self._stretch)
         self.lost += self._ticks - 1
@@ -126,7 +124,7 @@ class CaptureClock:
         elif self._time - self._fitted_at > _REFIT_PERIOD and self._stamps[-1] > self._stamps[0]:
             # The period is wrong, as it may be if frames were lost while nothing moved.
             self._fitted_at = self._time
-            self.period = Grid.under(np.array(self._stamps), np.array(self._points) if self._points else None).period
+            self.period = Grid.under(np.array(self._stamps), np.array(self._points)).period
 
     def _follow(self, stamp: float) -> float | None:
         if stamp <= self._time:
@@ -135,15 +133,13 @@ class CaptureClock:
         self._time = stamp
         return stamp
 
-    def _ticks_until(self, stamp: float, points: np.ndarray | None) -> int:
+    def _ticks_until(self, stamp: float, points: np.ndarray) -> int:
         """Count the periods since the frame before, which are more than one if frames were lost."""
         elapsed = stamp - self._time - self._earliest[0][1]
         most = round(elapsed / self.period)
         if most <= 1:
             return 1
         fewest = max(round((elapsed - self._usual_delay) / self.period), 1)
-        if points is None:
-            return fewest
         lengths, agreement = measure_steps(np.array([self._points[-2], self._points[-1], points]))
         if not agreement[0] > SAME_DIRECTION:
             return fewest
@@ -160,7 +156,7 @@ class CaptureClock:
         return earliest[0][1]
 
 
-def capture_times(stamps: np.ndarray, points: np.ndarray | None = None) -> tuple[np.ndarray, list[Fault]]:
+def capture_times(stamps: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, list[Fault]]:
     """Return when each frame of a recording was captured, in s after the first one's stamp, and where that is in doubt.
 
     Args:
@@ -171,20 +167,20 @@ def capture_times(stamps: np.ndarray, points: np.ndarray | None = None) -> tuple
     doubts = []
     for steps in runs(np.diff(times) < LONGEST_DELAY):
         frames = slice(steps.start, steps.stop + 1)
-        doubts += _put_on_a_grid(times[frames], None if points is None else points[frames])
+        doubts += _put_on_a_grid(times[frames], points[frames])
     return times, doubts
 
 
-def _put_on_a_grid(times: np.ndarray, points: np.ndarray | None) -> list[Fault]:
+def _put_on_a_grid(times: np.ndarray, points: np.ndarray) -> list[Fault]:
     """Replace the stamps of a stretch without a pause by instants, in place, and return the doubts about them."""
     doubts = []
     start = 0
     while len(times) - start >= FEWEST_FRAMES and times[-1] > times[start]:
-        clock = _opening_clock(times[start:], None if points is None else points[start:])
+        clock = _opening_clock(times[start:], points[start:])
         times[start : start + len(clock.opening)] = clock.opening
         start += len(clock.opening)
         while start < len(times):
-            instant = clock.advance(times[start], None if points is None else points[start])
+            instant = clock.advance(times[start], points[start])
             if instant is None:
                 doubts.append(Fault.around(times[start], times[start], MISTIMED, repaired=False))
                 break
@@ -194,19 +190,19 @@ def _put_on_a_grid(times: np.ndarray, points: np.ndarray | None) -> list[Fault]:
     return doubts
 
 
-def _opening_clock(stamps: np.ndarray, points: np.ndarray | None) -> CaptureClock:
+def _opening_clock(stamps: np.ndarray, points: np.ndarray) -> CaptureClock:
     """Start a clock on as many frames as one rate fits."""
     count = min(len(stamps), _LONGEST_OPENING)
     while True:
-        clock = CaptureClock(stamps[:count].copy(), None if points is None else points[:count])
+        clock = CaptureClock(stamps[:count].copy(), points[:count])
         count //= 2
         is_too_short = count < FEWEST_FRAMES or stamps[count] - stamps[0] < ENVELOPE_SPAN
         if clock.fits_its_opening or is_too_short:
             return clock
 
 
-def _are_smoother(stamps: np.ndarray, on_the_grid: np.ndarray, points: np.ndarray | None) -> bool:
+def _are_smoother(stamps: np.ndarray, on_the_grid: np.ndarray, points: np.ndarray) -> bool:
     """Tell whether the motion shows irregular stamps to be the instants of capture."""
-    if points is None or np.diff(stamps).min() <= 0.0:
+    if np.diff(stamps).min() <= 0.0:
         return False
     return roughness(stamps, points) < _SMOOTHER * roughness(on_the_grid, points)

@@ -37,6 +37,7 @@ class _Channel:
     """A topic that is copied into bags as it comes.
 
     Attributes:
+        topic: Its declaration.
         name: As a bag holds it.
         type_name: Likewise.
         is_capture: Whether poses are fitted to it.
@@ -44,6 +45,7 @@ class _Channel:
     """
 
     def __init__(self, topic: Topic, name: str) -> None:
+        self.topic = topic
         self.name = name
         self.type_name = _type_name(topic)
         self.is_capture = topic in CAPTURES
@@ -219,7 +221,7 @@ class Recorder(ExperimentNode):
 
     def _on_bytes(self, channel: _Channel, data: bytes, delivery: Delivery) -> None:
         recorded_at = channel.take(data, delivery)
-        if channel.type_name == _type_name(POSES):
+        if channel.topic is POSES:
             self._latest_pose = delivery
         if self._first_pose_stamp is None or not self._is_of_earlier_session(channel, data):
             self._use_bag(
@@ -228,9 +230,9 @@ class Recorder(ExperimentNode):
 
     def _is_of_earlier_session(self, channel: _Channel, data: bytes) -> bool:
         """Tell the forces that were still on their way at a change of session."""
-        if channel.type_name == _type_name(POSES):
+        if channel.topic is POSES:
             self._first_pose_stamp = min(self._first_pose_stamp, stamp_in(data))
-        elif channel.type_name == _type_name(FORCES):
+        elif channel.topic is FORCES:
             if stamp_in(data) < self._first_pose_stamp:
                 return True
             self._first_pose_stamp = None

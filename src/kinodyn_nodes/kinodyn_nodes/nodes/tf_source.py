@@ -9,12 +9,13 @@ from tf2_msgs.msg import TFMessage
 from kinodyn.formats.bag.points import tf
 from kinodyn.formats.marker_map import read_marker_map
 from kinodyn.sources.points.followers import JointCalibrator
+from kinodyn_nodes.common.frames import TF_STATIC
 from kinodyn_nodes.common.source_node import SourceNode, SourceSettings
 from kinodyn_nodes.common.spin import run
 from kinodyn_nodes.common.topics import SESSION, Topic
 
 MOVING_FRAMES = Topic(tf.TOPIC, TFMessage, "The skeleton's frames, of which only the origins count.", reliable=False)
-FIXED_FRAMES = Topic(tf.STATIC_TOPIC, TFMessage, "Its fixed joints, and the camera's place.", depth=100, latched=True)
+FIXED_FRAMES = TF_STATIC._replace(description="Its fixed joints, and the camera's place.")
 
 
 class TfSource(SourceNode):

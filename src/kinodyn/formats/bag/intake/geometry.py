@@ -13,6 +13,7 @@ import numpy as np
 from kinodyn.body.segments import INDEX
 from kinodyn.body.skeleton import Skeleton
 from kinodyn.errors import InvalidInput
+from kinodyn.formats.bag.intake.posture import SIDES
 from kinodyn.formats.bag.messages import BODY, PoseSample, skeleton_of, skeleton_rows
 from kinodyn.formats.xsens_skeleton import complete_skeleton, offsets_in_pose
 
@@ -30,10 +31,9 @@ _FROM_Y_UP = [2, 0, 1]
 _SCALAR_LAST = [0, 1, 2, 3]
 _SCALAR_FIRST = [1, 2, 3, 0]
 
-_SIDES = ("left", "right")
-_LEG_BONES = [INDEX[f"{side}_{part}"] for side in _SIDES for part in ("lower_leg", "foot")]
-_LONG_BONES = [*_LEG_BONES, *(INDEX[f"{side}_{part}"] for side in _SIDES for part in ("upper_leg", "forearm", "hand"))]
-_LEG_TOPS = [INDEX[f"{side}_{part}"] for side in _SIDES for part in ("upper_leg", "lower_leg")]
+_LEG_BONES = [INDEX[f"{side}_{part}"] for side in SIDES for part in ("lower_leg", "foot")]
+_LONG_BONES = [*_LEG_BONES, *(INDEX[f"{side}_{part}"] for side in SIDES for part in ("upper_leg", "forearm", "hand"))]
+_LEG_TOPS = [INDEX[f"{side}_{part}"] for side in SIDES for part in ("upper_leg", "lower_leg")]
 _AVERAGE = Skeleton.from_height(1.7)
 
 
@@ -71,7 +71,7 @@ class Geometry:
     @classmethod
     def of(cls, positions: np.ndarray, orientations: np.ndarray, skeleton: np.ndarray) -> Self:
         """Examine one pose of 23 segments and its skeleton, or raise `InvalidInput` if no reading gives a person."""
-        leg = np.linalg.norm(positions[_LEG_BONES] - positions[_LEG_TOPS], axis=1).sum() / len(_SIDES)
+        leg = np.linalg.norm(positions[_LEG_BONES] - positions[_LEG_TOPS], axis=1).sum() / len(SIDES)
         unit = _unit_of_leg(leg, "`positions`")
         given = _given_skeleton(skeleton) if skeleton.any() else None
         leg_in_metres = leg * _LENGTH_UNITS[unit]
@@ -132,7 +132,7 @@ def _unit_of_leg(length: float, field: str) -> str:
 def _given_skeleton(rows: np.ndarray) -> Skeleton:
     """Read a message's skeleton in any unit and with either axis up. It may lack the extremities."""
     bones = rows[_LEG_BONES]
-    rows = rows * _LENGTH_UNITS[_unit_of_leg(np.linalg.norm(bones, axis=1).sum() / len(_SIDES), "`skeleton`")]
+    rows = rows * _LENGTH_UNITS[_unit_of_leg(np.linalg.norm(bones, axis=1).sum() / len(SIDES), "`skeleton`")]
     _, along_y, along_z = np.abs(bones.sum(axis=0))
     if along_y > along_z:
         rows = rows[:, _FROM_Y_UP]

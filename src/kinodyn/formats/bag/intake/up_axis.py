@@ -9,16 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.body.segments import INDEX
+from kinodyn.formats.bag.intake.posture import FEET, HANDS, HIPS, KNEES, NECK, PELVIS, UPRIGHT, cosine, is_upright
 from kinodyn.formats.bag.messages import BODY, PoseSample
-
-_SIDES = ("left", "right")
-_PELVIS = INDEX["pelvis"]
-_NECK = INDEX["neck"]
-_HIPS = [INDEX[f"{side}_upper_leg"] for side in _SIDES]
-_KNEES = [INDEX[f"{side}_lower_leg"] for side in _SIDES]
-_HANDS = [INDEX[f"{side}_hand"] for side in _SIDES]
-_FEET = [INDEX[f"{side}_foot"] for side in _SIDES]
 
 _WRONG_AXES = {
     "X": np.array([1.0, 0.0, 0.0]),
@@ -30,7 +22,6 @@ _WRONG_AXES = {
 _USUAL_WRONG_AXES = ("Y", "-Z")
 
 # Cosines
-_UPRIGHT = 0.9
 _FLAT_FOOT = 0.97
 _NEARLY_FLAT_FOOT = 0.9  # a capture's feet are often pitched
 _UNTURNED_FOOT = math.cos(math.radians(11.0))  # a foot that swings with its leg turns further over a sweep
@@ -75,10 +66,10 @@ class UpAxisWatch:
     def problem(self, sample: PoseSample) -> str | None:
         """Take the next pose, and name the fault from when it shows until the person is upright along Z."""
         positions = sample.positions
-        trunk = positions[_NECK] - positions[_PELVIS]
+        trunk = positions[NECK] - positions[PELVIS]
         if self._problem:
-            legs = positions[_PELVIS] - positions[_FEET].mean(axis=0)
-            if _cosine(trunk, trunk[2]) > _UPRIGHT and _cosine(legs, legs[2]) > _UPRIGHT:
+            legs = positions[PELVIS] - positions[FEET].mean(axis=0)
+            if is_upright(trunk) and is_upright(legs):
                 self._problem = None
             return self._problem
         axis = _wrong_axis_along(trunk)
@@ -97,8 +88,8 @@ class UpAxisWatch:
     def _has_used_both_feet(self, sample: PoseSample, up: np.ndarray) -> bool:
         """Tell whether each foot has lately stayed flat across `up`, while the body stepped or squatted on it."""
         positions = sample.positions
-        knee = positions[_KNEES[0]]
-        leg = math.dist(positions[_HIPS[0]], knee) + math.dist(knee, positions[_FEET[0]])
+        knee = positions[KNEES[0]]
+        leg = math.dist(positions[HIPS[0]], knee) + math.dist(knee, positions[FEET[0]])
         for side, footfall in enumerate(self._footfalls):
             stance = _stance(sample, side, up)
             if stance.sole_normal @ up < _NEARLY_FLAT_FOOT:
@@ -116,11 +107,6 @@ def _advice(axis: str) -> str:
     return f"the person stands along {axis}; turn the poses into a world with Z up"
 
 
-def _cosine(vector: np.ndarray, component: float) -> float:
-    length = math.hypot(*vector.tolist())
-    return component / length if length else 0.0
-
-
 def _wrong_axis_along(trunk: np.ndarray) -> str | None:
     """Name the signed axis that is nearest to a trunk, unless that is Z."""
     x, y, z = trunk.tolist()
@@ -135,10 +121,10 @@ def _sole_normal(foot_to_world: np.ndarray) -> np.ndarray:
 
 
 def _stance(sample: PoseSample, side: int, up: np.ndarray) -> _Stance:
-    hip = sample.positions[_HIPS[side]]
-    ankle = sample.positions[_FEET[side]]
-    other_ankle = sample.positions[_FEET[1 - side]]
-    return _Stance(_sole_normal(sample.orientations[_FEET[side]]), float(ankle @ up), hip - ankle, other_ankle - hip)
+    hip = sample.positions[HIPS[side]]
+    ankle = sample.positions[FEET[side]]
+    other_ankle = sample.positions[FEET[1 - side]]
+    return _Stance(_sole_normal(sample.orientations[FEET[side]]), float(ankle @ up), hip - ankle, other_ankle - hip)
 
 
 def _is_planted(footfall: _Stance, stance: _Stance, leg: float) -> bool:
@@ -149,7 +135,7 @@ def _is_planted(footfall: _Stance, stance: _Stance, leg: float) -> bool:
 
 def _has_stepped(footfall: _Stance, stance: _Stance, up: np.ndarray, leg: float) -> bool:
     """Tell whether the hip has passed over a planted foot, and the other foot has swung the same way."""
-    if _cosine(stance.hip_from_ankle, stance.hip_from_ankle @ up) < _UPRIGHT:
+    if cosine(stance.hip_from_ankle, stance.hip_from_ankle @ up) < UPRIGHT:
         return False
     travel = stance.hip_from_ankle - footfall.hip_from_ankle
     sweep = travel - (travel @ up) * up
@@ -170,25 +156,25 @@ def _stands_at_zero(sample: PoseSample, axis: str) -> bool:
         return False
     up = _WRONG_AXES[axis]
     positions = sample.positions
-    trunk = positions[_NECK] - positions[_PELVIS]
-    if _cosine(trunk, trunk @ up) < _UPRIGHT or _could_be_on_the_floor(positions):
+    trunk = positions[NECK] - positions[PELVIS]
+    if cosine(trunk, trunk @ up) < UPRIGHT or _could_be_on_the_floor(positions):
         return False
-    has_arms_overhead = ((positions[_HANDS] - positions[_NECK]) @ up > 0.0).all()
+    has_arms_overhead = ((positions[HANDS] - positions[NECK]) @ up > 0.0).all()
     if has_arms_overhead:  # as in a handstand, or in lying stretched out
         return False
     feet_stand = [
         _ANKLE_HEIGHTS[0] < positions[foot] @ up < _ANKLE_HEIGHTS[1]
         and _sole_normal(sample.orientations[foot]) @ up > _FLAT_FOOT
-        for foot in _FEET
+        for foot in FEET
     ]
     return all(feet_stand) if _could_be_prone_or_supine(positions, up) else any(feet_stand)
 
 
 def _could_be_prone_or_supine(positions: np.ndarray, up: np.ndarray) -> bool:
-    across_hips = positions[_HIPS[0]] - positions[_HIPS[1]]
-    return up[2] == 0.0 and abs(_cosine(across_hips, across_hips[2])) < _LEVEL_HIPS
+    across_hips = positions[HIPS[0]] - positions[HIPS[1]]
+    return up[2] == 0.0 and abs(cosine(across_hips, across_hips[2])) < _LEVEL_HIPS
 
 
 def _could_be_on_the_floor(positions: np.ndarray) -> bool:
-    could_be_lying = _PELVIS_HEIGHTS[0] < positions[_PELVIS, 2] < _PELVIS_HEIGHTS[1]
+    could_be_lying = _PELVIS_HEIGHTS[0] < positions[PELVIS, 2] < _PELVIS_HEIGHTS[1]
     return could_be_lying or _LOWEST_JOINT_HEIGHTS[0] < positions[:BODY, 2].min() < _LOWEST_JOINT_HEIGHTS[1]
