@@ -76,16 +76,29 @@ def differentiate(time: np.ndarray, samples: np.ndarray, at: float, width: float
 
     # Filtering the change since the first sample keeps the digits of a signal that is far from zero.
     channels = out.shape[1]
-    out[:] = 0.0
+    for channel in range(channels):
+        out[0, channel] = 0.0
+        out[1, channel] = 0.0
+        out[2, channel] = 0.0
     for sample in range(first, stop):
         lag = (time[sample] - at) / width
-        for order in range(_ORDERS):
-            cubic = filters[0, order] + lag * (filters[1, order] + lag * (filters[2, order] + lag * filters[3, order]))
-            tap = weights[sample - first] * cubic
-            for channel in range(channels):
-                out[order, channel] += tap * (samples[sample, channel] - samples[first, channel])
+        weight = weights[sample - first]
+        value_tap = weight * _cubic(filters, 0, lag)
+        velocity_tap = weight * _cubic(filters, 1, lag)
+        acceleration_tap = weight * _cubic(filters, 2, lag)
+        for channel in range(channels):
+            change = samples[sample, channel] - samples[first, channel]
+            out[0, channel] += value_tap * change
+            out[1, channel] += velocity_tap * change
+            out[2, channel] += acceleration_tap * change
     for channel in range(channels):
         out[0, channel] += samples[first, channel]
+
+
+@kernel
+def _cubic(filters: np.ndarray, order: int, lag: float) -> float:
+    """Evaluate the cubic of one of the filters that `_solve_filters` gives."""
+    return filters[0, order] + lag * (filters[1, order] + lag * (filters[2, order] + lag * filters[3, order]))
 
 
 @kernel
@@ -115,12 +128,10 @@ def _solve_filters(time: np.ndarray, weights: np.ndarray, at: float, width: floa
     """
     # The normal equations, followed by a right-hand side for each order.
     system = np.zeros((_POWERS, _POWERS + _ORDERS))
-    for sample in range(len(time)):
-        lag = (time[sample] - at) / width
-        powers = (1.0, lag, lag * lag, lag * lag * lag)
-        for row in range(_POWERS):
-            for column in range(_POWERS):
-                system[row, column] += weights[sample] * powers[row] * powers[column]
+    moments = _moments(time, weights, at, width)
+    for row in range(_POWERS):
+        for column in range(_POWERS):
+            system[row, column] = moments[row + column]
 
     whole_weight = system[0, 0]
     for power in range(_POWERS):
@@ -131,3 +142,20 @@ def _solve_filters(time: np.ndarray, weights: np.ndarray, at: float, width: floa
         system[order, _POWERS + order] = _FACTORIALS[order] / width**order
     eliminate(system)
     return system[:, _POWERS:]
+
+
+@kernel
+def _moments(time: np.ndarray, weights: np.ndarray, at: float, width: float) -> tuple[float, ...]:
+    """Return the weighted sums of the lag's powers 0 to 6. As plain numbers they stay in registers."""
+    m0 = m1 = m2 = m3 = m4 = m5 = m6 = 0.0
+    for sample in range(len(time)):
+        lag = (time[sample] - at) / width
+        weight = weights[sample]
+        m0 += weight
+        m1 += weight * lag
+        m2 += weight * lag**2
+        m3 += weight * lag**3
+        m4 += weight * lag**4
+        m5 += weight * lag**5
+        m6 += weight * lag**6
+    return m0, m1, m2, m3, m4, m5, m6

@@ -28,7 +28,8 @@ def straight_lines(time: np.ndarray, path: np.ndarray) -> Iterator[slice]:
         time: Of each frame, in s, shape (n,).
         path: In m, NaN where unseen, shape (n, 3).
     """
-    bends = np.linalg.norm(np.diff(path, n=2, axis=0), axis=1)  # at the frames but the first and the last
+    by_axis = np.asfortranarray(path)  # NumPy is slow along rows of three
+    bends = np.linalg.norm(np.diff(by_axis, n=2, axis=0), axis=1)  # at the frames but the first and the last
     is_bent = bends > UNCHANGED
     if not is_bent.any():
         return

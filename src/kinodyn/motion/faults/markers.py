@@ -51,7 +51,7 @@ def checked_markers(markers: Markers, scale: float | None = None) -> tuple[Marke
     is_too_steady = np.zeros(len(columns), dtype=bool)
     for column in columns:
         path = _path(markers.points, column, scale)
-        jumps[:, column] = _jumps(time, path).any(axis=1)
+        jumps[:, column] = _is_jumping(time, path)
         is_too_steady[column] = _repeats(path).any() or any(straight_lines(time, path))
     doubtful = np.flatnonzero(jumps.any(axis=0) | is_too_steady)
     if not len(doubtful):
@@ -61,7 +61,7 @@ def checked_markers(markers: Markers, scale: float | None = None) -> tuple[Marke
     labels = [markers.names[column] for column in doubtful]
     for swap in unswap(time, points, jumps[:, doubtful]):
         faults += [MarkerFault(labels[swap.column], run, SWAPPED) for run in _swapped_spans(swap.frames)]
-        jumps[:, doubtful[swap.column]] = _jumps(time, _path(points, swap.column, scale)).any(axis=1)
+        jumps[:, doubtful[swap.column]] = _is_jumping(time, _path(points, swap.column, scale))
     body_jumps = jumps.sum(axis=1) > _MOST_OF_THE_BODY * np.count_nonzero(~np.isnan(markers.points[..., 0]), axis=1)
     for column, label in enumerate(labels):
         for frames, what in _wrong_spans(time, _path(points, column, scale), body_jumps):
@@ -90,8 +90,9 @@ def rough_scale(markers: Markers) -> float:
 
 
 def _path(points: np.ndarray, column: int, scale: float) -> np.ndarray:
-    """Copy one marker's path, in m."""
-    return np.multiply(points[:, column], scale, dtype=float)
+    """Copy one marker's path, in m. It goes axis by axis, since NumPy is slow along rows of three."""
+    path = np.empty((len(points), 3))
+    return np.multiply(points[:, column], scale, out=path, dtype=float, order="F")
 
 
 def _without_repeated_frames(markers: Markers, scale: float) -> tuple[Markers, list[MarkerFault]]:
@@ -141,6 +142,11 @@ def _swapped_spans(is_swapped: np.ndarray) -> Iterator[slice]:
         else:
             moment = run.start or run.stop
             yield slice(moment - 1, moment + 1)
+
+
+def _is_jumping(time: np.ndarray, path: np.ndarray) -> np.ndarray:
+    """Tell on its way into which frames a marker jumps, shape (n,)."""
+    return np.asfortranarray(_jumps(time, path)).any(axis=1)
 
 
 def _repeats(path: np.ndarray) -> np.ndarray:

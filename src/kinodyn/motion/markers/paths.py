@@ -72,7 +72,7 @@ def gather_paths(markers: Markers, columns: Sequence[int]) -> Paths:
     points = np.empty((len(markers.time), len(columns), 3), dtype=np.float32)
     filled = np.zeros(len(markers.time), dtype=bool)
     for marker, column in enumerate(columns):
-        path = markers.points[:, column] - centre
+        path = np.subtract(markers.points[:, column], centre, order="F")  # NumPy is slow along rows of three
         path[~np.isfinite(path).all(axis=1)] = np.nan
         filled |= fill_short_gaps(markers.time, path)
         points[:, marker] = path
