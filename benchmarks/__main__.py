@@ -9,8 +9,9 @@ from importlib.metadata import distributions
 from pathlib import Path
 from time import perf_counter
 
+from _common import ONE_THREAD
+
 PACKAGES = ("kinodyn", "numpy", "numba", "polars", "torch", "onnxruntime", "cvxopt", "cvxpy", "clarabel")
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 def processor() -> str:

@@ -2,11 +2,54 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
+
+import numpy as np
 
 import kinodyn
+
+FRAME_PERIOD = 0.01  # s
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Confine this thread, and those that it starts, to one core. Polars would otherwise use them all."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def frame_times(frames: Iterable[Callable[[], object]], *, paced: bool) -> list[float]:
+    """Return the seconds that each frame's call takes.
+
+    Args:
+        frames: The calls, in order.
+        paced: Whether to make one call every `FRAME_PERIOD` and sleep in between, as a live stream does, so that
+            the processor's caches go cold. Otherwise they follow each other in a hot loop.
+    """
+    times = []
+    for frame in frames:
+        if paced:
+            sleep(FRAME_PERIOD - perf_counter() % FRAME_PERIOD)
+        start = perf_counter()
+        frame()
+        times.append(perf_counter() - start)
+    return times
+
+
+def usual_microseconds(rounds: Sequence[Sequence[float]]) -> float:
+    """Return the mean cost of a frame from several rounds of `frame_times` over the same frames.
+
+    Each frame counts with its median over the rounds. That drops interruptions, but keeps the frames that are costly.
+    """
+    return 1e6 * float(np.median(rounds, axis=0).mean())
 
 
 def best_of(function: Callable[[], object], repeats: int = 5) -> float:

@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from functools import partial
+from typing import NamedTuple
 
 import clarabel
 import cvxopt
@@ -19,37 +21,85 @@ cvxopt.solvers.options["show_progress"] = False
 torch.set_num_threads(1)
 
 
-def standard_form(program, frame):
-    """Return P, q, G and the number of contacts, with each contact's cone as 6 linear rows and one of 3."""
-    touching, axes, levers, bounds, priors, stds, required, slack = (each[frame] for each in program)
+_LINEAR_ROWS = 6  # of a contact: the bounds on its three moments, from both sides
+_CONIC_ROWS = 3
+
+
+class StandardForm(NamedTuple):
+    """Minimise x' P x / 2 + q' x with -G x in the cones: every contact's linear rows, then each one's friction cone."""
+
+    p: np.ndarray
+    q: np.ndarray
+    g: np.ndarray
+    contact_count: int
+
+
+def standard_form(program):
+    """Restate a `ConeProgram` of one frame. The unknowns are the wrenches of the contacts that touch."""
+    touching, axes, levers, bounds, priors, stds, required, slack = (field[0] for field in program)
     own = np.flatnonzero(touching)
     balance = np.hstack([np.block([[axes[k], np.zeros((3, 3))], [skew(levers[k]) @ axes[k], axes[k]]]) for k in own])
     matrix = np.vstack([np.diag(1.0 / stds[own].ravel()), balance / slack[:, None]])
     target = np.r_[(priors / stds)[own].ravel(), required / slack]
-    linear, conic = np.zeros((len(own), 6, len(own), 6)), np.zeros((len(own), 3, len(own), 6))
+    linear = np.zeros((len(own), _LINEAR_ROWS, len(own), 6))
+    conic = np.zeros((len(own), _CONIC_ROWS, len(own), 6))
     for at, k in enumerate(own):
-        linear[at, :, at, 2], linear[at, :, at, 3:] = (np.tile(bounds[k, 1:], 2), np.vstack([np.eye(3), -np.eye(3)]))
+        linear[at, :, at, 2] = np.tile(bounds[k, 1:], 2)
+        linear[at, :, at, 3:] = np.vstack([np.eye(3), -np.eye(3)])
         conic[at, [0, 1, 2], at, [2, 0, 1]] = bounds[k, 0], 1.0, 1.0
     rows = -np.vstack([each.reshape(-1, 6 * len(own)) for each in (linear, conic)])
-    return matrix.T @ matrix, -matrix.T @ target, rows, len(own)
+    return StandardForm(matrix.T @ matrix, -matrix.T @ target, rows, len(own))
 
 
-def clarabel_solver(p, q, g, count):
-    settings, sparse = (clarabel.DefaultSettings(), (csc_matrix(np.triu(p)), q, csc_matrix(g), np.zeros(len(g))))
+def _clarabel_arguments(form):
+    """Return those of a solver. P keeps its zeros, so that all frames with as many contacts have one pattern."""
+    upper = np.triu_indices(len(form.p))
+    p = csc_matrix((form.p[upper], upper))
+    cones = [clarabel.NonnegativeConeT(_LINEAR_ROWS * form.contact_count)]
+    cones += [clarabel.SecondOrderConeT(_CONIC_ROWS)] * form.contact_count
+    settings = clarabel.DefaultSettings()
     settings.verbose = False
-    cones = [clarabel.NonnegativeConeT(6 * count)] + [clarabel.SecondOrderConeT(3)] * count
-    return lambda: clarabel.DefaultSolver(*sparse, cones, settings).solve()
+    settings.presolve_enable = False  # as updates ask; it has nothing to remove here
+    return p, form.q, csc_matrix(form.g), np.zeros(len(form.g)), cones, settings
 
 
-def cvxopt_solver(p, q, g, count):
-    matrices = [cvxopt.matrix(each) for each in (p, q, g, np.zeros(len(g)))]
-    return lambda: cvxopt.solvers.coneqp(*matrices, {"l": 6 * count, "q": [3] * count, "s": []})
+def clarabel_afresh(form):
+    """Return a call that sets Clarabel up for one frame, and gives the solution."""
+    arguments = _clarabel_arguments(form)
+    return lambda: clarabel.DefaultSolver(*arguments).solve().x
 
 
-class PaperStack:
-    """Features by Pinocchio, two LSTM layers of 256 in torch, and CVXOPT over torques and wrenches.
+def clarabel_reused(forms):
+    """Return a call for each frame that only renews the numbers in a solver, and gives the solution.
 
-    The network is untrained, since only the time matters.
+    There is one solver for each number of contacts. The numbers are lists, which Clarabel reads fastest.
+    """
+
+    def update_and_solve(solver, numbers):
+        solver.update(**numbers)
+        return solver.solve().x
+
+    solvers = {form.contact_count: clarabel.DefaultSolver(*_clarabel_arguments(form)) for form in forms}
+    calls = []
+    for form in forms:
+        p, q, g, *_ = _clarabel_arguments(form)
+        numbers = {"P": p.data.tolist(), "q": q.tolist(), "A": g.data.tolist()}
+        calls.append(partial(update_and_solve, solvers[form.contact_count], numbers))
+    return calls
+
+
+def cvxopt_solver(form):
+    """Return a call that gives one frame's solution by CVXOPT, which keeps no set-up between calls."""
+    matrices = [cvxopt.matrix(each) for each in (form.p, form.q, form.g, np.zeros(len(form.g)))]
+    cones = {"l": _LINEAR_ROWS * form.contact_count, "q": [_CONIC_ROWS] * form.contact_count, "s": []}
+    return lambda: cvxopt.solvers.coneqp(*matrices, cones)["x"]
+
+
+class PaperStandIn:
+    """Our own reimplementation of a frame's work in Pham et al., whose code we have not run.
+
+    It has features by Pinocchio, two LSTM layers of 256 in torch, and CVXOPT over torques and wrenches. The network
+    is untrained, since only the time matters.
     """
 
     def __init__(self, body):
@@ -85,24 +135,22 @@ class _OneStep(torch.nn.Module):
         super().__init__()
         self.network = TorchNetwork.of(weights)
 
-    def forward(self, features, outputs, cells):
-        answers, state = self.network(features, (outputs, cells))
-        return answers, *state
+    def forward(self, features, *state):
+        outputs, state = self.network(features, state)
+        return outputs, *state
 
 
-def onnx_step(weights, features):
-    """Return a function that runs one step of these weights in onnxruntime, on one thread."""
-    at_rest = weights.state_at_rest()[:, 0, 0].copy()
-    inputs = {"features": features[None], "outputs": at_rest, "cells": at_rest}
+def onnx_step(weights, example):
+    """Return a function that takes one step from rest with features like the example, in onnxruntime on one thread."""
+    step = _OneStep(weights).eval()
+    features = torch.tensor(example[None])
+    _, state = step.network(features)
+    at_rest = {f"state_{at}": np.zeros(part.shape, np.float32) for at, part in enumerate(state)}
+    file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            _OneStep(weights).eval(),
-            tuple(map(torch.tensor, inputs.values())),
-            file := io.BytesIO(),
-            input_names=list(inputs),
-            dynamo=False,
-        )
+        inputs = (features, *map(torch.tensor, at_rest.values()))
+        torch.onnx.export(step, inputs, file, input_names=["features", *at_rest], dynamo=False)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(file.getvalue(), options)
-    return lambda: session.run(None, inputs)[0][0]
+    return lambda features: session.run(None, {"features": features[None], **at_rest})[0][0]

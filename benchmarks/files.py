@@ -4,15 +4,18 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from timeit import repeat
 
 import numpy as np
-from _common import best_of, long_walk, table
+from _common import long_walk, one_core, table
 
 import kinodyn
 
+RUNS = (3, 2, 1)  # of each length, from the shortest, whose first run loads the compiled code
 PEAK = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]))"
 
 
@@ -27,24 +30,35 @@ def estimate(path):
     return command("estimate", path, "--mass", 70, "-o", path.with_suffix(".csv"))
 
 
+def seconds_of(job, recording, runs):
+    """Return the least time of some runs."""
+    return min(repeat(partial(job, recording), number=1, repeat=runs))
+
+
 def throughput(folder):
-    rows, walks = [], {minutes: long_walk(60.0 * minutes) for minutes in (1, 10)}
-    for ending in ("bvh", "trc"):
-        times = []
-        for minutes, walk in walks.items():
-            walk.save(path := folder / f"{minutes}.{ending}")
-            times.append(best_of(lambda path=path: kinodyn.estimate(path, 70.0).save(folder / "out.csv"), 2))
-        rows.append([f"{ending.upper()} to CSV", 600.0 / times[1], times[1] / times[0]])
-    for name, live in (("Motion to forces", False), ("Motion to forces, live", True)):
-        times = [
-            best_of(lambda w=walk, live=live: kinodyn.estimate(w.motion, 70.0, live=live), 1) for walk in walks.values()
-        ]
-        rows.append([name, 600.0 / times[1], times[1] / times[0]])
-    table("Ten minutes at 100 Hz, on one core", ["", "times real time", "times one minute's cost"], rows)
+    def to_csv(path):
+        kinodyn.estimate(path, 70.0).save(folder / "out.csv")
+
+    walks = {"short": long_walk(5.0), "1": long_walk(60.0), "10": long_walk(600.0)}
+    durations = np.array([np.ptp(walk.motion.time) for walk in walks.values()])
+    rows = []
+    with one_core():
+        jobs = {}
+        for ending in ("bvh", "trc"):
+            paths = [folder / f"{name}.{ending}" for name in walks]
+            for walk, path in zip(walks.values(), paths, strict=True):
+                walk.save(path)
+            jobs[f"{ending.upper()} to CSV"] = to_csv, paths
+        motions = [walk.motion for walk in walks.values()]
+        jobs["`Motion` to forces"] = partial(kinodyn.estimate, mass=70.0), motions
+        jobs["The same, `live=True`"] = partial(kinodyn.estimate, mass=70.0, live=True), motions
+        for name, (job, recordings) in jobs.items():
+            seconds = [seconds_of(job, recording, runs) for recording, runs in zip(recordings, RUNS, strict=True)]
+            rows.append([name, *(durations / seconds)])
+    table("Times real time at 100 Hz, on one core", ["Job", "Five seconds", "One minute", "Ten minutes"], rows)
 
 
 def commands(folder):
-    long_walk(4.0).save(folder / "short.trc")
     lines = (folder / "10.trc").read_text().splitlines()
     head, body = lines[:5], [line.split("\t", 2)[2] for line in lines[5:] if line.strip()]
     labels, fields = head[3].split(), head[2].split("\t")
@@ -62,7 +76,7 @@ def commands(folder):
     markers = head[2].split("\t")[3]
     rows = [
         [name, *estimate(folder / file)]
-        for name, file in (("4 s", "short.trc"), (f"one hour, {markers} markers", "hour.trc"))
+        for name, file in (("5 s", "short.trc"), (f"one hour, {markers} markers", "hour.trc"))
     ]
     table("The command on a TRC, once compiled", ["", "s", "peak MB", "error"], rows)
 

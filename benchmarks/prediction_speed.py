@@ -3,47 +3,28 @@
 With the source folder of an earlier version, that version answers the same requests in turn with this one.
 """
 
-import json
-import os
-import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 from _common import table
+from _versions import SERVE, TODAY, Version, serve
 
 import kinodyn
 
-SERVE = "--serve"
 QUICK_REQUESTS = 100
 SLOW_REQUESTS = 8
 SEED = 5
 FIVE_METRES = 5.0
 
 
-def serve():
-    """Answer each line of standard input, which is a request, with the seconds that it took."""
-    for line in sys.stdin:
-        request = json.loads(line)
-        start = perf_counter()
-        with suppress(kinodyn.Infeasible):
-            kinodyn.predict(**request)
-        print(perf_counter() - start, flush=True)
-
-
-class Version:
-    """The library of one source folder, in a process of its own."""
-
-    def __init__(self, source):
-        environment = os.environ | {"PYTHONPATH": str(source)}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        self.process = subprocess.Popen([sys.executable, __file__, SERVE], env=environment, **pipes)
-
-    def milliseconds(self, request):
-        print(json.dumps(request), file=self.process.stdin, flush=True)
-        return 1e3 * float(self.process.stdout.readline())
+def milliseconds_of(**request):
+    """Time a whole call of `predict`. A refusal counts as an answer."""
+    start = perf_counter()
+    with suppress(kinodyn.Infeasible):
+        kinodyn.predict(**request)
+    return 1e3 * (perf_counter() - start)
 
 
 def random_parameters(name, count):
@@ -68,14 +49,14 @@ def times(versions, jobs, count):
     for index in (0, *range(count)):  # the first warms up
         for task, method in jobs:
             request = {"task": task, "method": method, "parameters": requests[task, method][index]}
-            found[task, method].append([version.milliseconds(request) for version in versions])
+            found[task, method].append([version.ask(**request) for version in versions])
     return {job: np.array(rows[1:]) for job, rows in found.items()}
 
 
 def usual_stride(versions):
     """Time a walk of the default body, whose blend mostly needs no correction: shape (count, versions)."""
     speeds = np.linspace(1.0, 1.6, QUICK_REQUESTS).tolist()
-    return np.array([[each.milliseconds({"task": "walk", "speed": speed}) for each in versions] for speed in speeds])
+    return np.array([[each.ask(task="walk", speed=speed) for each in versions] for speed in speeds])
 
 
 def beside_earlier(today, earlier):
@@ -110,9 +91,9 @@ def among_tasks(today):
 
 if __name__ == "__main__":
     if sys.argv[1:] == [SERVE]:
-        serve()
+        serve(milliseconds_of)
     else:
-        today = Version(Path(kinodyn.__file__).parents[1])
+        today = Version(__file__, TODAY)
         for folder in sys.argv[1:]:
-            beside_earlier(today, Version(folder))
+            beside_earlier(today, Version(__file__, folder))
         among_tasks(today)
