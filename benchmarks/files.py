@@ -1,4 +1,7 @@
-"""Whole files: speed, memory, refusals, and two cores against one."""
+"""Whole files: speed, memory, refusals, and two cores against one: python files.py [PART...]
+
+The parts are commands, refusals and cohort; by default all. The throughput always runs, since it writes their files.
+"""
 
 import os
 import shutil
@@ -115,6 +118,10 @@ def cohort(folder):
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (commands, refusals, cohort)}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"there is no part named {min(unknown)}; choose from {', '.join(parts)}")
+    chosen = [parts[name] for name in sys.argv[1:] or parts]
     with TemporaryDirectory() as scratch:
-        for part in (throughput, commands, refusals, cohort):
+        for part in (throughput, *chosen):
             part(Path(scratch))

@@ -146,7 +146,8 @@ def _swapped_spans(is_swapped: np.ndarray) -> Iterator[slice]:
 
 def _is_jumping(time: np.ndarray, path: np.ndarray) -> np.ndarray:
     """Tell on its way into which frames a marker jumps, shape (n,)."""
-    return np.asfortranarray(_jumps(time, path)).any(axis=1)
+    by_axis: np.ndarray = np.asfortranarray(_jumps(time, path))
+    return np.logical_or.reduce(by_axis, axis=1)
 
 
 def _repeats(path: np.ndarray) -> np.ndarray:
