@@ -17,7 +17,7 @@ from kinodyn.motion.spatial import add, assign, cross, matrix_times, norm, scale
 from kinodyn.records import Record
 from kinodyn.sensing.description import Description
 from kinodyn.sensing.methods.default.blending import blend_contact, blend_values
-from kinodyn.sensing.methods.default.error_bars import fill_error_bars
+from kinodyn.sensing.methods.default.error_bars import fill_error_bars, std_of_blend, widen
 from kinodyn.sensing.methods.default.sharing import CORRECTION, SharingWeights, fill_corrections, presence_of
 from kinodyn.sensing.proposal import NEGLIGIBLE_FORCE, PROPOSED_CONTACT, Proposal
 
@@ -89,9 +89,10 @@ def _blend_in(
         for site in range(SITE_COUNT):
             if whole_body[site].touching:
                 learnt_std = say * is_trained[site] * presence_of(described_contacts[row, site]) * corrections[site].std
-                for axis in range(3):
-                    whole_body[site].force_std[axis] = math.hypot(whole_body[site].force_std[axis], learnt_std)
+                widen(whole_body[site], (learnt_std, learnt_std, learnt_std))
+            blend_std = std_of_blend(contacts[row, site], whole_body[site], described.whole_body)
             blend_contact(contacts[row, site], whole_body[site], described.whole_body)
+            widen(contacts[row, site], blend_std)
         _blend_totals(frames[row], described, described_contacts[row], briskness)
 
 
