@@ -1,4 +1,4 @@
-"""Errors against force plates on the test table: by mode, by kind of capture, and beside simpler rules."""
+"""Errors against force plates on the test tables: by mode, by kind of capture, and beside simpler rules."""
 
 import csv
 import warnings
@@ -8,7 +8,6 @@ from _common import recordings, table
 
 import kinodyn
 from kinodyn.api.recording import Labelled
-from kinodyn.contact.forces import INTERVAL
 from kinodyn.contact.labels import sole_points
 from kinodyn.dynamics.joints.loads import joint_loads
 from kinodyn.dynamics.momentum import required_wrench
@@ -63,8 +62,6 @@ def plain(method):
 
 
 METHODS = {
-    "whole file": plain(estimate),
-    "live": plain(lambda known: estimate(known, live=True)),
     "inertial-style errors": degraded(as_inertial),
     "inertial-style errors, live": degraded(as_inertial, live=True),
     "video-style errors": degraded(as_video),
@@ -75,21 +72,30 @@ METHODS = {
 }
 
 
+def against_plates(name):
+    rows = []
+    for mode, live in (("whole file", False), ("live", True)):
+        as_recorded, aligned = (
+            kinodyn.evaluate(recordings() / f"{name}.csv", live=live, align=align) for align in (False, True)
+        )
+        for activity in aligned:
+            cells = [f"{aligned[activity][key]:.2f} ({as_recorded[activity][key]:.2f})" for key in FIGURES]
+            rows.append([mode, activity, *cells])
+    title = f"RMSE per foot in % of body weight on {name}.csv, with the clocks aligned (and as recorded)"
+    table(title, ["mode", "activity", *FIGURES], rows)
+
+
 def compare_methods(trials):
-    rows, coverage = [], []
+    rows = []
     for name, method in METHODS.items():
-        scores, inside = [], []
+        scores = []
         for seed, (trial, known) in enumerate(trials):
             forces, truth, motion = method(trial, known, seed)
             scores.append((trial.activity, trial.person, score(forces, truth, motion, known.body.weight)))
-            inside.append((np.abs(forces.force - truth.force) <= INTERVAL * forces.force_std)[truth.in_contact == 1.0])
-        shown = 6 if name in ("whole file", "live") else 3 if "true" in name else 5
+        shown = 3 if "true" in name else 5
         for activity, figures in by_activity(scores).items():
             rows.append([name, activity, *(figures[key] if at < shown else "" for at, key in enumerate(FIGURES))])
-        if shown == 6:
-            coverage.append([name, *(100.0 * np.concatenate(inside).mean(axis=0))])
     table("RMSE per foot in % of body weight", ["method", "activity", *FIGURES], rows)
-    table("Loaded frames within the 90 % interval, in %", ["mode", "x", "y", "z"], coverage)
 
 
 def opensimrt_stride(trials):
@@ -173,6 +179,8 @@ if __name__ == "__main__":
     )
     with (recordings() / "test.csv").open() as file:
         overground = {row["name"] for row in csv.DictReader(file) if row["treadmill"] == "0"}
+    against_plates("test")
+    against_plates("test-clinics")
     compare_methods(test)
     opensimrt_stride(test)
     labels([each for each in test if each[0].name in overground])

@@ -15,6 +15,7 @@ def command(
     model: Annotated[Path | None, Option(help="Weights from `kinodyn train`.")] = None,
     live: Annotated[bool, Option("--live", help="Look at most 50 ms ahead.")] = False,
     measured_contacts: Annotated[bool, Option("--measured-contacts", help="Take contacts from the sensors.")] = False,
+    align: Annotated[bool, Option("--align", help="Allow each person's plates one clock offset.")] = False,
     jobs: Annotated[int | None, Option(help="Processes to use; all cores by default.")] = None,
 ) -> None:
     """Compare a method's estimates with measured forces."""
@@ -26,6 +27,7 @@ def command(
         model=model,
         live=live,
         measured_contacts=measured_contacts,
+        align=align,
         jobs=jobs,
         progress=True,
     )

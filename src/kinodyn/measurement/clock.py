@@ -7,7 +7,7 @@ import numpy as np
 _STEP = 0.001  # s
 _ROUGH_STEP = 20.0 * _STEP
 _FINE_STEPS = 15  # on either side of the best rough lag
-_LEAST_VARIATION = 0.03  # body weights; a flatter force says nothing about time
+LEAST_VARIATION = 0.03  # body weights; a flatter force says nothing about time
 _FEWEST_FRAMES = 20
 _CLEARLY_BETTER = 0.95  # of the misfit without a lag
 
@@ -33,7 +33,7 @@ def best_lag(mismatch: Callable[[float], np.ndarray], reach: float) -> float:
 
 def find_lag(time: np.ndarray, required: np.ndarray, measured: np.ndarray, reach: float) -> float:
     """Return by how many seconds a measured vertical force trails the required one, both in body weights."""
-    if np.isfinite(measured).sum() < _FEWEST_FRAMES or np.nanstd(measured) < _LEAST_VARIATION:
+    if np.isfinite(measured).sum() < _FEWEST_FRAMES or np.nanstd(measured) < LEAST_VARIATION:
         return 0.0
 
     def mismatch(lag: float) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -28,6 +28,7 @@ class Trial(BaseModel):
         forces: A C3D, `.mot`, CSV table or bag, or an export of Qualisys or Motive. By default the motion's own file.
         rig: Describes the sensors of a bag.
         person: Trials of one person are never split between training and validation.
+        laboratory: Where it was recorded, in lower case. In a table, by default the first folder on the motion's path.
         up_axis: Of the force file; by default that of the motion.
         first_frame_s: The first motion frame on the force file's clock.
         plate_feet: `L`, `R` or `-` for each plate, in the file's order. Found from the motion if absent.
@@ -47,6 +48,7 @@ class Trial(BaseModel):
     rig: Path | None = None
     marker_map: Path | None = None
     activity: str = "all"
+    laboratory: Annotated[str, AnyCase] = ""
     up_axis: Annotated[Literal["x", "y", "z", "-x", "-y", "-z"] | None, AnyCase] = None
     first_frame_s: float | None = None
     plate_feet: Annotated[str | None, AnyCase] = Field(default=None, pattern=r"^[lr-]+$")
@@ -77,6 +79,7 @@ def read_trials(path: Path) -> list[Trial]:
     for line, row in read_table(path, _REQUIRED):
         row = {key: cell for key, cell in row.items() if key in (*_REQUIRED, "plate_feet") or not is_blank(cell)}
         cells: dict[str, Any] = {"forces": row.get("motion"), "person": row.get("name")} | row
+        cells.setdefault("laboratory", _first_folder(row["motion"]))
         for key in set(_NUMBERS) & set(cells):
             cells[key] = to_number(cells[key], f"{path}, line {line}: {key}")
         for key in _PATHS:
@@ -95,3 +98,11 @@ def read_trials(path: Path) -> list[Trial]:
     if not trials:
         raise InvalidInput(f"{path} lists no trial")
     return list(trials.values())
+
+
+def _first_folder(motion: str) -> str:
+    """Name the outermost folder of a relative path, or the file's own folder if the path is absolute."""
+    path = PureWindowsPath(motion)  # which takes either kind of slash
+    if path.anchor:
+        return path.parent.name
+    return next((name for name in path.parent.parts if name != ".."), "")
