@@ -27,6 +27,8 @@ _SHORTEST_RECORDING = 0.7  # s
 _LARGEST_SHARE_OF_OTHER_SITES = 0.1  # of the load
 _PARTS = 4
 _PLANTED = 0.4  # of a foot's peak force
+_FLOOR_FITS = 4
+_ROUGHNESS = 0.015  # m by which a planted foot may lie higher than most
 _LEAST_SPREAD = 0.08  # m; the standard deviation of the footfalls along a direction in which they show the slope
 
 # Where the centre of pressure usually lies, from the heel at 0 to the ball at 1, by the sine of the foot's pitch.
@@ -39,7 +41,7 @@ _LEAST_SIDEWAYS_LEAN = math.radians(5.0)
 _LEAST_LEAN_ON_THE_SPOT = math.radians(5.0)
 _LEAST_LEAN_IN_GAIT = math.radians(7.0)
 _LEAN_PER_TILT = 0.8  # on tilted training trials; the estimate explains the rest by how the feet share the load
-_AGREEMENT = 0.52  # of the floor's slope, by which the lean may differ
+_AGREEMENT = 0.6  # of the floor's slope, by which the lean may differ
 
 
 _ANKLES = [INDEX["left_foot"], INDEX["right_foot"]]
@@ -142,7 +144,7 @@ def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
     offsets = _about_their_means(footfalls)
     _, spreads, directions = np.linalg.svd(_about_their_means(travel) / np.sqrt(len(offsets)), full_matrices=False)
     directions = directions[spreads > _LEAST_SPREAD]
-    gradient = np.linalg.lstsq(offsets[:, :2] @ directions.T, offsets[:, 2])[0] @ directions
+    gradient = _floor_gradient(offsets[:, :2] @ directions.T, offsets[:, 2]) @ directions
     return Slopes(
         lean,
         float(least_leaning / weight_times_height.mean()),
@@ -150,6 +152,17 @@ def measure_slopes(motion: Motion, forces: ContactForces) -> Slopes | None:
         directions,
         np.vstack(footfalls).mean(axis=0),
     )
+
+
+def _floor_gradient(places: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Fit a plane to footfalls, and again to those that lie low. With a wrong clock, feet seem to bear in the air."""
+    design = np.column_stack([places, np.ones(len(places))])
+    is_low = np.ones(len(heights), bool)
+    for _ in range(_FLOOR_FITS):
+        plane = np.linalg.lstsq(design[is_low], heights[is_low])[0]
+        over_plane = heights - design @ plane
+        is_low = over_plane < np.median(over_plane[is_low]) + _ROUGHNESS
+    return plane[:-1]
 
 
 def stance_roll(motion: Motion, forces: ContactForces) -> np.ndarray | None:
