@@ -36,9 +36,9 @@ def test_a_window_without_frames_is_refused_with_the_recording_s_times(walk_trc,
 
 
 def test_a_table_of_contacts_stays_on_the_file_s_clock(stroll, tmp_path):
-    (table := tmp_path / "touch.csv").write_text("time,left_foot_contact\n0,0\n1.5,1\n2.0,0\n")
+    (table := tmp_path / "touch.csv").write_text("time,left_foot_contact\n0,0\n1.5,1\n1.9,0\n")
     forces = kinodyn.estimate(stroll.motion, 70.0, contacts=table, **WINDOW).forces
-    np.testing.assert_allclose(forces.time[forces.in_contact[:, 0] == 1.0][[0, -1]], [1.5, 1.99])
+    np.testing.assert_allclose(forces.time[forces.in_contact[:, 0] == 1.0][[0, -1]], [1.5, 1.89])
 
 
 def test_a_load_that_was_taken_up_before_the_window_is_held_from_its_start_also_in_a_bag(stroll, tmp_path):

@@ -87,7 +87,7 @@ def test_a_model_that_was_never_calibrated_takes_its_error_bars_from_its_one_wid
 
     def spelt_out(tensors):
         for role in ROLES:
-            tensors[f"{role}.interval_widening"] = tensors[f"{role}.widening"][:3].copy()
+            tensors[f"{role}.interval_widening"] = np.outer(tensors[f"{role}.widening"][:3], np.float32([1, 0, 0, 0]))
 
     found = estimate(stroll.motion[100:200], model=altered_model(as_first_released))
     expected = estimate(stroll.motion[100:200], model=altered_model(spelt_out))

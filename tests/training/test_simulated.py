@@ -13,6 +13,7 @@ from kinodyn.dynamics.momentum import required_wrench
 from kinodyn.synthetic.planned import exercises, gaits
 from kinodyn.synthetic.planned.performance import perform
 from kinodyn.synthetic.planned.plan import LEFT, RIGHT, Plan, Step
+from kinodyn.training.examples import Origin
 from kinodyn.training.simulated import KINDS, PLANS, simulate, simulated_examples
 
 BODY = Body.from_skeleton(Skeleton.from_height(1.75), 70.0)
@@ -124,5 +125,5 @@ def test_a_seed_gives_one_simulation_whose_forces_carry_the_body(kind):
 
 def test_simulated_examples_are_marked_as_such():
     (example,) = simulated_examples(0)
-    assert example.simulated
+    assert example.origin is Origin.SIMULATED
     assert example.measured.all()

@@ -10,6 +10,7 @@ import warnings
 import typer
 
 from kinodyn.cli import (
+    cross_validate,
     demo,
     estimate,
     evaluate,
@@ -34,6 +35,7 @@ def build_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
+    app.command("cross-validate")(cross_validate.command)
     app.command("demo")(demo.command)
     app.command("estimate")(estimate.command)
     app.command("evaluate")(evaluate.command)

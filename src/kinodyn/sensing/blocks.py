@@ -27,7 +27,7 @@ class Poses(NamedTuple):
         time: In s, shape (p,).
         positions: Of the segments' origins in the world, in m, shape (p, 23, 3).
         orientations: Segment to world, xyzw, shape (p, 23, 4).
-        signals: See `kinodyn.sensing.signals`. Shape (p, 13, 3).
+        signals: See `kinodyn.sensing.signals`. Shape (p, 14, 3).
     """
 
     time: np.ndarray

@@ -15,9 +15,9 @@ from kinodyn.dynamics.held.loads import LoadSamples
 from kinodyn.dynamics.held.mixing import mix_in, weights_at
 from kinodyn.dynamics.momentum import centroidal_dynamics
 from kinodyn.motion.derivatives import differentiate
-from kinodyn.motion.spatial import Vector, add, assign, dot, norm, plus, subtract, turned_about_z
+from kinodyn.motion.spatial import Vector, add, assign, dot, norm, plus, scaled, subtract, turned_about_z
 from kinodyn.records import Record
-from kinodyn.sensing.signals import BALL, COM, FOOT_LEFTWARD, HEEL, PELVIS_LEFTWARD, SIGNAL_COUNT, SPIN
+from kinodyn.sensing.signals import BALL, CHEST, COM, FOOT_LEFTWARD, HEEL, PELVIS, PELVIS_LEFTWARD, SIGNAL_COUNT, SPIN
 
 # The standard deviations of the filters' Gaussian windows, in s.
 SHARP = 0.012
@@ -27,6 +27,7 @@ BROAD = 0.05
 _SWING_TIME = 0.1  # s; turns a swinging foot's acceleration into a speed
 _TOES = 0.4  # their length beyond the ball, in distances from heel to ball
 _HEELS_IN_AGITATION = 0.05  # the weight of their squared acceleration, against the centre of mass's
+_HEAVY_LOAD = 0.1  # of the whole weight
 _BRISK_ACCELERATION = 2.0  # m/s^2
 
 FOOTPRINT = np.dtype([("centre", float, 3), ("yaw", float), ("half_length", float)])
@@ -44,6 +45,10 @@ CENTROIDAL_STATE = np.dtype(
         ("broad_force", float, 3),
         ("moment", float, 3),  # about `com`, through the medium filter, in body weights times m
         ("broad_moment", float, 3),  # the same through the broad filter
+        # How much more than the centre of mass these accelerate, through the medium filter, in g, in the heading frame.
+        # It hints at errors of the body model, and so fades out with a load in the hands, which causes it too.
+        ("pelvis_sway", float, 3),
+        ("chest_sway", float, 3),
         ("agitation", float),  # 0 at rest, towards 1 in any brisk motion
         ("footprints", FOOTPRINT, 2),  # left, then right
         ("leg_length", float),  # in m
@@ -95,7 +100,7 @@ def empty_fits() -> Fits:
 
 @kernel
 def fit_signals(time: np.ndarray, samples: np.ndarray, loads: LoadSamples, instant: float, fits: Fits) -> None:
-    """Fill `fits` from the signals of the poses at `time`, flattened to shape (p, 39)."""
+    """Fill `fits` from the signals of the poses at `time`, flattened to shape (p, 42)."""
     fit_with_loads(time, samples, loads, instant, SHARP, fits.sharp)
     fit_with_loads(time, samples, loads, instant, MEDIUM, fits.medium)
     fit_with_loads(time, samples, loads, instant, BROAD, fits.broad)
@@ -134,10 +139,19 @@ def write_state(state: Record, fits: Fits, loads: LoadSamples, instant: float, l
     assign(state.broad_force, turned_about_z(broad_force, -heading))
     assign(state.moment, turned_about_z(moment, -heading))
     assign(state.broad_moment, turned_about_z(broad_moment, -heading))
+    unladen = max(1.0 - (in_left_hand + in_right_hand) / (_HEAVY_LOAD * weight), 0.0)
+    assign(state.pelvis_sway, scaled(turned_about_z(_sway(fits.medium, PELVIS), -heading), unladen))
+    assign(state.chest_sway, scaled(turned_about_z(_sway(fits.medium, CHEST), -heading), unladen))
     state.agitation = _agitation(fits)
     state.leg_length = leg_length
     for foot in range(2):
         _write_footprint(state.footprints[foot], fits.sharp, foot)
+
+
+@kernel
+def _sway(fit: np.ndarray, signal: int) -> Vector:
+    """Return a point's acceleration relative to the centre of mass, in g."""
+    return scaled(subtract(acceleration(fit, signal), acceleration(fit, COM)), 1.0 / GRAVITY)
 
 
 @kernel
@@ -195,7 +209,7 @@ def centroidal_states(
 
     Args:
         time: Of the poses, in s, shape (p,).
-        signals: Of the poses, shape (p, 13, 3).
+        signals: Of the poses, shape (p, 14, 3).
         loads: What is borne around the instants.
         leg_length: In m.
         instants: In s, within the span of `time`, shape (n,).

@@ -28,6 +28,9 @@ CONTACT_FEATURES = np.dtype(
 LEAST_EFFORT_FACTOR = 2.0
 """The feature `least_effort_force` is that force times this."""
 
+IMPACT_FACTOR = 4.0
+"""The feature `impact` is in body weights times this."""
+
 _AT_REST = (0.0, 0.0, 1.0)
 _NONE = (0.0, 0.0, 0.0)
 
@@ -59,7 +62,7 @@ def fill_features(contact: Record, site: int, posture: Record, sharp_force: Vect
     _write(features.velocity, vector_at(posture.velocities, SITE_SEGMENTS[site]), 1.0, heading)
     _write(features.pelvis_velocity, vector_at(posture.velocities, 0), 0.5, heading)
     _write(features.com_acceleration, subtract(required_force, _AT_REST), 2.0, heading)
-    _write(features.impact, subtract(sharp_force, required_force), 4.0, heading)
+    _write(features.impact, subtract(sharp_force, required_force), IMPACT_FACTOR, heading)
 
 
 @kernel

@@ -54,7 +54,7 @@ class Steps(NamedTuple):
     """The m steps that a network takes for a block, and where its n frames lie among them.
 
     Attributes:
-        features: See `kinodyn.sensing.features`. Shape (m, 2, 93).
+        features: See `kinodyn.sensing.features`. Shape (m, 2, features).
         following: For each frame, the index of the first step that is not before it, shape (n,). Live,
             -1 stands for the last step of an earlier block.
         lag: How far each frame lies before that step, in steps, shape (n,).

@@ -37,7 +37,7 @@ from kinodyn.sensing.centroidal import CENTROIDAL_STATE
 from kinodyn.sensing.description import DESCRIBED_CONTACT, DESCRIBED_FRAME, JOINT_DYNAMICS, Description, Steps
 from kinodyn.sensing.proposal import PROPOSED_CONTACT, PROPOSED_FRAME, Proposal
 
-LAYOUT = f"wire-5 {features.LAYOUT} {len(SITES)}-sites"
+LAYOUT = f"wire-6 {features.LAYOUT} {len(SITES)}-sites"
 """Names all the layouts below. A node refuses values that come with another name."""
 
 _THE_FRAME = 0
@@ -129,6 +129,8 @@ _STATE = _Layout(
     "broad_force",
     "moment",
     "broad_moment",
+    "pelvis_sway",
+    "chest_sway",
     "agitation",
     "footprints.centre",
     "footprints.yaw",

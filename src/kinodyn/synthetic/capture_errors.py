@@ -10,7 +10,7 @@ from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from kinodyn.body.segments import SEGMENTS
+from kinodyn.body.segments import INDEX, SEGMENTS, SUBTREES
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.resampling import resample
 
@@ -60,6 +60,20 @@ def as_video(motion: Motion, rng: np.random.Generator, *, rate: float | None = V
     about = rng.uniform(0.0, 2.0 * np.pi)
     tilt = Rotation.from_rotvec([2.0 * np.cos(about), 2.0 * np.sin(about), 0.0], degrees=True)
     return _disturbed(motion, degrees, shift, tilt)
+
+
+def as_legs_only(motion: Motion) -> Motion:
+    """Fix the upper body to the pelvis, in its mean posture, as a capture with no marker above the pelvis does."""
+    valid = motion.valid
+    orientations = motion.orientations.copy()
+    pelvis = Rotation.from_quat(orientations[valid, 0])
+    for segment in np.flatnonzero(SUBTREES[INDEX["l5"]]):
+        on_pelvis = pelvis.inv() * Rotation.from_quat(orientations[valid, segment])
+        orientations[valid, segment] = (pelvis * on_pelvis.mean()).as_quat()
+    rotations = Rotation.from_quat(orientations[valid].reshape(-1, 4)).as_matrix().reshape(-1, len(SEGMENTS), 3, 3)
+    positions = motion.positions.copy()
+    positions[valid] = motion.skeleton.positions(positions[valid, 0], rotations)
+    return replace(motion, positions=positions, orientations=orientations)
 
 
 def _sampled(motion: Motion, rate: float | None) -> Motion:

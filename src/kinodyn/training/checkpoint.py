@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from kinodyn.errors import UnreadableFile
 from kinodyn.formats.atomic import atomic_path
 
-_VERSION = "1"
+_VERSION = "2"
 
 
 def fingerprint(arrays: Sequence[np.ndarray], *settings: object) -> str:
@@ -31,15 +31,16 @@ class Checkpoint:
     path: Path
     fingerprint: str
 
-    def save(self, network: torch.nn.Module, optimiser: torch.optim.Optimizer, rounds: int) -> None:
+    def save(self, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer], rounds: int) -> None:
         """Store the state after `rounds` rounds. An interruption leaves the earlier file whole."""
         tensors = {f"network {name}": value for name, value in network.state_dict().items()}
-        for index, moments in optimiser.state_dict()["state"].items():
-            tensors |= {f"{index} {name}": value for name, value in moments.items()}
+        for owner, optimiser in enumerate(optimisers):
+            for index, moments in optimiser.state_dict()["state"].items():
+                tensors |= {f"{owner}.{index} {name}": value for name, value in moments.items()}
         with atomic_path(self.path, SafetensorError) as scratch:
             save_file(tensors, scratch, {"version": _VERSION, "training": self.fingerprint, "rounds": str(rounds)})
 
-    def restore(self, network: torch.nn.Module, optimiser: torch.optim.Optimizer) -> int:
+    def restore(self, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> int:
         """Load what was saved, if anything, and return how many rounds were done."""
         if not self.path.exists():
             return 0
@@ -55,5 +56,8 @@ class Checkpoint:
         except (OSError, SafetensorError) as error:
             raise UnreadableFile(f"cannot resume from {self.path}: {error}; delete it to start afresh") from error
         network.load_state_dict(groups.pop("network"))
-        optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(key): each for key, each in groups.items()}})
+        for owner, optimiser in enumerate(optimisers):
+            parameters = range(len(optimiser.param_groups[0]["params"]))
+            state = {index: groups[f"{owner}.{index}"] for index in parameters}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
         return int(about["rounds"])

@@ -3,27 +3,26 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
-from kinodyn.body.body import GRAVITY, Body
+from kinodyn.body.body import Body
 from kinodyn.body.carried import with_loads
+from kinodyn.body.segments import INDEX
 from kinodyn.contact.forces import ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.errors import UnusableMotion
 from kinodyn.formats import MARKER_READERS, read_markers
-from kinodyn.measurement.clock import find_lag
 from kinodyn.measurement.plates.floor_work import IS_FOOT, unmeasured_support
-from kinodyn.measurement.plates.forces import sample
 from kinodyn.measurement.trials import Trial
-from kinodyn.motion.derivatives import derivatives
 from kinodyn.motion.gaps import runs
 from kinodyn.motion.markers.fit import fit_markers
 from kinodyn.motion.markers.landmarks import identify
 from kinodyn.motion.motion import Motion
-from kinodyn.sensing.signals import COM, signals
-from kinodyn.synthetic.capture_errors import INERTIAL_RATE, VIDEO_RATE, as_inertial, as_video
+from kinodyn.sensing.signals import signals
+from kinodyn.synthetic.capture_errors import INERTIAL_RATE, VIDEO_RATE, as_inertial, as_legs_only, as_video
 
 # The columns of a foot's true wrench, in the world.
 FORCE = slice(0, 3)  # body weights
@@ -32,24 +31,25 @@ FREE_MOMENT = 6  # body weights times m
 
 _SHORTEST = 0.4  # s
 
-# Reconciling the plates with the motion.
-_ACCELERATION_SMOOTHING = 0.015  # s
-_LARGEST_LAG = 0.04  # s
-_SOFT_TISSUE_LAG = 0.007  # s; so much may be the body's own, and is kept
-_WEIGHING_TIME = 3.0  # s of measured force that it takes to tell a person's mass
-_LARGEST_MASS_ERROR = 0.06  # of the mass; a greater mismatch has another cause
-
 # How often training sees each kind of capture.
 _ORIGINAL_ODDS = 0.35
-_FEWER_MARKERS_ODDS = 0.4
-_INERTIAL_ODDS = 0.17
-_VIDEO_ODDS = 0.08
-_SIMULATED_VIEWS = 4  # of the suit, and of the camera
+_FEWER_MARKERS_ODDS = 0.5
+_LEGS_ONLY_ODDS = 0.1  # where there are no markers to fit again
+_INERTIAL_ODDS = 0.1
+_VIDEO_ODDS = 0.05
+_SIMULATED_VIEWS = 3  # of the suit, and of the camera
 
-# Sparser marker sets, each as the share of markers dropped and whether the arms and the head lose all theirs.
-_SPARSER_SETS = ((0.2, True), (0.35, False), (0.35, False))
+# Sparser marker sets, each as the share of markers dropped and the segments that lose all theirs.
+_ARMS_AND_HEAD = range(INDEX["head"], INDEX["left_hand"] + 1)
+_ABOVE_THE_PELVIS = range(INDEX["l5"], INDEX["left_hand"] + 1)
+_SPARSER_SETS = (
+    (0.0, _ABOVE_THE_PELVIS),
+    (0.3, _ABOVE_THE_PELVIS),
+    (0.2, _ARMS_AND_HEAD),
+    (0.35, range(0)),
+    (0.35, range(0)),
+)
 _REFIT_ATTEMPTS = 15
-_ARMS_AND_HEAD = range(6, 15)  # segments
 
 
 class View(NamedTuple):
@@ -82,6 +82,14 @@ class _Capture(NamedTuple):
         return View(signals(self.motion[frames], body), skeleton.leg_length, self.rate, self.odds)
 
 
+class Origin(Enum):
+    """Where an example's forces come from."""
+
+    MEASURED = auto()
+    SIMULATED = auto()
+    UNMEASURED = auto()  # real motion, of which only a lifted foot's force is known
+
+
 @dataclass(frozen=True, eq=False)
 class Example:
     """An unbroken stretch of one trial. Its first view is the capture as it is.
@@ -95,27 +103,20 @@ class Example:
     time: np.ndarray
     views: tuple[View, ...]
     wrenches: np.ndarray
-    simulated: bool = False
+    laboratory: str = ""
+    origin: Origin = Origin.MEASURED
+
+    @property
+    def seconds(self) -> float:
+        """For how long it can be learnt from."""
+        return float(self.measured.mean() * np.ptp(self.time))
 
     @property
     def measured(self) -> np.ndarray:
-        """The frames in which a foot's force is known."""
+        """The frames in which a foot's force is known, or all of them if the example has no forces."""
+        if self.origin is Origin.UNMEASURED:
+            return np.ones(len(self.time), bool)
         return np.isfinite(self.wrenches[..., 2]).any(axis=1)
-
-    def reconciled(self) -> Self:
-        """Remove what no motion can explain: the plates' lag behind the markers, and an error in the mass."""
-        height = np.ascontiguousarray(self.views[0].signals[:, COM, 2:])
-        required = 1.0 + derivatives(self.time, height, self.time, _ACCELERATION_SMOOTHING)[:, 2, 0] / GRAVITY
-        lag = find_lag(self.time, required, self.wrenches[..., 2].sum(axis=1), _LARGEST_LAG)
-        excess = lag - np.clip(lag, -_SOFT_TISSUE_LAG, _SOFT_TISSUE_LAG)
-        wrenches = sample(self.time, self.wrenches, self.time + excess)
-        vertical = wrenches[..., 2].sum(axis=1)
-        known = np.isfinite(vertical)
-        if known.mean() * np.ptp(self.time) > _WEIGHING_TIME:
-            ratio = required[known].sum() / max(vertical[known].sum(), 1e-9)
-            if abs(ratio - 1.0) < _LARGEST_MASS_ERROR:
-                wrenches[..., FORCE] *= ratio
-        return replace(self, wrenches=wrenches)
 
 
 def trial_examples(trial: Trial, motion: Motion, body: Body, scene: Scene, forces: ContactForces) -> list[Example]:
@@ -127,7 +128,7 @@ def trial_examples(trial: Trial, motion: Motion, body: Body, scene: Scene, force
     forces.forget(others_touch | unmeasured_support(motion, forces))
     refitted = [] if scene.loads or trial.marker_map else list(_with_fewer_markers(trial, motion, rng))
     examples = examples_of(motion, body, forces, rng, trial.person, trial.activity, refitted)
-    return [example.reconciled() for example in examples]
+    return [replace(example, laboratory=trial.laboratory) for example in examples]
 
 
 def examples_of(
@@ -138,23 +139,27 @@ def examples_of(
     person: str,
     activity: str,
     refitted: Sequence[Motion] = (),
+    origin: Origin = Origin.MEASURED,
 ) -> list[Example]:
     """Cut a motion at its gaps, and add views of it with a suit's and a camera's errors."""
     captures = [_Capture(motion, None, _ORIGINAL_ODDS)]
+    if not refitted:
+        captures.append(_Capture(as_legs_only(motion), None, _LEGS_ONLY_ODDS))
     for sparser in refitted:
         captures.append(_Capture(sparser, None, _FEWER_MARKERS_ODDS / len(refitted)))
-    for _ in range(_SIMULATED_VIEWS):
-        captures.append(_Capture(as_inertial(motion, rng, rate=None), INERTIAL_RATE, _INERTIAL_ODDS / _SIMULATED_VIEWS))
-    for _ in range(_SIMULATED_VIEWS):
-        captures.append(_Capture(as_video(motion, rng, rate=None), VIDEO_RATE, _VIDEO_ODDS / _SIMULATED_VIEWS))
+    draws = _SIMULATED_VIEWS if origin is Origin.MEASURED else 1  # other motion is plentiful
+    for _ in range(draws):
+        captures.append(_Capture(as_inertial(motion, rng, rate=None), INERTIAL_RATE, _INERTIAL_ODDS / draws))
+        captures.append(_Capture(as_video(motion, rng, rate=None), VIDEO_RATE, _VIDEO_ODDS / draws))
 
     columns = [forces.force[:, :2] / body.weight, forces.cop[:, :2], forces.moment[:, :2, 2:] / body.weight]
     wrenches = np.concatenate(columns, axis=2)
     examples = []
     for run in runs(motion.valid):
-        if np.ptp(motion.time[run]) >= _SHORTEST and np.isfinite(wrenches[run, :, 2]).any():
+        can_teach = origin is Origin.UNMEASURED or np.isfinite(wrenches[run, :, 2]).any()
+        if can_teach and np.ptp(motion.time[run]) >= _SHORTEST:
             views = tuple(capture.view(run, body) for capture in captures if capture.motion[run].valid.all())
-            examples.append(Example(person, activity, motion.time[run], views, wrenches[run]))
+            examples.append(Example(person, activity, motion.time[run], views, wrenches[run], origin=origin))
     return examples
 
 
@@ -166,12 +171,8 @@ def _with_fewer_markers(trial: Trial, motion: Motion, rng: np.random.Generator) 
     landmarks = identify(markers.names)
     wanted = list(_SPARSER_SETS)
     for _ in range(_REFIT_ATTEMPTS):
-        share, armless = wanted[0]
-        kept = [
-            at
-            for at, each in landmarks.items()
-            if rng.random() > share and not (armless and each.segment in _ARMS_AND_HEAD)
-        ]
+        share, bare_segments = wanted[0]
+        kept = [at for at, each in landmarks.items() if rng.random() > share and each.segment not in bare_segments]
         fewer = replace(markers, names=tuple(markers.names[at] for at in kept), points=markers.points[:, kept])
         try:
             yield fit_markers(fewer, up_axis=motion.up_axis)

@@ -1,20 +1,28 @@
 """The training loop of one network. It runs in rounds, each seeded on its own, so that it can resume."""
 
 import math
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 import torch
 
-from kinodyn.training.batches import Sampler
+from kinodyn.training.batches import Batch, Sampler
 from kinodyn.training.checkpoint import Checkpoint
 from kinodyn.training.loss import loss
-from kinodyn.training.torch_network import State, TorchNetwork, decode
+from kinodyn.training.torch_decode import decode
+from kinodyn.training.torch_network import State, TorchNetwork
 
-_CLIPS = 384  # drawn for each round
+# Drawing a clip costs about as much as learning from it, so each serves several times, over some rounds.
+_CLIPS = 256  # drawn for each round
+_POOLED_ROUNDS = 12
+_STEPS = 64  # in a round
 _BATCH = 16  # clips
-_PASSES = 2  # over a round's clips, since drawing one costs almost half as much as learning from it
+
+_INNER_DECAY = 0.15
+_OTHER_DECAY = 0.05
+_HAS_HALF_PRECISION = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # which halves the time
 _WARM_UP = 0.02  # of the training
 _LARGEST_GRADIENT = 0.5
 
@@ -33,24 +41,50 @@ def fit(
     network: TorchNetwork, sampler: Sampler, *, rounds: int, rate: float, seed: int, checkpoint: Checkpoint
 ) -> Iterator[tuple[int, float]]:
     """Train in place. After each round, yield how many are done and its mean loss."""
-    optimiser = torch.optim.AdamW(network.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
-    for done in range(checkpoint.restore(network, optimiser), rounds):
+    optimisers = _optimisers(network)
+    first = checkpoint.restore(network, optimisers)
+    pools: deque[Batch] = deque(maxlen=_POOLED_ROUNDS)
+    for done in range(max(first - _POOLED_ROUNDS + 1, 0), rounds if first < rounds else 0):
         rng = np.random.default_rng([seed, done])
+        pools.append(sampler.draw(_CLIPS, rng))
+        if done < first:
+            continue
         noise = torch.Generator().manual_seed(int(rng.integers(2**31)))
-        pool = sampler.draw(_CLIPS, rng)
         losses = []
-        batches = np.concatenate([rng.permutation(_CLIPS) for _ in range(_PASSES)]).reshape(-1, _BATCH)
         state: State | None = None
-        for count, rows in enumerate(batches):
-            optimiser.param_groups[0]["lr"] = rate * schedule((done + (count + 1) / len(batches)) / rounds)
-            features, centroidal, targets = (torch.from_numpy(each[rows]).transpose(0, 1).contiguous() for each in pool)
-            outputs, (hidden, cells) = network(features, state, noise)
+        for step in range(_STEPS):
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = rate * schedule((done + (step + 1) / _STEPS) / rounds)
+            features, centroidal, targets, required = _pick(pools, rng)
+            with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_HALF_PRECISION):
+                outputs, (hidden, cells) = network(features, state, noise)
             # Half the clips start from another's state, so that a long stream cannot lead it astray.
             kept = (torch.arange(hidden.shape[1]) < _BATCH)[:, None]
             state = (hidden.detach() * kept, cells.detach() * kept)
-            losses.append(descend(optimiser, loss(decode(outputs, centroidal), targets)))
-        checkpoint.save(network, optimiser, done + 1)
+            priors = decode(outputs.float(), centroidal, live=sampler.live)
+            losses.append(descend(optimisers, loss(priors, targets, required)))
+        checkpoint.save(network, optimisers, done + 1)
         yield done + 1, float(np.mean(losses))
+
+
+def _optimisers(network: TorchNetwork) -> list[torch.optim.Optimizer]:
+    """Muon learns the inner matrices in about half the steps that Adam takes. Adam has the rest."""
+    inner: list[torch.Tensor] = []
+    others: list[torch.Tensor] = []
+    for name, parameter in network.named_parameters():
+        is_inner = parameter.ndim == 2 and not name.startswith("output")
+        (inner if is_inner else others).append(parameter)
+    return [
+        torch.optim.Muon(inner, weight_decay=_INNER_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=_OTHER_DECAY, fused=True),
+    ]
+
+
+def _pick(pools: Sequence[Batch], rng: np.random.Generator) -> list[torch.Tensor]:
+    """Return the fields of a `Batch` of clips from the pools, with the step as their first axis."""
+    picks = list(zip(rng.integers(len(pools), size=_BATCH), rng.integers(_CLIPS, size=_BATCH), strict=True))
+    fields = range(len(Batch._fields))
+    return [torch.from_numpy(np.stack([pools[pool][field][row] for pool, row in picks], axis=1)) for field in fields]
 
 
 def schedule(progress: float) -> float:
@@ -58,10 +92,12 @@ def schedule(progress: float) -> float:
     return min(progress / _WARM_UP, 0.5 + 0.5 * math.cos(math.pi * progress))
 
 
-def descend(optimiser: torch.optim.Optimizer, value: torch.Tensor) -> float:
+def descend(optimisers: Sequence[torch.optim.Optimizer], value: torch.Tensor) -> float:
     """Take one step down a loss."""
-    optimiser.zero_grad()
+    parameters = [parameter for optimiser in optimisers for parameter in optimiser.param_groups[0]["params"]]
     value.backward()
-    torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], _LARGEST_GRADIENT)
-    optimiser.step()
+    torch.nn.utils.clip_grad_norm_(parameters, _LARGEST_GRADIENT)
+    for optimiser in optimisers:
+        optimiser.step()
+        optimiser.zero_grad()
     return value.item()

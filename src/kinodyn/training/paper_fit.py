@@ -134,7 +134,7 @@ def fit_paper(
     optimiser = torch.optim.SGD(network.parameters(), _LEARNING_RATE, momentum=0.9)
     about = {"rounds": rounds, "seed": seed}
 
-    first_round = checkpoint.restore(network, optimiser)
+    first_round = checkpoint.restore(network, [optimiser])
     yield network.exported(scaling, about)
     for done in range(first_round, rounds):
         rng = np.random.default_rng([seed, done])
@@ -147,8 +147,8 @@ def fit_paper(
                 inputs = torch.cat([inputs, clips[:-1, :, INPUT_COUNT:]], dim=2)
             targets = clips[1:, :, INPUT_COUNT:]
             with flushing_denormals():
-                descend(optimiser, nn.functional.mse_loss(network(inputs, noise), targets))
-        checkpoint.save(network, optimiser, done + 1)
+                descend([optimiser], nn.functional.mse_loss(network(inputs, noise), targets))
+        checkpoint.save(network, [optimiser], done + 1)
         yield network.exported(scaling, about)
 
 

@@ -1,26 +1,32 @@
 """From examples to the two networks of a model file."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 
 import numpy as np
 import torch
 
-from kinodyn.sensing.features import FEATURE_COUNT
-from kinodyn.sensing.methods.default.model import Model
-from kinodyn.sensing.methods.default.network import Weights
+from kinodyn.sensing.methods.default.model import WHITENED_COUNT, Model
 from kinodyn.training.batches import Sampler
 from kinodyn.training.checkpoint import Checkpoint, fingerprint
 from kinodyn.training.examples import Example
 from kinodyn.training.fit import fit, flushing_denormals
 from kinodyn.training.torch_network import TorchNetwork
 
-ROUNDS = 190
+ROUNDS = 240
 TUNING_ROUNDS = 20
 _LEARNING_RATE = 3e-3
 _TUNING_LEARNING_RATE = 1e-3
 _WIDTH = 96
+
+# At rest the moment balance is surer than the network. In brisk motion the network has made the most of it already.
+_BALANCE_WIDENING = (1.6, 1.6, 1.85, 4.0)
+_BRISK_NARROWING = 0.3
+_STRIDE_GAIN = 1.0
+_LIVE_STRIDE_GAIN = 0.7
+_SMOOTHING = 0.018  # s, which is like the plates' low-pass
 
 _WHITENING_CLIPS = 1000
 _VARIANCE_FLOOR = 0.01  # keeps a feature that hardly varies from making everything novel
@@ -39,7 +45,7 @@ def train_network(
     scratch: Path,
     start: Model | None = None,
     report: Callable[[int, float], None] = lambda *_: None,
-) -> tuple[Weights, np.ndarray]:
+) -> Model:
     """Train one of a model's two LSTMs.
 
     Args:
@@ -52,7 +58,8 @@ def train_network(
         report: Called after each round with the number done and the mean loss.
 
     Returns:
-        The weights and the whitening of a `Model`.
+        `start` with the new LSTM. Without one, the sharing network and the error bars' calibration are the
+        shipped model's.
     """
     torch.set_num_threads(1)
     with _SEEDING:
@@ -65,14 +72,24 @@ def train_network(
     for done, mean_loss in fit(network, sampler, rounds=rounds, rate=rate, seed=seed, checkpoint=checkpoint):
         report(done, mean_loss)
     if start:
-        return network.weights(), start.whitening
+        return replace(start, weights=network.weights())
     clips = sampler.draw(_WHITENING_CLIPS, np.random.default_rng(seed))
-    return network.weights(), _whitening(clips.features)
+    shipped = Model.read(live=live)
+    return replace(
+        shipped,
+        weights=network.weights(),
+        whitening=_whitening(clips.features),
+        widening=shipped.widening._replace(
+            balance=np.array(_BALANCE_WIDENING, np.float32), in_brisk_motion=_BRISK_NARROWING
+        ),
+        stride_gains=np.full(3, _LIVE_STRIDE_GAIN if live else _STRIDE_GAIN, np.float32),
+        smoothing=0.0 if live else _SMOOTHING,
+    )
 
 
 def _whitening(features: np.ndarray) -> np.ndarray:
     """Return the affine map, with its offset as the last row, by which the novelty of features is measured."""
-    rows = features.reshape(-1, FEATURE_COUNT).astype(float)
+    rows = features[..., :WHITENED_COUNT].reshape(-1, WHITENED_COUNT).astype(float)
     mean = rows.mean(axis=0)
     variances, directions = np.linalg.eigh(np.cov(rows.T))
     matrix = directions / np.sqrt(variances + _VARIANCE_FLOOR)

@@ -137,7 +137,7 @@ def _fit(trials: Sequence[Shares], seed: int, start: SharingWeights, *, steps: i
             forces = forces * torch.tensor(MIRROR, dtype=torch.float32)
         jitter = _INPUT_NOISE * torch.randn(inputs.shape, generator=noise)
         outputs = _forward(weights, inputs + jitter, touching)
-        descend(optimiser, _loss(outputs, inputs, touching, forces))
+        descend([optimiser], _loss(outputs, inputs, touching, forces))
     return SharingWeights(*(matrix.detach().numpy() for matrix in weights))
 
 

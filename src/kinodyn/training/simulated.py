@@ -20,7 +20,7 @@ from kinodyn.prediction.trajectory import Trajectory
 from kinodyn.synthetic.planned import exercises, gaits
 from kinodyn.synthetic.planned.performance import Performance, perform
 from kinodyn.synthetic.planned.plan import RATE, Plan
-from kinodyn.training.examples import Example, examples_of
+from kinodyn.training.examples import Example, Origin, examples_of
 
 PLANS: dict[str, Callable[[np.random.Generator], Plan]] = {
     "stairs": gaits.stairs,
@@ -83,8 +83,8 @@ def simulate(seed: int) -> Simulation:
 def simulated_examples(seed: int) -> list[Example]:
     """Reduce `simulate(seed)` to examples for training."""
     kind, body, motion, forces = simulate(seed)
-    examples = examples_of(motion, body, forces, np.random.default_rng(seed), f"simulated {seed}", kind)
-    return [replace(example, simulated=True) for example in examples]
+    rng = np.random.default_rng(seed)
+    return examples_of(motion, body, forces, rng, f"simulated {seed}", kind, origin=Origin.SIMULATED)
 
 
 def _planned(kind: str, rng: np.random.Generator) -> tuple[Body, Performance]:

@@ -11,7 +11,7 @@ from numpy.polynomial import polynomial
 from scipy.ndimage import gaussian_filter1d
 
 from kinodyn.body.body import GRAVITY
-from kinodyn.sensing.signals import BALL, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
+from kinodyn.sensing.signals import BALL, BENDS, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
 from kinodyn.synthetic.capture_errors import smooth_noise
 from kinodyn.training.examples import COP, FORCE, FREE_MOMENT
 
@@ -32,6 +32,7 @@ _SLOPE_BOUND = 0.5
 # The chances of the other variations.
 _TOES_FIRST_CHANCE = 0.1
 _TOES_FIRST_CHANCE_ON_STAIRS = 0.7
+_SHIFT_CHANCE = 0.3
 _PUSH_CHANCE = 0.7
 _REVERSAL_CHANCE = 0.07
 
@@ -45,6 +46,11 @@ _LARGEST_CENTRIPETAL = 1.6  # m/s^2
 _HEEL_LIFTS = (0.3, 2.0)  # times the height that the toes had
 _PUSH = (0.03, 0.035, 0.07)  # of the vertical force, along each axis
 _FLYING_PUSH = (0.08, 0.05, 0.07)  # the same in a clip with a flight
+_PUSH_TIMES = (0.03, 0.08)  # s for which a push lasts
+_LONGEST_LIFT = 0.12  # s; an upward push that lasted longer would carry the body off its feet
+_STEADY_PUSH = 0.7  # against the part that comes and goes
+_SHIFT = 0.5  # at most, of the product of the feet's shares
+_SHIFT_TIMES = (0.04, 0.15)  # s
 _TOES_UP_SOFTNESS = 0.004  # m
 _COM_HEIGHT = 1.15  # leg lengths
 
@@ -69,8 +75,8 @@ class Clip:
         return (self.signals[-1, COM] - self.signals[0, COM]) / (self.time[-1] - self.time[0])
 
 
-def vary(clip: Clip, rng: np.random.Generator, *, size: float) -> None:
-    """Apply a random choice of the variations, and scale the person's lengths by `size`."""
+def vary(clip: Clip, rng: np.random.Generator) -> None:
+    """Apply a random choice of the variations to a clip with forces."""
     _leave_the_treadmill(clip)
     speed = clip.velocity[0]
     travels = speed > _TRAVELLING
@@ -89,11 +95,12 @@ def vary(clip: Clip, rng: np.random.Generator, *, size: float) -> None:
             _tilt(clip, rng.normal(0.0, _SLOPE_STD))
     if travels and rng.random() < (_TOES_FIRST_CHANCE_ON_STAIRS if on_stairs else _TOES_FIRST_CHANCE):
         _land_on_the_toes(clip, rng.uniform(*_HEEL_LIFTS))
+    if rng.random() < _SHIFT_CHANCE:
+        _shift_the_weight(clip, rng)
     if rng.random() < _PUSH_CHANCE:
         _push(clip, rng, rng.random() * np.array(_FLYING_PUSH if flies else _PUSH))
     if rng.random() < _REVERSAL_CHANCE:
         _reverse(clip)
-    _resize(clip, size)
 
 
 def _reverse(clip: Clip) -> None:
@@ -103,7 +110,8 @@ def _reverse(clip: Clip) -> None:
     clip.wrenches = clip.wrenches[::-1]
 
 
-def _turn(vectors: np.ndarray, yaw: np.ndarray | float) -> np.ndarray:
+def turned(vectors: np.ndarray, yaw: np.ndarray | float) -> np.ndarray:
+    """Turn vectors about the vertical, by angles in rad."""
     level = (vectors[..., 0] + 1j * vectors[..., 1]) * np.exp(1j * yaw)
     return np.stack([level.real, level.imag, vectors[..., 2]], axis=-1)
 
@@ -119,9 +127,9 @@ def _leave_the_treadmill(clip: Clip) -> None:
     clip.wrenches[..., COP] += shift
     leftward = clip.signals[:, PELVIS_LEFTWARD].mean(axis=0)
     yaw = np.arctan2(leftward[0], leftward[1])
-    clip.signals = _turn(clip.signals, yaw)
+    clip.signals[:, :BENDS] = turned(clip.signals[:, :BENDS], yaw)
     for columns in (FORCE, COP):
-        clip.wrenches[..., columns] = _turn(clip.wrenches[..., columns], yaw)
+        clip.wrenches[..., columns] = turned(clip.wrenches[..., columns], yaw)
 
 
 def _move_feet(clip: Clip, shifts: np.ndarray) -> None:
@@ -173,14 +181,14 @@ def _bend(clip: Clip, curvature: float) -> None:
     inward_speed = np.gradient(signals[:, COM, 1:2], clip.step, axis=0)
     wrenches[..., 1] += shares * curvature * (1.0 - inward) * speed**2 / GRAVITY
     wrenches[..., 0] -= shares * 2.0 * curvature * speed * inward_speed / GRAVITY
-    wrenches[..., FORCE] = _turn(wrenches[..., FORCE], curvature * along[:, None])
+    wrenches[..., FORCE] = turned(wrenches[..., FORCE], curvature * along[:, None])
     wrenches[..., FREE_MOMENT] = np.nan
-    signals[:, _DIRECTIONS] = _turn(signals[:, _DIRECTIONS], curvature * signals[:, [PELVIS, *BALL], 0])
-    spins = _turn(np.diff(signals[:, SPIN], axis=0, prepend=signals[:1, SPIN]), curvature * along)
+    signals[:, _DIRECTIONS] = turned(signals[:, _DIRECTIONS], curvature * signals[:, [PELVIS, *BALL], 0])
+    spins = turned(np.diff(signals[:, SPIN], axis=0, prepend=signals[:1, SPIN]), curvature * along)
     signals[:, SPIN] = np.cumsum(spins, axis=0)
 
     def wrapped(points: np.ndarray) -> np.ndarray:
-        return _turn(points * [0.0, 1.0, 1.0] - [0.0, 1.0 / curvature, 0.0], curvature * points[..., 0])
+        return turned(points * [0.0, 1.0, 1.0] - [0.0, 1.0 / curvature, 0.0], curvature * points[..., 0])
 
     signals[:, POINTS] = wrapped(signals[:, POINTS])
     wrenches[..., COP] = wrapped(wrenches[..., COP])
@@ -189,25 +197,61 @@ def _bend(clip: Clip, curvature: float) -> None:
 def _push(clip: Clip, rng: np.random.Generator, strength: np.ndarray) -> None:
     """Change each foot's force by a smooth, random share of its vertical force, and let the body follow."""
     frames = len(clip.time)
-    step = clip.step
-    change = smooth_noise(rng, frames, rng.uniform(0.03, 0.08) / step, 3)
-    change[:, :2] += 0.7 * rng.standard_normal(2)
-    change[:, 2] -= gaussian_filter1d(change[:, 2], 0.12 / step)
-    change *= strength
-    vertical = clip.wrenches[..., 2:3].copy()
-    clip.wrenches[..., FORCE] += vertical * change[:, None]
-    acceleration = GRAVITY * change * np.nan_to_num(vertical.sum(axis=1), nan=1.0)
-    shift = np.cumsum(np.cumsum(acceleration, axis=0) - acceleration, axis=0) * step**2
-    progress = np.linspace(-1.0, 1.0, frames)
+    change = smooth_noise(rng, frames, rng.uniform(*_PUSH_TIMES) / clip.step, 3)
+    change[:, 2] -= gaussian_filter1d(change[:, 2], _LONGEST_LIFT / clip.step)
+    lean = _STEADY_PUSH * rng.standard_normal(3) * [1.0, 1.0, 0.0] * strength
+    change = change * strength + lean
+    vertical = clip.wrenches[..., 2:3]
+    unmeasured = np.isnan(vertical.sum(axis=1)) * change
+    _add_forces(clip, vertical * change[:, None], unmeasured, lean)
+
+
+def _shift_the_weight(clip: Clip, rng: np.random.Generator) -> None:
+    """While both feet bear, let one take some of the other's load. Each still pushes along its own line."""
+    force = clip.wrenches[..., FORCE]
+    load = np.nan_to_num(force[..., 2]).clip(min=0.0)
+    others_share = load[:, ::-1] / np.maximum(load.sum(axis=1, keepdims=True), _FLIGHT_FORCE)
+    favour = rng.standard_normal() + smooth_noise(rng, len(load), rng.uniform(*_SHIFT_TIMES) / clip.step, 1)
+    gains = np.tanh(_SHIFT * rng.random() * favour) * others_share * [1.0, -1.0]
+    _add_forces(clip, gains[..., None] * force, unmeasured=np.zeros(3), lean=np.zeros(3))
+
+
+def _add_forces(clip: Clip, added: np.ndarray, unmeasured: np.ndarray, lean: np.ndarray) -> None:
+    """Add to the feet's forces, and change the momentum and the angular momentum to suit.
+
+    Args:
+        clip: It is changed.
+        added: To each foot's force, in body weights, shape (n, 2, 3).
+        unmeasured: What is added in all where that is NaN. It broadcasts to shape (n, 3).
+        lean: The steady part of the added force, into which the body leans, shape (3,).
+    """
+    moment_before = _moment_about_com(clip)
+    clip.wrenches[..., FORCE] += added
+    shift = _integrated_twice(clip, np.nan_to_num(added.sum(axis=1)) + unmeasured)
+    progress = np.linspace(-1.0, 1.0, len(shift))
     # The steps follow the trend; the rest is the trunk's sway over them.
     trend = polynomial.polyval(progress, polynomial.polyfit(progress, shift, 2)).T
+    shift += _COM_HEIGHT * clip.size * lean
     clip.signals[:, TRUNK] += shift[:, None]
     clip.signals[:, KNEE] += 0.5 * (shift + trend)[:, None]
     _move_feet(clip, trend[:, None])
-    clip.signals[:, SPIN] += _COM_HEIGHT * clip.size * (shift - trend)[:, [1, 0, 2]] * [1.0, -1.0, 0.0]
+    clip.signals[:, SPIN] += _integrated_twice(clip, np.nan_to_num(_moment_about_com(clip) - moment_before))
 
 
-def _resize(clip: Clip, factor: float) -> None:
+def _moment_about_com(clip: Clip) -> np.ndarray:
+    """Return that of the feet's forces, in body weights times m. The ball stands in for an unknown pressure."""
+    cop = clip.wrenches[..., COP]
+    levers = np.where(np.isnan(cop), clip.signals[:, BALL], cop) - clip.signals[:, COM, None]
+    return np.cross(levers, clip.wrenches[..., FORCE]).sum(axis=1)
+
+
+def _integrated_twice(clip: Clip, in_body_weights: np.ndarray) -> np.ndarray:
+    """Turn a force into the travel that it causes, or a moment into the spin."""
+    acceleration = GRAVITY * in_body_weights
+    return np.cumsum(np.cumsum(acceleration, axis=0) - acceleration, axis=0) * clip.step**2
+
+
+def resize(clip: Clip, factor: float) -> None:
     """Scale the person at the same Froude number, which leaves forces in body weights as they are."""
     clip.time = clip.time * factor**0.5
     clip.size = clip.size * factor

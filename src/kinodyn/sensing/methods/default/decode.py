@@ -11,32 +11,18 @@ import numpy as np
 
 from kinodyn.compiled import kernel
 from kinodyn.contact.sites.table import FEET
-from kinodyn.motion.spatial import Vector, assign, plus, scaled
-from kinodyn.records import Record, as_records, column_names
-
-OUTPUTS = np.dtype(
-    [
-        ("contact_logit", np.float32),
-        ("share_logit", np.float32),
-        # The total force, along the heading frame's axes.
-        ("extra_force", np.float32, 3),
-        ("towards_sharp", np.float32, 3),  # from the medium filter
-        ("towards_broad", np.float32, 3),
-        ("distrust", np.float32, 2),  # of the required horizontal force
-        ("squeeze", np.float32, 2),  # the horizontal force of one foot against the other
-        ("cop", np.float32, 2),
-        ("free_moment", np.float32),
-        ("log_std", np.float32, 4),  # as `FOOT_PRIOR` has them
-    ]
+from kinodyn.motion.spatial import Vector, add, assign, plus, scaled, turned_about_z
+from kinodyn.records import Record, as_records
+from kinodyn.sensing.methods.default.answers import (
+    ANSWER,
+    EXTRA_FORCE_UNITS,
+    FREE_MOMENT_UNIT,
+    LARGEST_LOG_STD,
+    MASS_UNIT,
+    MIRRORS,
+    STD_UNITS,
 )
-"""What the network says of a left foot, or of a mirrored right one, in the order of its outputs."""
-
-OUTPUT_COUNT = len(column_names(OUTPUTS))
-
-ANSWER = np.dtype([*OUTPUTS.descr, ("novelty", np.float32)])
-"""The network's outputs for one foot, followed by how unfamiliar its inputs were."""
-
-_ANSWER_WIDTH = len(column_names(ANSWER))
+from kinodyn.sensing.methods.default.stance import balanced, cop_in_footprint, lever_of, squeeze_of
 
 FOOT_PRIOR = np.dtype(
     [
@@ -46,17 +32,11 @@ FOOT_PRIOR = np.dtype(
         ("contact_probability", float),
         ("std", float, 4),  # of the three forces, then of the centre of pressure, on motion like that in training
         ("novelty", float),  # 0 for motion like that in training, towards 1 for any other
+        ("impulse_gain", float, 3),  # added to the usual share of the lacking impulse that is handed back
+        ("moment_doubt", float),  # how many times the usual error the required moment has here
     ]
 )
 """The network's wrench for one foot, before anything makes it physical."""
-
-# What an output of 1 stands for.
-EXTRA_FORCE_UNITS = (0.05, 0.03, 0.15)  # body weights
-SQUEEZE_UNIT = 0.2  # of the vertical force
-COP_UNITS = (0.08, 0.02)  # leg lengths
-FREE_MOMENT_UNIT = 0.005  # leg lengths times the foot's vertical force
-STD_UNITS = (0.02, 0.01, 0.04, 0.02)  # body weights, and m
-LARGEST_LOG_STD = 3.0
 
 NEAR_CERTAINTY = 1.02
 """Multiplies the probability that a foot is down, so that nearly 1 counts as 1."""
@@ -70,42 +50,12 @@ _CARRIED = 0.5  # body weights
 _LARGEST_EXPONENT = 60.0
 
 
-def no_answers_yet() -> np.ndarray:
-    """Return the `earlier` of `at_frames` before any step."""
-    return np.full((2, 2, _ANSWER_WIDTH), np.nan, np.float32)
-
-
-@kernel
-def at_frames(answers: np.ndarray, earlier: np.ndarray, following: np.ndarray, lag: np.ndarray) -> np.ndarray:
-    """Interpolate from the network's steps to n frames.
-
-    Args:
-        answers: At a block's m steps: the `ANSWER` for each foot, as numbers, shape (m, 2, 23).
-        earlier: The answers at the two steps before those, shape (2, 2, 23). It advances.
-        following: As in `Steps`.
-        lag: As in `Steps`.
-    """
-    joined = np.concatenate((earlier, answers))
-    interpolated = np.empty((len(lag), 2, _ANSWER_WIDTH), np.float32)
-    for row in range(len(lag)):
-        after = joined[len(earlier) + following[row]]
-        before = joined[len(earlier) + following[row] - 1]
-        if math.isnan(before[0, 0]):
-            before = after
-        for foot, column in np.ndindex(after.shape):
-            change = before[foot, column] - after[foot, column]
-            interpolated[row, foot, column] = after[foot, column] + lag[row] * change
-    for step, foot, column in np.ndindex(earlier.shape):
-        earlier[step, foot, column] = joined[len(answers) + step, foot, column]
-    return interpolated
-
-
 @kernel
 def decode(answers: np.ndarray, states: np.ndarray) -> np.ndarray:
     """Read the network's answers as wrenches.
 
     Args:
-        answers: The `ANSWER` for each foot in n frames, as numbers, shape (n, 2, 23).
+        answers: The `ANSWER` for each foot in n frames, as numbers, shape (n, 2, width).
         states: Each a `CENTROIDAL_STATE`, shape (n,).
 
     Returns:
@@ -117,9 +67,9 @@ def decode(answers: np.ndarray, states: np.ndarray) -> np.ndarray:
         left = named_answers[row, 0, 0]
         right = named_answers[row, 1, 0]
         state = states[row]
-        left_force, right_force = _foot_forces(left, right, state)
-        _write_prior(feet[row, 0], left, left_force, 1.0, state.leg_length)
-        _write_prior(feet[row, 1], right, right_force, -1.0, state.leg_length)
+        left_force, right_force, cop_shift = _foot_forces(left, right, state)
+        _write_prior(feet[row, 0], left, left_force, cop_shift, state, 0)
+        _write_prior(feet[row, 1], right, right_force, cop_shift, state, 1)
     return feet
 
 
@@ -145,8 +95,8 @@ def decode_with_override(
 
 
 @kernel
-def _foot_forces(left: Record, right: Record, state: Record) -> tuple[Vector, Vector]:
-    """Return the force on the left and on the right foot, from the `ANSWER` for each."""
+def _foot_forces(left: Record, right: Record, state: Record) -> tuple[Vector, Vector, Vector]:
+    """Return the force on the left and the right foot, and the shift of their pressure, from the `ANSWER` for each."""
     left_probability = _logistic(left.contact_logit)
     right_probability = _logistic(right.contact_logit)
     grounded = _grounded(left_probability, right_probability, state)
@@ -156,12 +106,17 @@ def _foot_forces(left: Record, right: Record, state: Record) -> tuple[Vector, Ve
     total = (forward, leftward, upward)
 
     left_share = _logistic(math.log(left_probability / right_probability) + left.share_logit - right.share_logit)
+    left_lever = lever_of(left, state, 0)
+    right_lever = lever_of(right, state, 1)
+    left_share, cop_shift = balanced(left_share, left, right, state, total, left_lever, right_lever)
     right_share = 1.0 - left_share
-    squeeze_unit = SQUEEZE_UNIT * left_share * right_share * upward
-    squeeze = (left.squeeze[0] - right.squeeze[0], left.squeeze[1] + right.squeeze[1], 0.0)
+
+    squeeze = squeeze_of(left, right, state, left_lever, right_lever)
+    squeezing_load = left_share * right_share * upward
     return (
-        plus(scaled(total, left_share), squeeze, squeeze_unit),
-        plus(scaled(total, right_share), squeeze, -squeeze_unit),
+        plus(scaled(total, left_share), squeeze, squeezing_load),
+        plus(scaled(total, right_share), squeeze, -squeezing_load),
+        cop_shift,
     )
 
 
@@ -184,6 +139,8 @@ def _total_force(left: Record, right: Record, state: Record, axis: int) -> float
     towards_sharp = 0.5 * (left.towards_sharp[axis] + right.towards_sharp[axis])
     towards_broad = 0.5 * (left.towards_broad[axis] + right.towards_broad[axis])
     total = medium + towards_sharp * (sharp - medium) + towards_broad * (broad - medium)
+    total += 0.5 * MASS_UNIT * (left.pelvis_mass[axis] + right.pelvis_mass[axis]) * state.pelvis_sway[axis]
+    total += 0.5 * MASS_UNIT * (left.chest_mass[axis] + right.chest_mass[axis]) * state.chest_sway[axis]
     if axis < 2:
         distrust = 0.5 * (left.distrust[axis] + right.distrust[axis])
         total -= distrust * broad * state.agitation
@@ -193,16 +150,24 @@ def _total_force(left: Record, right: Record, state: Record, axis: int) -> float
 
 
 @kernel
-def _write_prior(prior: Record, answer: Record, force: Vector, mirror: float, leg_length: float) -> None:
+def _write_prior(prior: Record, answer: Record, force: Vector, cop_shift: Vector, state: Record, foot: int) -> None:
+    mirror = MIRRORS[foot]
+    leg_length = state.leg_length
+    shift_in_footprint = turned_about_z(cop_shift, state.heading - state.footprints[foot].yaw)
     assign(prior.force, force)
-    prior.cop[0] = COP_UNITS[0] * leg_length * answer.cop[0]
-    prior.cop[1] = mirror * COP_UNITS[1] * leg_length * answer.cop[1]
+    assign(prior.cop, add(cop_in_footprint(answer, mirror, leg_length), shift_in_footprint)[:2])
     prior.free_moment = mirror * FREE_MOMENT_UNIT * leg_length * answer.free_moment * force[2]
     prior.contact_probability = _logistic(answer.contact_logit)
     prior.novelty = answer.novelty
+    assign(prior.impulse_gain, answer.impulse_gain)
+    prior.moment_doubt = _bounded_exponential(answer.log_moment_doubt)
     for index in range(len(STD_UNITS)):
-        log_std = min(max(answer.log_std[index], -LARGEST_LOG_STD), LARGEST_LOG_STD)
-        prior.std[index] = STD_UNITS[index] * math.exp(log_std) * (1.0 + answer.novelty)
+        prior.std[index] = STD_UNITS[index] * _bounded_exponential(answer.log_std[index]) * (1.0 + answer.novelty)
+
+
+@kernel
+def _bounded_exponential(log_std: float) -> float:
+    return math.exp(min(max(log_std, -LARGEST_LOG_STD), LARGEST_LOG_STD))
 
 
 @kernel

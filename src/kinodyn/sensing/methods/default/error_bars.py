@@ -18,6 +18,7 @@ import numpy as np
 from kinodyn.compiled import kernel
 from kinodyn.motion.spatial import Vector, cross, eliminate, matrix_times, norm, plus, scaled, subtract, vector
 from kinodyn.records import Record
+from kinodyn.sensing.contact_features import IMPACT_FACTOR
 from kinodyn.sensing.methods.default.sharing import presence_of
 
 # A force's doubt before the balance in every direction, in body weights.
@@ -34,7 +35,6 @@ _MOMENT_STDS = (0.02, 0.05)  # body weights times m; the first is the doubt abou
 # The error along each of the world's axes at one body weight of jitter, as a share of the load.
 # It grows with the jitter's root.
 _JITTER_STDS = (0.36, 0.36, 0.75)
-_IMPACT_PER_BODY_WEIGHT = 4.0  # the scale of that contact feature
 
 _EVENLY_SPREAD = 1.0 / math.sqrt(3.0)  # the deviation of a centre of pressure, in half sizes of its patch
 _AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
@@ -111,7 +111,7 @@ def _fill_error_bar(contact: Record, described: Record, augmented: np.ndarray, c
                 settled += column[i] * augmented[i, 6 + j] * column[j]
         contact.force_std[axis] = math.sqrt(max(covariances[axis] - settled, 0.0))
 
-    jitter = norm(vector(described.features.impact)) / _IMPACT_PER_BODY_WEIGHT
+    jitter = norm(vector(described.features.impact)) / IMPACT_FACTOR
     widen(contact, scaled(_JITTER_STDS, load * math.sqrt(jitter)))
 
 

@@ -21,12 +21,14 @@ _LEAST_FORCE_IF_UNLIKELY = 0.15
 
 # How far the feet may miss their total. The moment is noisier than the force, and more so in brisk motion.
 _TOTAL_FORCE_STD = 0.001  # body weights
-_CALM_MOMENT_STD = 0.01  # body weights times leg lengths
-_BRISK_MOMENT_STD = 0.02
+CALM_MOMENT_STD = 0.01  # body weights times leg lengths
+BRISK_MOMENT_STD = 0.02
 
 _TRUST_IN_COP = 0.92  # in brisk motion the moment may shift force between the feet, but hardly move the pressure
 _ROLL_TO_PITCH_STD = 0.5
 _TWIST_TO_PITCH_STD = 0.3
+
+DOUBT_COUNT = 4
 
 
 class Widening(NamedTuple):
@@ -35,10 +37,12 @@ class Widening(NamedTuple):
     Attributes:
         balance: On the three forces and the centre of pressure, for the cone program, shape (4,). It
             sets how much the network yields to the moment balance.
-        intervals: On the three forces, for the user's error bars, shape (3,).
+        in_brisk_motion: The share of `balance` that is left at full agitation.
+        intervals: For the user's error bars: on each of the `doubts` of the three forces, shape (3, 4).
     """
 
     balance: np.ndarray
+    in_brisk_motion: float
     intervals: np.ndarray
 
 
@@ -54,7 +58,7 @@ def propose_on_level_ground(
         friction: Of the floor.
         widening: The model's.
     """
-    _propose(proposal.frames, proposal.contacts, states, feet, friction, widening.balance, widening.intervals)
+    _propose(proposal.frames, proposal.contacts, states, feet, friction, *widening)
 
 
 @kernel
@@ -65,18 +69,20 @@ def _propose(
     feet: np.ndarray,
     friction: float,
     balance_widening: np.ndarray,
+    in_brisk_motion: float,
     interval_widening: np.ndarray,
 ) -> None:
     for row in range(len(frames)):
         state = states[row]
         _write_frame(frames[row], state, feet[row])
+        narrowing = in_brisk_motion**state.agitation
         for foot in range(2):
             contact = contacts[row, foot]
             prior = feet[row, foot]
             _write_patch(contact, state.footprints[foot], state.leg_length, friction)
             _write_wrench(contact, prior, state.heading - state.footprints[foot].yaw)
-            _write_wrench_std(contact, prior, state.agitation, balance_widening)
-            _write_error_bar(contact, prior, state.heading, interval_widening)
+            _write_wrench_std(contact, prior, state.agitation, balance_widening, narrowing)
+            _write_error_bar(contact, prior, feet[row, 1 - foot], state.heading, interval_widening)
 
 
 @kernel
@@ -85,7 +91,8 @@ def _write_frame(frame: Record, state: Record, feet: np.ndarray) -> None:
     required_force = turned_about_z(vector(state.medium_force), state.heading)
     total_force = turned_about_z(_total_force(state, feet), state.heading)
     force_std = _TOTAL_FORCE_STD
-    moment_std = state.leg_length * (_CALM_MOMENT_STD + _BRISK_MOMENT_STD * state.agitation)
+    moment_std = state.leg_length * (CALM_MOMENT_STD + BRISK_MOMENT_STD * state.agitation)
+    moment_std *= math.sqrt(feet[0].moment_doubt * feet[1].moment_doubt) ** state.agitation  # at rest, statics rules
 
     frame.known = 1.0
     assign(frame.required, required_force + moment)
@@ -132,22 +139,42 @@ def _write_wrench(contact: Record, prior: Record, heading_in_patch: float) -> No
 
 
 @kernel
-def _write_wrench_std(contact: Record, prior: Record, agitation: float, widening: np.ndarray) -> None:
-    forward = widening[0] * prior.std[0]
-    sideways = widening[1] * prior.std[1]
-    upward = widening[2] * prior.std[2]
-    cop = widening[3] * prior.std[3]
+def _write_wrench_std(contact: Record, prior: Record, agitation: float, widening: np.ndarray, narrowing: float) -> None:
+    forward = narrowing * widening[0] * prior.std[0]
+    sideways = narrowing * widening[1] * prior.std[1]
+    upward = narrowing * widening[2] * prior.std[2]
+    cop = narrowing * widening[3] * prior.std[3]
     shear = math.sqrt(0.5 * (forward**2 + sideways**2))
     pitch = cop * (prior.force[2] + _LEAST_FORCE_IF_LIKELY) * (1.0 - _TRUST_IN_COP * agitation**0.25)
     assign(contact.wrench_std, (shear, shear, upward, _ROLL_TO_PITCH_STD * pitch, pitch, _TWIST_TO_PITCH_STD * pitch))
 
 
 @kernel
-def _write_error_bar(contact: Record, prior: Record, heading: float, widening: np.ndarray) -> None:
-    forward = widening[0] * prior.std[0]
-    sideways = widening[1] * prior.std[1]
+def doubts(prior: Record, other_foot: Record, axis: int) -> tuple[float, float, float, float]:
+    """Return what the error of a foot's force along one axis grows with, in body weights.
+
+    The network's own deviation knows only the people that it learnt from. With anyone else there are also errors
+    in proportion to the foot's load, to the force itself, and to the load that the two feet have to share.
+    """
+    load = prior.force[2]
+    shared_load = min(load, other_foot.force[2])
+    return prior.std[axis], load, abs(prior.force[axis]), shared_load
+
+
+@kernel
+def _error_bar(prior: Record, other_foot: Record, axis: int, widening: np.ndarray) -> float:
+    variance = 0.0
+    for index, doubt in enumerate(doubts(prior, other_foot, axis)):
+        variance += (widening[axis, index] * doubt) ** 2
+    return math.sqrt(variance)
+
+
+@kernel
+def _write_error_bar(contact: Record, prior: Record, other_foot: Record, heading: float, widening: np.ndarray) -> None:
+    forward = _error_bar(prior, other_foot, 0, widening)
+    sideways = _error_bar(prior, other_foot, 1, widening)
     cos = math.cos(heading)
     sin = math.sin(heading)
     contact.force_std[0] = math.hypot(cos * forward, sin * sideways)
     contact.force_std[1] = math.hypot(sin * forward, cos * sideways)
-    contact.force_std[2] = widening[2] * prior.std[2]
+    contact.force_std[2] = _error_bar(prior, other_foot, 2, widening)

@@ -7,14 +7,18 @@ import numpy as np
 from kinodyn.contact.forces import SITES, Flag
 from kinodyn.sensing.description import Description
 from kinodyn.sensing.methods.default import impulse
-from kinodyn.sensing.methods.default.decode import at_frames, decode, decode_with_override, no_answers_yet
+from kinodyn.sensing.methods.default.answers import at_frames, no_answers_yet
+from kinodyn.sensing.methods.default.decode import decode, decode_with_override
 from kinodyn.sensing.methods.default.feet import propose_on_level_ground
 from kinodyn.sensing.methods.default.model import Model
+from kinodyn.sensing.methods.default.smoothing import smooth_forces
 from kinodyn.sensing.methods.default.surfaces import move_onto_surfaces
 from kinodyn.sensing.methods.default.vertical_impulse import keep_vertical_impulse, no_excess
 from kinodyn.sensing.methods.default.whole_body import blend_in_whole_body
 from kinodyn.sensing.methods.method import Method
 from kinodyn.sensing.proposal import Proposal
+
+_UNEXPLAINED = int(Flag.UNEXPLAINED)
 
 
 class DefaultMethod(Method):
@@ -77,16 +81,27 @@ class DefaultMethod(Method):
         answers = at_frames(answers_at_steps, self._earlier_answers, steps.following, steps.lag)
 
         states = description.states
+        flags = description.flags
         if description.contact_override is None:
             feet = decode(answers, states)
-            flags = description.flags
         else:
             feet, is_unexplained = decode_with_override(answers, states, description.contact_override)
             is_unexplained[description.own] &= description.frames["whole_body"] == 0.0
-            flags = description.flags | int(Flag.UNEXPLAINED) * is_unexplained
+            flags = flags | _UNEXPLAINED * is_unexplained
 
-        if self.live:
-            impulse.keep_from_the_past(description.time, flags, states, feet, self._impulse_memory)
-        else:
-            impulse.keep_both_ways(description.time, flags, states, feet)
+        # Where the motion is unlike gait, the total is not the LSTM's, and `keep_vertical_impulse` sees to it.
+        doubts = flags
+        if not description.is_plain_gait:
+            doubts = flags.copy()
+            doubts[description.own] |= _UNEXPLAINED * (description.frames["unlike_gait"] > 0.0)
+        self._refine(description.time, doubts, states, feet)
         return feet, flags
+
+    def _refine(self, time: np.ndarray, flags: np.ndarray, states: np.ndarray, feet: np.ndarray) -> None:
+        """Correct each frame's priors in place, by those of the frames around it."""
+        if self.live:
+            impulse.keep_from_the_past(time, flags, states, feet, self.model.stride_gains, self._impulse_memory)
+            return
+        if self.model.smoothing:
+            smooth_forces(time, states, feet, self.model.smoothing)
+        impulse.keep_both_ways(time, flags, states, feet, self.model.stride_gains)

@@ -126,7 +126,7 @@ def _apply_gates(gates: np.ndarray, output: np.ndarray, cell: np.ndarray) -> Non
 
 @kernel
 def affine(inputs: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
-    """Apply a matrix, whose last row is its bias, to both feet's inputs, shape (2, rows - 1).
+    """Apply a matrix, whose last row is its bias, to the first rows - 1 of both feet's inputs.
 
     Four rows are taken at once, so that the sums stay in registers for longer.
     """
