@@ -36,6 +36,11 @@ def test_a_trial_s_laboratory_is_its_folder_unless_the_table_names_one(tmp_path,
     assert [trial.laboratory for trial in trials] == [laboratory, "rome"]
 
 
+def test_a_row_without_a_motion_is_refused_by_its_line(tmp_path):
+    with pytest.raises(kinodyn.InvalidInput, match="line 3: motion is ''"):
+        trials_of(tmp_path, ["a,oslo/a.trc,ann", "total,,"])
+
+
 @pytest.mark.parametrize(
     ("leave_out", "folds"), [([], ["ab", "c", "d"]), (["Rome*"], ["cd"]), (["oslo, rome2", "rome1"], ["abd", "c"])]
 )

@@ -79,7 +79,7 @@ def read_trials(path: Path) -> list[Trial]:
     for line, row in read_table(path, _REQUIRED):
         row = {key: cell for key, cell in row.items() if key in (*_REQUIRED, "plate_feet") or not is_blank(cell)}
         cells: dict[str, Any] = {"forces": row.get("motion"), "person": row.get("name")} | row
-        cells.setdefault("laboratory", _first_folder(row["motion"]))
+        cells.setdefault("laboratory", _first_folder(row.get("motion", "")))
         for key in set(_NUMBERS) & set(cells):
             cells[key] = to_number(cells[key], f"{path}, line {line}: {key}")
         for key in _PATHS:
