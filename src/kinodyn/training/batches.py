@@ -13,10 +13,11 @@ from kinodyn.sensing.centroidal import BROAD, CENTROIDAL_STATE, MEDIUM
 from kinodyn.sensing.features import FEATURE_COUNT, observe
 from kinodyn.sensing.signals import COM, SPIN
 from kinodyn.sensing.timing import PERIOD, live_horizons
+from kinodyn.synthetic.planned.plan import turned
 from kinodyn.training.examples import COP, FORCE, FREE_MOMENT, Example, Origin
 from kinodyn.training.laboratories import as_plates_are_filtered, captured
 from kinodyn.training.odds import odds_of
-from kinodyn.training.variations import Clip, resize, turned, vary
+from kinodyn.training.variations import Clip, resize, vary
 
 STEPS = 96
 """The length of a clip, in the network's steps."""

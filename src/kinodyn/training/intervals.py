@@ -27,7 +27,7 @@ from kinodyn.sensing.live import live_blocks
 from kinodyn.sensing.methods.default.feet import DOUBT_COUNT, doubts
 from kinodyn.sensing.methods.default.method import DefaultMethod
 from kinodyn.sensing.pipeline import estimate_contacts
-from kinodyn.training.variations import turned
+from kinodyn.synthetic.planned.plan import turned
 
 _COVERAGE = 0.9  # that `INTERVAL` stands for
 _FIRST_WEIGHTS = (1.0, 0.01, 0.01, 0.01)

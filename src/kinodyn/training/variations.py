@@ -13,6 +13,7 @@ from scipy.ndimage import gaussian_filter1d
 from kinodyn.body.body import GRAVITY
 from kinodyn.sensing.signals import BALL, BENDS, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
 from kinodyn.synthetic.capture_errors import smooth_noise
+from kinodyn.synthetic.planned.plan import turned
 from kinodyn.training.examples import COP, FORCE, FREE_MOMENT
 
 TRUNK = [COM, PELVIS, CHEST]
@@ -108,12 +109,6 @@ def _reverse(clip: Clip) -> None:
     clip.time = -clip.time[::-1]
     clip.signals = clip.signals[::-1]
     clip.wrenches = clip.wrenches[::-1]
-
-
-def turned(vectors: np.ndarray, yaw: np.ndarray | float) -> np.ndarray:
-    """Turn vectors about the vertical, by angles in rad."""
-    level = (vectors[..., 0] + 1j * vectors[..., 1]) * np.exp(1j * yaw)
-    return np.stack([level.real, level.imag, vectors[..., 2]], axis=-1)
 
 
 def _leave_the_treadmill(clip: Clip) -> None:
