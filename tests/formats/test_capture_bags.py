@@ -10,6 +10,7 @@ import kinodyn
 from kinodyn import InvalidInput, UnreadableFile, UnusableMotion, read_motion
 from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.formats import read_markers
+from kinodyn.formats.bag.drawing.marker import Action
 from kinodyn.formats.bag.loads import read_loads
 from kinodyn.formats.bag.messages import nanoseconds
 from kinodyn.formats.bag.points import mocap4ros2
@@ -149,6 +150,18 @@ def test_without_stamps_the_times_of_recording_serve_and_stamps_taken_in_bursts_
     found = read_motion(record(pose_arrays(positions, stamps=in_bursts)))
     np.testing.assert_allclose(np.diff(found.time), PERIOD / 1e9, atol=1e-4)
     assert len(found) == COUNT
+
+
+@pytest.mark.parametrize("lead", [0, 50_000])
+def test_a_message_that_clears_the_markers_before_each_frame_changes_nothing(points, record, lead):
+    frames = marker_arrays(points)
+    clearings = marker_arrays(points[:, :1], labels=("any",), stamps=[stamp - lead for stamp in STAMPS])
+    for _, _, clearing in clearings:
+        clearing.markers[0].action = Action.DELETE_ALL
+    found = read_motion(record(clearings, frames, name="cleared.mcap"))
+    expected = read_motion(record(frames))
+    np.testing.assert_array_equal(found.time, expected.time)
+    np.testing.assert_array_equal(found.positions, expected.positions)
 
 
 def test_joints_take_a_skeleton_a_camera_s_axes_and_a_mirror(walk, record):

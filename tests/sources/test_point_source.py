@@ -238,6 +238,52 @@ def test_frames_without_stamps_and_sent_twice_give_the_same_poses(markers):
     np.testing.assert_allclose(samples[-1].positions, expected[-1].positions, atol=1e-4)
 
 
+def send_with_empty_messages(markers, stamps, *, replacing=(), before=(), own_stamps=False):
+    """Send empty messages before some frames, and in place of others. The latter come 30 ms late."""
+    source = PointSource(MARKERS, tilt_of)
+    delays = 0.03 * np.isin(np.arange(len(stamps)), replacing)
+    arrivals = np.maximum.accumulate(stamps + delays)
+    samples = []
+    for frame, (points, stamp, arrival) in enumerate(zip(markers.points, stamps, arrivals, strict=True)):
+        full = PointFrame(10**12 + round(stamp * 1e9), markers.names, points)
+        empty = PointFrame(full.stamp if own_stamps else 0, (), np.empty((0, 3)))
+        messages = [empty] * (frame in before) + [empty if frame in replacing else full]
+        for message in messages:
+            samples += source.feed(message, received=round(arrival * 1e9))
+    return source, samples
+
+
+@pytest.mark.parametrize("burst", [None, 0.033])
+def test_empty_messages_without_stamps_each_take_one_period_however_late_they_come(markers, burst):
+    time = markers.time[:240]
+    stamps = in_bursts(time, burst) if burst else time
+    source, samples = send_with_empty_messages(markers[:240], stamps, replacing=range(180, 200))
+    assert (source.counts["captures"], source.counts["lost"]) == (1, 0)
+    assert statuses(samples) == [PoseStatus.OK] * 180 + [PoseStatus.NO_POSE] * 20 + [PoseStatus.OK] * 40
+    np.testing.assert_allclose([each.time for each in samples], time - time[0], atol=1e-3)
+
+
+def test_empty_messages_without_stamps_do_not_start_a_calibration_again(markers):
+    time = markers.time[:170]
+    source, samples = send_with_empty_messages(markers[:170], time, replacing=range(100, 110))
+    assert source.problem is None
+    np.testing.assert_allclose([each.time for each in samples], np.delete(time, range(100, 110)) - time[0], atol=1e-6)
+
+
+def test_nothing_but_empty_messages_gives_the_cause(markers):
+    source, samples = send_with_empty_messages(markers[:20], markers.time[:20], replacing=range(20))
+    assert not samples
+    assert "no points" in source.problem
+
+
+@pytest.mark.parametrize("own_stamps", [False, True])
+def test_a_message_that_clears_the_markers_before_each_frame_changes_nothing(markers, own_stamps):
+    expected = send(markers[:200], PointSource(MARKERS, tilt_of))
+    _, samples = send_with_empty_messages(markers[:200], markers.time[:200], before=range(200), own_stamps=own_stamps)
+    assert [each.stamp for each in samples] == [each.stamp for each in expected]
+    np.testing.assert_array_equal(samples[-1].positions, expected[-1].positions)
+
+
 def test_a_simulated_person_who_stands_quite_still_is_carried_by_their_weight(markers):
     still = replace(markers[:200], points=np.repeat(markers.points[:1], 200, axis=0))
     forces = forces_live(still, MARKERS, MASS)

@@ -64,24 +64,9 @@ class PointSource:
 
     def feed(self, data: PointFrame, received: int) -> list[PoseSample]:
         """Take a frame and when it came, in ns. Return the samples that are now complete."""
-        frame = self._intake.admit(data, received)
-        if frame is None:
-            self.problem = self._intake.problem or self.problem
-            return []
-        self.heard = received
-        arrival = Arrival(frame, received)
-        ending = [] if self._is_continued_by(frame) else self._break_off()
-
-        self._window.append(arrival)
-        if self.capture:
-            self._window.keep_last(CALIBRATION_SPAN)
-            lost_before = self.capture.clock.lost
-            if (samples := self.capture.advance()) is not None:
-                self.counts["lost"] += self.capture.clock.lost - lost_before
-                return self._counted(samples)
-            ending = self.end()
-            self._window.append(arrival)
-        return ending + self._gather()
+        arrivals = self._intake.admit(Arrival(data, received))
+        self.problem = self._intake.problem or self.problem
+        return [sample for arrival in arrivals for sample in self._take(*arrival)]
 
     def end(self) -> list[PoseSample]:
         """Close the stream after a silence. Whatever comes next starts another, with a calibration of its own."""
@@ -112,6 +97,27 @@ class PointSource:
             "stamps": "as sent" if self.capture.clock.follows_stamps else "evened out",
             "points_left_out": follower.tracker.left_out,
         }
+
+    def _take(self, frame: PointFrame, received: int) -> list[PoseSample]:
+        self.heard = received
+        if frame.is_blank:
+            if not self.capture:
+                self.problem = NOBODY
+                return []
+            frame = frame._replace(stamp=self.capture.next_stamp())
+        arrival = Arrival(frame, received)
+        ending = [] if self._is_continued_by(frame) else self._break_off()
+
+        self._window.append(arrival)
+        if self.capture:
+            self._window.keep_last(CALIBRATION_SPAN)
+            lost_before = self.capture.clock.lost
+            if (samples := self.capture.advance()) is not None:
+                self.counts["lost"] += self.capture.clock.lost - lost_before
+                return self._counted(samples)
+            ending = self.end()
+            self._window.append(arrival)
+        return ending + self._gather()
 
     def _is_continued_by(self, frame: PointFrame) -> bool:
         return not self._window or 0.0 <= (frame.stamp - self._window[-1].frame.stamp) / 1e9 < LONGEST_DELAY

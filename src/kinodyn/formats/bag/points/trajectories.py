@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -47,8 +47,7 @@ def trajectories(arrivals: Sequence[Arrival]) -> Markers:
 def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
     """Return the frames of the first lap, each once, with stamps that do not fall, and notes on what was done."""
     notes = []
-    # An empty MarkerArray has no header to stamp.
-    arrivals = [arrival for arrival in arrivals if arrival.frame.stamp or arrival.frame.labels]
+    arrivals = _frames_among(arrivals)
     frames = [arrival.frame for arrival in arrivals]
     steps = [later.stamp - earlier.stamp for earlier, later in pairwise(frames) if not _are_one(earlier, later)]
     if 2 * np.count_nonzero(steps) < len(steps):
@@ -67,6 +66,18 @@ def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
             lap.append(frames[index])
     lap.sort(key=lambda frame: frame.stamp)
     return lap[:1] + [later for earlier, later in pairwise(lap) if not _are_one(earlier, later)], notes
+
+
+def _frames_among(arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Leave out blank messages, and lone empty ones, which clear a viewer's drawing."""
+    frames = []
+    for has_points, group in groupby(arrivals, lambda arrival: bool(arrival.frame.labels)):
+        in_a_row = list(group)
+        if has_points:
+            frames += in_a_row
+        elif len(in_a_row) > 1:
+            frames += [arrival for arrival in in_a_row if not arrival.frame.is_blank]
+    return frames
 
 
 def _are_one(earlier: PointFrame, later: PointFrame) -> bool:
