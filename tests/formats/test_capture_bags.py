@@ -22,6 +22,7 @@ from kinodyn.formats.bag.points.simulated import MARKER_LABELS, joint_positions,
 from kinodyn.formats.bag.points.topics import capture_types
 from kinodyn.formats.bag.recording import holds_our_poses, read_events, read_forces, read_session, read_wrenches
 from kinodyn.formats.bag.storage import BAG, BagWriter, open_bag, serialize
+from kinodyn.synthetic.live_capture import in_bursts
 
 pytestmark = pytest.mark.filterwarnings("ignore::kinodyn.KinodynWarning")
 
@@ -137,7 +138,7 @@ def test_lost_frames_and_empty_arrays_are_gaps_and_a_second_lap_is_left_out(walk
     np.testing.assert_allclose(found.time, walk.time, atol=1e-6)
     assert found.filled[10]
     assert np.flatnonzero(~found.valid).tolist() == list(range(30, 45))
-    assert "lacks 16 of 70 frames" in " ".join(found.notes)
+    assert "lacks 15 of 70 frames" in " ".join(found.notes)
     assert "run backwards" in " ".join(found.notes)
 
 
@@ -146,8 +147,8 @@ def test_without_stamps_the_times_of_recording_serve_and_stamps_taken_in_bursts_
     found = read_motion(record(pose_arrays(positions, stamps=[0] * COUNT)))
     assert_same_legs(found, walk)
     assert "no stamps of their own" in found.notes[0]
-    in_bursts = [STAMPS[0] + PERIOD * (at - at % 3 + 2) + 30_000 * (at % 3) for at in range(COUNT)]
-    found = read_motion(record(pose_arrays(positions, stamps=in_bursts)))
+    in_threes = [STAMPS[0] + PERIOD * (at - at % 3 + 2) + 30_000 * (at % 3) for at in range(COUNT)]
+    found = read_motion(record(pose_arrays(positions, stamps=in_threes)))
     np.testing.assert_allclose(np.diff(found.time), PERIOD / 1e9, atol=1e-4)
     assert len(found) == COUNT
 
@@ -162,6 +163,16 @@ def test_a_message_that_clears_the_markers_before_each_frame_changes_nothing(poi
     expected = read_motion(record(frames))
     np.testing.assert_array_equal(found.time, expected.time)
     np.testing.assert_array_equal(found.positions, expected.positions)
+
+
+def test_empty_arrays_tell_how_many_frames_were_unseen_among_stamps_taken_in_bursts(points, record):
+    stamps = START + np.rint(in_bursts(np.arange(COUNT) * PERIOD / 1e9, 0.047) * 1e9).astype(int)
+    frames = marker_arrays(points, stamps=stamps.tolist())
+    for _, _, array in frames[30:48]:
+        array.markers.clear()
+    found = read_motion(record(frames))
+    np.testing.assert_allclose(np.diff(found.time), PERIOD / 1e9, atol=1e-4)
+    assert np.flatnonzero(~found.valid).tolist() == list(range(30, 48))
 
 
 def test_joints_take_a_skeleton_a_camera_s_axes_and_a_mirror(walk, record):

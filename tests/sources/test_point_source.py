@@ -238,50 +238,51 @@ def test_frames_without_stamps_and_sent_twice_give_the_same_poses(markers):
     np.testing.assert_allclose(samples[-1].positions, expected[-1].positions, atol=1e-4)
 
 
-def send_with_empty_messages(markers, stamps, *, replacing=(), before=(), own_stamps=False):
-    """Send empty messages before some frames, and in place of others. The latter come 30 ms late."""
+def send_with_empty_messages(markers, stamps, unseen, *, per_unseen_frame=1, clearings=0, own_stamps=False):
+    """Send empty messages, 30 ms late, in place of the unseen frames, and `clearings` more before every frame."""
     source = PointSource(MARKERS, tilt_of)
-    delays = 0.03 * np.isin(np.arange(len(stamps)), replacing)
-    arrivals = np.maximum.accumulate(stamps + delays)
+    arrivals = np.maximum.accumulate(stamps + 0.03 * np.isin(np.arange(len(stamps)), unseen))
     samples = []
-    for frame, (points, stamp, arrival) in enumerate(zip(markers.points, stamps, arrivals, strict=True)):
+    for frame, (points, stamp, arrival) in enumerate(zip(markers.points, stamps, arrivals, strict=False)):
         full = PointFrame(10**12 + round(stamp * 1e9), markers.names, points)
         empty = PointFrame(full.stamp if own_stamps else 0, (), np.empty((0, 3)))
-        messages = [empty] * (frame in before) + [empty if frame in replacing else full]
+        messages = [empty] * clearings + ([empty] * per_unseen_frame if frame in unseen else [full])
         for message in messages:
             samples += source.feed(message, received=round(arrival * 1e9))
     return source, samples
 
 
 @pytest.mark.parametrize("burst", [None, 0.033])
-def test_empty_messages_without_stamps_each_take_one_period_however_late_they_come(markers, burst):
+@pytest.mark.parametrize("unseen", [range(70, 100), range(180, 200)], ids=["while calibrating", "later"])
+def test_empty_messages_without_stamps_each_take_one_period_however_late_they_come(markers, burst, unseen):
     time = markers.time[:240]
-    stamps = in_bursts(time, burst) if burst else time
-    source, samples = send_with_empty_messages(markers[:240], stamps, replacing=range(180, 200))
+    source, samples = send_with_empty_messages(markers, in_bursts(time, burst) if burst else time, unseen)
     assert (source.counts["captures"], source.counts["lost"]) == (1, 0)
-    assert statuses(samples) == [PoseStatus.OK] * 180 + [PoseStatus.NO_POSE] * 20 + [PoseStatus.OK] * 40
+    assert statuses(samples) == [PoseStatus.NO_POSE if frame in unseen else PoseStatus.OK for frame in range(240)]
     np.testing.assert_allclose([each.time for each in samples], time - time[0], atol=1e-3)
 
 
-def test_empty_messages_without_stamps_do_not_start_a_calibration_again(markers):
-    time = markers.time[:170]
-    source, samples = send_with_empty_messages(markers[:170], time, replacing=range(100, 110))
-    assert source.problem is None
-    np.testing.assert_allclose([each.time for each in samples], np.delete(time, range(100, 110)) - time[0], atol=1e-6)
+@pytest.mark.parametrize(
+    "sender",
+    [{"per_unseen_frame": 2}, {"clearings": 1}, {"clearings": 2}, {"clearings": 1, "own_stamps": True}],
+    ids=str,
+)
+def test_empty_messages_that_are_more_than_the_unseen_frames_move_no_stamp(markers, sender):
+    time = markers.time[:240]
+    unseen = [*range(70, 80), 170, *range(190, 200)]
+    source, samples = send_with_empty_messages(markers, time, unseen, **sender)
+    assert (source.counts["captures"], set(statuses(samples))) == (1, {PoseStatus.OK})
+    np.testing.assert_allclose([each.time for each in samples], np.delete(time, unseen) - time[0], atol=1e-6)
 
 
-def test_nothing_but_empty_messages_gives_the_cause(markers):
-    source, samples = send_with_empty_messages(markers[:20], markers.time[:20], replacing=range(20))
-    assert not samples
-    assert "no points" in source.problem
-
-
-@pytest.mark.parametrize("own_stamps", [False, True])
-def test_a_message_that_clears_the_markers_before_each_frame_changes_nothing(markers, own_stamps):
-    expected = send(markers[:200], PointSource(MARKERS, tilt_of))
-    _, samples = send_with_empty_messages(markers[:200], markers.time[:200], before=range(200), own_stamps=own_stamps)
-    assert [each.stamp for each in samples] == [each.stamp for each in expected]
-    np.testing.assert_array_equal(samples[-1].positions, expected[-1].positions)
+def test_empty_messages_count_as_silence_and_hide_no_other_cause(markers):
+    time = markers.time[:200]
+    nobody, _ = send_with_empty_messages(markers, time, range(200))
+    assert not nobody.heard
+    assert "no points" in nobody.problem
+    too_few = replace(markers, names=markers.names[:6], points=markers.points[:, :6])
+    unfitted, _ = send_with_empty_messages(too_few, time, range(180, 190))
+    assert "marker map" in unfitted.problem
 
 
 def test_a_simulated_person_who_stands_quite_still_is_carried_by_their_weight(markers):

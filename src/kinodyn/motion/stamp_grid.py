@@ -83,8 +83,9 @@ def _periods_shown(points: np.ndarray) -> np.ndarray:
     is_telling = (agreement > SAME_DIRECTION) & (median_filter(agreement, 2 * _STEPS_COMPARED - 1) > _SMOOTH_MOTION)
     with np.errstate(divide="ignore", invalid="ignore"):
         roughly = np.fmax(np.rint(lengths / median_filter(lengths, _STEPS_COMPARED, mode="mirror")), 1.0)
-        of_neighbours = convolve1d(lengths / roughly, [0.5, 0.0, 0.5], mode="mirror")
-        periods = np.fmax(np.rint(lengths / of_neighbours), 1.0)
+        in_one_period = np.where(lengths > 0.0, lengths / roughly, np.nan)  # an unseen step is no measure for others
+        of_neighbours = convolve1d(in_one_period, [0.5, 0.0, 0.5], mode="mirror")
+        periods = np.maximum(np.rint(lengths / of_neighbours), 1.0)
     return np.where(is_telling & np.isfinite(periods), periods, np.nan)
 
 

@@ -77,11 +77,6 @@ class CaptureClock:
         self._fitted_at = self._time
         self._ticks = int(grid.ticks[-1] - grid.ticks[-2])
 
-    @property
-    def next_stamp(self) -> float:
-        """That of the next frame, in s, if none is lost and it is as prompt as any recent one."""
-        return self._time + self.period + self._earliest[0][1]
-
     def advance(self, stamp: float, points: np.ndarray) -> float | None:
         """Return the next frame's instant, or None if its stamp cannot belong to this stream."""
         instant = self._follow(stamp) if self.follows_stamps else self._tick(stamp, points)

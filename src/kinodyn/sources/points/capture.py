@@ -94,10 +94,6 @@ class Capture:
         """Tell whether the motion contradicts the instant of one of its samples."""
         return self.clock.is_doubted((sample.stamp - self._first_stamp) / 1e9)
 
-    def next_stamp(self) -> int:
-        """Return the earliest stamp that the next frame can have, in ns."""
-        return max(self._stamp(self.clock.next_stamp), self._window[-1].frame.stamp)
-
     def open(self) -> list[PoseSample]:
         """Return the samples of the frames that were calibrated on."""
         timed = zip(self.clock.opening.tolist(), self._window, strict=True)

@@ -1,4 +1,4 @@
-"""What drivers do to frames before anything can be made of them: leave out the stamp, repeat, and clear."""
+"""What drivers do to frames before anything can be made of them: leave out the stamp, and send one twice."""
 
 from collections import Counter
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.motion.faults.steps import stops_dead
-from kinodyn.sources.points.window import Arrival
 
 _LEAST_STEP = 1e-5  # of the points' size; a motion that has faded to less may repeat itself by rounding
 _LONGEST_BURST = 0.5e9  # ns for which frames may bear one stamp
@@ -29,33 +28,16 @@ class Intake:
         self._stamp = 0
         self._stamp_came_at = 0
         self._clock_offset = 0  # from this machine's clock to the sender's, in ns
-        self._empty_in_a_row = 0
-        self._held: list[Arrival] = []
 
-    def admit(self, arrival: Arrival) -> list[Arrival]:
-        """Return the frames that a message brings. Each has a stamp to go by, unless it is blank."""
+    def admit(self, frame: PointFrame, received: int) -> PointFrame | None:
+        """Return a frame that came at `received` ns with a stamp to go by, or None if it is to be left out."""
         self.problem = None
-        admitted = []
-        for frame, received in self._frames_of(arrival):
-            if self._is_repeated(frame):
-                self._counts["repeated"] += 1
-                self.problem = FROZEN if received - self._changed_at > _LONGEST_BURST else None
-            else:
-                self._changed_at = received
-                admitted.append(Arrival(self._stamped(frame, received), received))
-        return admitted
+        if self._is_repeated(frame):
+            self._counts["repeated"] += 1
+            self.problem = FROZEN if received - self._changed_at > _LONGEST_BURST else None
+            return None
+        self._changed_at = received
 
-    def _frames_of(self, arrival: Arrival) -> list[Arrival]:
-        """Hold an empty message back. Alone, it clears a viewer's drawing; in a row, each is a frame of nothing."""
-        self._empty_in_a_row = 0 if arrival.frame.labels else self._empty_in_a_row + 1
-        if self._empty_in_a_row == 1:
-            self._held = [arrival]
-            return []
-        return [*self._held, arrival] if self._empty_in_a_row == 2 else [arrival]
-
-    def _stamped(self, frame: PointFrame, received: int) -> PointFrame:
-        if frame.is_blank:
-            return frame  # its arrival is a poor guess among true stamps, and no motion could correct it
         if frame.stamp and frame.stamp != self._stamp:
             self._stamp = frame.stamp
             self._stamp_came_at = received

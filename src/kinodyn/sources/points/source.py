@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from kinodyn.errors import KinodynError
 from kinodyn.formats.bag.messages import PoseSample, PoseStatus
+from kinodyn.formats.bag.points.absences import Absences
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.motion.gaps import FEWEST_FRAMES
 from kinodyn.motion.stamps import LONGEST_DELAY, MISTIMED
@@ -43,7 +44,7 @@ class PointSource:
 
     Attributes:
         counts: Of samples, and of each kind of fault.
-        heard: When the latest new frame came, in ns.
+        heard: When the latest new frame with labels came, in ns.
         problem: Why the latest frames give no forces or doubtful ones, and what to do about it.
         capture: The one that runs, or None until a calibration has succeeded.
     """
@@ -58,15 +59,24 @@ class PointSource:
         self._calibrator = calibrator
         self._find_tilt = find_tilt
         self._intake = Intake(self.counts)
+        self._absences = Absences()
         self._window = Window(maxlen=_MOST_FRAMES)
         self._failed_at: int | None = None
         self._breaks = 0
 
     def feed(self, data: PointFrame, received: int) -> list[PoseSample]:
         """Take a frame and when it came, in ns. Return the samples that are now complete."""
-        arrivals = self._intake.admit(Arrival(data, received))
-        self.problem = self._intake.problem or self.problem
-        return [sample for arrival in arrivals for sample in self._take(*arrival)]
+        if not data.labels:
+            self._absences.push(data)
+            self.problem = self.problem if self._window else NOBODY
+            return []
+        admitted = self._intake.admit(data, received)
+        if admitted is None:
+            self.problem = self._intake.problem or self.problem
+            return []
+        self.heard = received
+        frames = self._absences.push(admitted)
+        return [sample for frame in frames for sample in self._take(Arrival(frame, received))]
 
     def end(self) -> list[PoseSample]:
         """Close the stream after a silence. Whatever comes next starts another, with a calibration of its own."""
@@ -98,15 +108,9 @@ class PointSource:
             "points_left_out": follower.tracker.left_out,
         }
 
-    def _take(self, frame: PointFrame, received: int) -> list[PoseSample]:
-        self.heard = received
-        if frame.is_blank:
-            if not self.capture:
-                self.problem = NOBODY
-                return []
-            frame = frame._replace(stamp=self.capture.next_stamp())
-        arrival = Arrival(frame, received)
-        ending = [] if self._is_continued_by(frame) else self._break_off()
+    def _take(self, arrival: Arrival) -> list[PoseSample]:
+        """Add a stamped frame to the running capture, or to the start of the next."""
+        ending = [] if self._is_continued_by(arrival.frame) else self._break_off()
 
         self._window.append(arrival)
         if self.capture:

@@ -18,8 +18,3 @@ class PointFrame(NamedTuple):
     stamp: int
     labels: tuple[str, ...]
     points: np.ndarray
-
-    @property
-    def is_blank(self) -> bool:
-        """Whether it has neither points nor a stamp, like an empty `MarkerArray`, which has no header."""
-        return not self.stamp and not self.labels

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from kinodyn.formats.bag.losses import lost_counts
+from kinodyn.formats.bag.points.absences import Absences
 from kinodyn.formats.bag.points.frame import PointFrame
 from kinodyn.formats.bag.points.tf.tree import RESTART
 from kinodyn.formats.bag.points.topics import Arrival
@@ -47,14 +48,17 @@ def trajectories(arrivals: Sequence[Arrival]) -> Markers:
 def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
     """Return the frames of the first lap, each once, with stamps that do not fall, and notes on what was done."""
     notes = []
-    arrivals = _frames_among(arrivals)
-    frames = [arrival.frame for arrival in arrivals]
-    steps = [later.stamp - earlier.stamp for earlier, later in pairwise(frames) if not _are_one(earlier, later)]
+    messages = [arrival.frame for arrival in arrivals]
+    with_points = [message for message in messages if message.labels]
+    steps = [later.stamp - earlier.stamp for earlier, later in pairwise(with_points) if not _are_one(earlier, later)]
     if 2 * np.count_nonzero(steps) < len(steps):
-        frames = [frame._replace(stamp=received) for frame, received in arrivals]
+        messages = [message._replace(stamp=received) for message, received in arrivals]
         notes.append("The messages have no stamps of their own, so the times of their recording are used.")
-    elif np.median([frame.stamp for frame in frames] or [0]) > _LONGEST_RECORDING:
-        frames = [frame for frame in frames if frame.stamp]  # some drivers send a frame before they know the time
+    elif np.median([message.stamp for message in with_points] or [0]) > _LONGEST_RECORDING:
+        # Some drivers send a frame before they know the time.
+        messages = [message for message in messages if message.stamp or not message.labels]
+    absences = Absences()
+    frames = [frame for message in messages for frame in absences.push(message)]
 
     lap = frames[:1]
     for index in range(1, len(frames)):
@@ -66,18 +70,6 @@ def in_order(arrivals: Sequence[Arrival]) -> tuple[list[PointFrame], list[str]]:
             lap.append(frames[index])
     lap.sort(key=lambda frame: frame.stamp)
     return lap[:1] + [later for earlier, later in pairwise(lap) if not _are_one(earlier, later)], notes
-
-
-def _frames_among(arrivals: Sequence[Arrival]) -> list[Arrival]:
-    """Leave out blank messages, and lone empty ones, which clear a viewer's drawing."""
-    frames = []
-    for has_points, group in groupby(arrivals, lambda arrival: bool(arrival.frame.labels)):
-        in_a_row = list(group)
-        if has_points:
-            frames += in_a_row
-        elif len(in_a_row) > 1:
-            frames += [arrival for arrival in in_a_row if not arrival.frame.is_blank]
-    return frames
 
 
 def _are_one(earlier: PointFrame, later: PointFrame) -> bool:
