@@ -11,12 +11,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from kinodyn.body.body import GRAVITY
+from kinodyn.dynamics.momentum import required_wrench_at
 from kinodyn.measurement.alignment import shifted
 from kinodyn.measurement.clock import LEAST_VARIATION, best_lag
 from kinodyn.measurement.plates.forces import COP_THRESHOLD, sample
-from kinodyn.motion.derivatives import derivatives
-from kinodyn.sensing.signals import BALL, COM, FOOT_LEFTWARD
+from kinodyn.sensing.signals import BALL, COM, FOOT_LEFTWARD, SPIN
 from kinodyn.training.examples import COP, FORCE, Example, Origin
 
 _ACCELERATION_SMOOTHING = 0.015  # s
@@ -54,8 +53,9 @@ def _in_step(examples: Sequence[Example]) -> list[Example]:
 
 def _required(example: Example) -> np.ndarray:
     """Return the upward force that the motion requires in each frame, in body weights."""
-    height = np.ascontiguousarray(example.views[0].signals[:, COM, 2:])
-    return 1.0 + derivatives(example.time, height, example.time, _ACCELERATION_SMOOTHING)[:, 2, 0] / GRAVITY
+    signals = example.views[0].signals
+    com_and_spin = np.hstack([signals[:, COM], signals[:, SPIN]])
+    return required_wrench_at(example.time, com_and_spin, example.time, _ACCELERATION_SMOOTHING)[:, 2]
 
 
 def _supplied(example: Example) -> np.ndarray:
