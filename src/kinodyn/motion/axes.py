@@ -1,8 +1,9 @@
-"""The world's axes, and the rotations that bring a file's up axis to Z."""
+"""The world's axes, turns about the vertical, and the rotations that bring a file's up axis to Z."""
 
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from kinodyn.errors import InvalidInput
@@ -53,6 +54,13 @@ def checked_axis(up_axis: str) -> str:
     if up_axis not in TO_Z_UP:
         raise InvalidInput(f"the up axis is {up_axis!r}; give one of {', '.join(TO_Z_UP)}")
     return up_axis
+
+
+def turned(vectors: ArrayLike, yaw: np.ndarray | float) -> np.ndarray:
+    """Turn vectors, shape (..., 2) or (..., 3), about Z by `yaw`, in rad."""
+    x, y, *z = np.moveaxis(np.asarray(vectors), -1, 0)
+    parts = np.broadcast_arrays(np.cos(yaw) * x - np.sin(yaw) * y, np.sin(yaw) * x + np.cos(yaw) * y, *z)
+    return np.stack(parts, axis=-1)
 
 
 def turn_z_up(poses: LocalPose, up_axis: str) -> None:

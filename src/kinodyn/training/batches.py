@@ -8,12 +8,12 @@ import numpy as np
 from kinodyn.dynamics.held.loads import LoadSamples
 from kinodyn.dynamics.momentum import required_wrench_at
 from kinodyn.measurement.plates.forces import sample
+from kinodyn.motion.axes import turned
 from kinodyn.records import as_numbers, column_names
 from kinodyn.sensing.centroidal import BROAD, CENTROIDAL_STATE, MEDIUM
 from kinodyn.sensing.features import FEATURE_COUNT, observe
 from kinodyn.sensing.signals import COM, SPIN
 from kinodyn.sensing.timing import PERIOD, live_horizons
-from kinodyn.synthetic.planned.plan import turned
 from kinodyn.training.examples import COP, FORCE, FREE_MOMENT, Example, Origin
 from kinodyn.training.laboratories import as_plates_are_filtered, captured
 from kinodyn.training.odds import odds_of

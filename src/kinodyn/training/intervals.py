@@ -19,6 +19,7 @@ from kinodyn.contact.forces import INTERVAL, ContactForces
 from kinodyn.contact.scene import Scene
 from kinodyn.contact.sites.table import FEET
 from kinodyn.errors import InvalidInput
+from kinodyn.motion.axes import turned
 from kinodyn.motion.motion import Motion
 from kinodyn.motion.spatial import assign
 from kinodyn.sensing.blocks import whole_file_blocks
@@ -27,7 +28,6 @@ from kinodyn.sensing.live import live_blocks
 from kinodyn.sensing.methods.default.feet import DOUBT_COUNT, doubts
 from kinodyn.sensing.methods.default.method import DefaultMethod
 from kinodyn.sensing.pipeline import estimate_contacts
-from kinodyn.synthetic.planned.plan import turned
 
 _COVERAGE = 0.9  # that `INTERVAL` stands for
 _FIRST_WEIGHTS = (1.0, 0.01, 0.01, 0.01)

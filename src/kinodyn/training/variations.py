@@ -11,9 +11,9 @@ from numpy.polynomial import polynomial
 from scipy.ndimage import gaussian_filter1d
 
 from kinodyn.body.body import GRAVITY
+from kinodyn.motion.axes import turned
 from kinodyn.sensing.signals import BALL, BENDS, CHEST, COM, FOOT_LEFTWARD, HEEL, KNEE, PELVIS, PELVIS_LEFTWARD, SPIN
 from kinodyn.synthetic.capture_errors import smooth_noise
-from kinodyn.synthetic.planned.plan import turned
 from kinodyn.training.examples import COP, FORCE, FREE_MOMENT
 
 TRUNK = [COM, PELVIS, CHEST]

@@ -6,7 +6,8 @@ The numbers are the ranges from which each is drawn, in m, s and rad.
 import numpy as np
 
 from kinodyn.body.body import GRAVITY
-from kinodyn.synthetic.planned.plan import ARMS, LEFT, OUTWARDS, RIGHT, Plan, Step, turned
+from kinodyn.motion.axes import turned
+from kinodyn.synthetic.planned.plan import ARMS, LEFT, OUTWARDS, RIGHT, Plan, Step
 
 _BUSY_TIME = 3.6  # s after which no further repetition starts
 

@@ -10,7 +10,8 @@ from scipy.interpolate import PchipInterpolator
 
 from kinodyn.body.segments import INDEX
 from kinodyn.body.skeleton import Skeleton
-from kinodyn.synthetic.planned.plan import Plan, Step, ease, smooth, turned, wander
+from kinodyn.motion.axes import turned
+from kinodyn.synthetic.planned.plan import Plan, Step, ease, smooth, wander
 
 SOLE_HALF_WIDTH = 0.026  # body heights
 

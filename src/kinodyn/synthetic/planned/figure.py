@@ -8,9 +8,10 @@ from scipy.spatial.transform import Rotation
 from kinodyn.body.rotations import quaternions_of
 from kinodyn.body.segments import INDEX, SEGMENTS
 from kinodyn.body.skeleton import Skeleton
+from kinodyn.motion.axes import turned
 from kinodyn.motion.motion import Motion
 from kinodyn.synthetic.planned.feet import Foot
-from kinodyn.synthetic.planned.plan import OUTWARDS, smooth, turned
+from kinodyn.synthetic.planned.plan import OUTWARDS, smooth
 
 SIDES = ("left", "right")
 

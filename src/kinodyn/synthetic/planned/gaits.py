@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kinodyn.body.body import GRAVITY
-from kinodyn.synthetic.planned.plan import LONG_AGO, OUTWARDS, Plan, Step, turned
+from kinodyn.motion.axes import turned
+from kinodyn.synthetic.planned.plan import LONG_AGO, OUTWARDS, Plan, Step
 
 _COM_HEIGHT = 0.85  # m
 _BALL_AHEAD = 0.07  # m, from the middle of a stance's pressure

@@ -12,11 +12,12 @@ from kinodyn.body.rotations import quaternions_of
 from kinodyn.body.segments import INDEX
 from kinodyn.contact.forces import ContactForces
 from kinodyn.dynamics.momentum import required_wrench
+from kinodyn.motion.axes import turned
 from kinodyn.motion.motion import Motion
 from kinodyn.synthetic.planned.centre_of_mass import counter_turn, height_path, level_path, vertical_force
 from kinodyn.synthetic.planned.feet import Foot
 from kinodyn.synthetic.planned.figure import SIDES, Posture, pose
-from kinodyn.synthetic.planned.plan import ARMS, LEFT, RATE, RIGHT, Plan, smooth, turned, wander
+from kinodyn.synthetic.planned.plan import ARMS, LEFT, RATE, RIGHT, Plan, smooth, wander
 from kinodyn.synthetic.planned.sharing import Sharing
 
 DIFFERENCING = 0.005  # s; the smoothing with which the forces are those that the motion requires

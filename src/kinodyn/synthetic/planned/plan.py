@@ -117,10 +117,3 @@ def wander(rng: np.random.Generator, frames: int, columns: int, width: float) ->
     """Draw noise of unit variance that is smooth over `width` s, shape (frames, columns)."""
     noise = gaussian_filter1d(rng.normal(size=(frames, columns)), width * RATE, axis=0, mode="wrap", truncate=5.0)
     return noise * np.sqrt(2.0 * np.sqrt(np.pi) * width * RATE)
-
-
-def turned(vectors: ArrayLike, yaw: np.ndarray | float) -> np.ndarray:
-    """Turn vectors, shape (..., 2) or (..., 3), about Z by `yaw`, in rad."""
-    x, y, *z = np.moveaxis(np.asarray(vectors), -1, 0)
-    parts = np.broadcast_arrays(np.cos(yaw) * x - np.sin(yaw) * y, np.sin(yaw) * x + np.cos(yaw) * y, *z)
-    return np.stack(parts, axis=-1)

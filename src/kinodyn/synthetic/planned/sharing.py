@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from kinodyn.contact.forces import ContactForces
+from kinodyn.motion.axes import turned
 from kinodyn.synthetic.planned.feet import Foot
-from kinodyn.synthetic.planned.plan import turned
 
 FRICTION = 1.0
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kinodyn.body import hinges
+from kinodyn.motion.axes import turned
 from kinodyn.prediction.optimiser.channels import COORDINATES, SHIFTS
 from kinodyn.prediction.optimiser.plan import Plan
 from kinodyn.prediction.optimiser.splines import DEGREE, POINTS_PER_PIECE
@@ -16,7 +17,7 @@ from kinodyn.prediction.person import LINKS, STRENGTH
 from kinodyn.prediction.spatial import FORCE, MOMENT, WRENCH_MIRROR
 from kinodyn.prediction.tasks.walk_to.fitting import Samples, fit_from_rest_to_rest
 from kinodyn.prediction.tasks.walk_to.footsteps import LEFT
-from kinodyn.prediction.tasks.walk_to.path import PLACE, YAW, turned
+from kinodyn.prediction.tasks.walk_to.path import PLACE, YAW
 from kinodyn.prediction.tasks.walk_to.plan import RoutePlan
 from kinodyn.prediction.tasks.walk_to.route import PIECES, Route
 

@@ -4,9 +4,10 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from kinodyn.body.body import GRAVITY
+from kinodyn.motion.axes import turned
 from kinodyn.prediction.optimiser.splines import DEGREE, Splines
 from kinodyn.prediction.tasks.walk_to.fitting import Samples, fit_from_rest_to_rest
-from kinodyn.prediction.tasks.walk_to.path import PLACE, YAW, turned
+from kinodyn.prediction.tasks.walk_to.path import PLACE, YAW
 from kinodyn.prediction.tasks.walk_to.route import Route
 
 _PENDULUM_LENGTH = 0.56  # body heights

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from kinodyn.motion.axes import turned
 from kinodyn.prediction.errors import InvalidRequest
 from kinodyn.prediction.person import Person
 from kinodyn.prediction.tasks import standing
-from kinodyn.prediction.tasks.walk_to.path import AHEAD, LEFTWARD, PLACE, TURN, YAW, Reach, moves_between, turned
+from kinodyn.prediction.tasks.walk_to.path import AHEAD, LEFTWARD, PLACE, TURN, YAW, Reach, moves_between
 
 MOST_STEPS = 120
 LEFT = 1.0

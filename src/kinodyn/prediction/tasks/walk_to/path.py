@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kinodyn.motion.axes import turned
+
 PLACE = slice(0, 2)
 YAW = 2
 
@@ -54,15 +56,6 @@ class Reach(NamedTuple):
 def wrapped(angle: float) -> float:
     """Return the equivalent angle from -pi to pi."""
     return float(np.arctan2(np.sin(angle), np.cos(angle)))
-
-
-def turned(vectors: np.ndarray, yaw: np.ndarray | float) -> np.ndarray:
-    """Turn level vectors, shape (..., 2), anticlockwise by angles in rad."""
-    x = vectors[..., 0]
-    y = vectors[..., 1]
-    cos = np.cos(yaw)
-    sin = np.sin(yaw)
-    return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)
 
 
 def moves_between(poses: np.ndarray) -> np.ndarray:
